@@ -1,0 +1,131 @@
+"""Read a contract from YAML, and name each mistake with its line."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from corpus_audit.contract import schema
+from corpus_audit.contract.locations import absolute
+from corpus_audit.contract.schema import Contract
+from corpus_audit.errors import ContractError, nearest
+
+Place = tuple[str | int, ...]
+SUFFIXES = (".yaml", ".yml")
+MOST_VALUES = 200_000
+_SECTIONS: dict[str | int, type[schema.Section]] = {
+    "splits": schema.Part,
+    "columns": schema.Columns,
+    "spans": schema.Spans,
+    "checks": schema.CheckSettings,
+    "expectations": schema.Expectation,
+}
+
+
+class Mistake(NamedTuple):
+    place: Place
+    problem: str
+
+
+Review = Callable[[Contract], Iterable[Mistake]]
+
+
+def load_contract(path: Path, review: Review) -> Contract:
+    """The contract in a file. `review` finds the mistakes that only a higher layer can see."""
+    lines: dict[Place, int] = {}
+    try:
+        yaml = YAML(typ="safe", pure=True)
+        root = yaml.compose(path.read_text(encoding="utf-8-sig"))
+        settings = _plain(yaml, root, (), lines) if root else None
+    except OSError as error:
+        raise ContractError(f"{path}: {error.strerror}. Check the path of the contract.") from None
+    except UnicodeError:
+        raise ContractError(f"{path} is not UTF-8. Save the contract as UTF-8.") from None
+    except RecursionError:
+        raise ContractError(f"{path} is nested too deeply, or refers to itself.") from None
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        problem = getattr(error, "problem", None) or error
+        raise ContractError(f"{where}: not valid YAML: {problem}. Quote a value that holds * : # or [.") from None
+    return make_contract(settings, path.parent, review, str(path), lines)
+
+
+def make_contract(
+    settings: Any, base: Path, review: Review, origin: str = "The contract", lines: Mapping[Place, int] | None = None
+) -> Contract:
+    """The contract that these settings describe, with its sources made absolute."""
+    if not isinstance(settings, Mapping):
+        raise ContractError(f"{origin} must hold the keys name, source, splits and columns.")
+    try:
+        contract = Contract.model_validate(settings)
+        mistakes = list(review(contract))
+    except ValidationError as error:
+        mistakes = list(_mistakes(error))
+    if mistakes:
+        raise ContractError("\n".join(_located(mistake, origin, lines or {}) for mistake in mistakes[:10]))
+    splits = {
+        name: [part.model_copy(update={"source": part.source and absolute(part.source, base)}) for part in parts]
+        for name, parts in contract.splits.items()
+    }
+    return contract.model_copy(update={"source": absolute(contract.source, base), "splits": splits})
+
+
+def _plain(yaml: YAML, node: Node, place: Place, lines: dict[Place, int]) -> Any:
+    """Lists, dicts and text. Scalars stay as typed, so that 007 and 1.10 can be compared with cells."""
+    lines.setdefault(place, node.start_mark.line + 1)
+    if len(lines) > MOST_VALUES:
+        raise YAMLError(f"it expands to more than {MOST_VALUES:,} values")
+    if isinstance(node, SequenceNode):
+        return [_plain(yaml, item, (*place, index), lines) for index, item in enumerate(node.value)]
+    if isinstance(node, MappingNode):
+        mapping, seen = {}, set()
+        for key, value in node.value:
+            name = str(key.value)
+            if name in seen:
+                raise YAMLError(f"the key '{name}' on line {key.start_mark.line + 1} is given twice")
+            seen.add(name)
+            lines[(*place, name)] = key.start_mark.line + 1
+            # A key with no value counts as left out, unless it names something, such as a split.
+            if str(value.tag).endswith(":null") and (not place or place[0] in ("columns", "spans")):
+                continue
+            mapping[name] = _plain(yaml, value, (*place, name), lines)
+        return mapping
+    is_argument = place[:1] == ("expectations",) and place[2:3] == ("kwargs",) and len(place) > 3
+    compared_with_cells = is_argument and str(place[3]).startswith(("column", "value_set", "value_pairs", "regex"))
+    if is_argument and not compared_with_cells and str(node.tag).endswith((":int", ":float", ":bool", ":null")):
+        return yaml.constructor.construct_object(node)
+    return node.value
+
+
+def _mistakes(error: ValidationError) -> Iterator[Mistake]:
+    # A misspelt key also shows as a missing one, so it goes first.
+    for item in sorted(error.errors(), key=lambda item: item["type"] != "extra_forbidden"):
+        place = tuple(item["loc"])
+        if item["type"] == "extra_forbidden":
+            section = _SECTIONS[place[0]] if len(place) > 1 else Contract
+            yield Mistake(place, f"unknown key '{place[-1]}'. {nearest(str(place[-1]), section.model_fields)}")
+        elif item["type"] == "missing":
+            yield Mistake(place, "this key is needed. Add it.")
+        elif item["type"] in ("model_type", "dict_type"):
+            yield Mistake(place, "write this as keys and values, such as {key: value}.")
+        elif item["type"] in ("too_short", "string_too_short"):
+            yield Mistake(place, "this is empty. Give it a value.")
+        else:
+            problem = item["msg"].removeprefix("Value error, ").replace("Input should", "this should")
+            yield Mistake(place, f"{problem}.")
+
+
+def _located(mistake: Mistake, origin: str, lines: Mapping[Place, int]) -> str:
+    # A lone part or column is validated as a list of one, whose index is not in the file.
+    written: Place = ()
+    for step in mistake.place:
+        if isinstance(step, str) or (*written, step) in lines:
+            written = (*written, step)
+    line = next((lines[written[:n]] for n in range(len(written), 0, -1) if written[:n] in lines), None)
+    key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in written).lstrip(".")
+    return f"{origin}{f', line {line}' if line else ''}: {key}: {mistake.problem}"

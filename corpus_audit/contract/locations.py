@@ -1,0 +1,45 @@
+"""How a source is written: a path, or a Hub repo."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from corpus_audit.errors import ContractError
+
+HUB_PREFIX = "hf://datasets/"
+_REPO = r"(?P<repo>\w[\w.-]*(?:/\w[\w.-]*)?)"
+
+
+class HubRepo(NamedTuple):
+    repo: str
+    revision: str | None
+
+    def __str__(self) -> str:
+        return HUB_PREFIX + self.repo + (f"@{self.revision}" if self.revision else "")
+
+
+def hub_repo(location: str) -> HubRepo | None:
+    """The repo that an hf:// address or a repo's web address names; None for a path."""
+    if not re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", location):
+        return None
+    address = urlsplit(location)
+    hosts = {"huggingface.co", "www.huggingface.co", "hf.co", urlsplit(os.environ.get("HF_ENDPOINT", "")).netloc}
+    found = None
+    if address.scheme == "hf":
+        found = re.fullmatch(rf"{HUB_PREFIX}{_REPO}(?:@(?P<revision>[^\s?#]+?))?/?", location)
+    elif address.netloc and address.netloc in hosts:
+        page = r"(?:/(?:tree|commit)/(?P<revision>[^/]+)|/viewer(?:/.*)?)?"
+        found = re.fullmatch(rf"/datasets/{_REPO}{page}/?", address.path)
+    if not found:
+        raise ContractError(
+            "This address is not that of a Hugging Face data set. Write hf://datasets/OWNER/NAME[@REV], "
+            "or download the files and give their folder."
+        )
+    return HubRepo(found["repo"], unquote(found["revision"]) if found["revision"] else None)
+
+
+def absolute(location: str, base: Path) -> str:
+    """One spelling of a source that holds from any working directory."""
+    return str(hub_repo(location) or (base / Path(location).expanduser()).resolve())

@@ -1,0 +1,233 @@
+"""The keys of a contract. Each docstring under a field is also its description in the JSON Schema."""
+
+import codecs
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx"]
+Severity = Literal["fail", "warn", "off"]
+Scope = Literal["dialect", "label", "group", "system", "rater"]
+T = TypeVar("T")
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"'{name}' is not a known encoding. Try utf-8, utf-16 or cp1256") from None
+    return codecs.lookup(name).name
+
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+# YAML's numbers and booleans reach the schema as text, but an editor sees them typed.
+Value = Annotated[str, BeforeValidator(lambda value: value, json_schema_input_type=str | float | bool)]
+Values = Annotated[
+    list[Value], BeforeValidator(_as_list, json_schema_input_type=str | float | bool | list[str | float | bool])
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
+
+
+class Part(Section):
+    """Some files of a split, and how to read them."""
+
+    files: Names = []
+    """Files or globs, relative to the source."""
+    lines: dict[Name, Name] = {}
+    """Line-aligned text files, as column: file. Every line is a row."""
+    format: Format | None = None
+    """The format, where the file's extension does not give it."""
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    """The encoding of a text file. It is never guessed."""
+    delimiter: Annotated[str, Field(pattern=r"^[\t -!#-~]$")] | None = None
+    """What separates the cells of a CSV file. By default it is taken from the header."""
+    header: Annotated[list[Name], Field(min_length=1)] | None = None
+    """The column names of a file that has no header."""
+    sheet: Value | None = None
+    """The sheet of a workbook. The default is the first."""
+    field: Name | None = None
+    """The key under which a JSON document holds its rows, where it has several lists."""
+    unnest: Names = []
+    """List columns. Each element becomes a row; several lists go in step."""
+    where: dict[Name, Values] = {}
+    """Keep only the rows with one of these values in each of these columns."""
+    set: dict[Name, Value] = {}
+    """Columns to add, with one value for every row."""
+    blind: bool = False
+    """The gold answers are withheld."""
+    source: Name | None = None
+    """Another folder, zip or Hub repo to take these files from. `--source` leaves it alone."""
+    private: bool | None = None
+    """Keep the rows out of what is passed on. The default is true for a part with its own source."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_file_name(cls, value: Any) -> Any:
+        return {"files": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _has_files(self) -> Self:
+        if bool(self.files) == bool(self.lines):
+            raise ValueError("give either 'files' or 'lines'")
+        return self
+
+    @property
+    def patterns(self) -> list[str]:
+        return self.files or list(self.lines.values())
+
+
+Parts = Annotated[
+    list[Part], BeforeValidator(_as_list, json_schema_input_type=str | Part | list[str | Part]), Field(min_length=1)
+]
+
+
+class Columns(Section):
+    """Which column plays which role. A dotted name reaches a field of a struct."""
+
+    id: Names = []
+    """What identifies a row. Several columns identify it together."""
+    text: Annotated[Names, Field(min_length=1)]
+    """The input. With several columns, rows match only if all do."""
+    reference: Names = []
+    """The gold text. Each further column is one more reference."""
+    output: Name | None = None
+    """A system's output, such as the translation that was annotated."""
+    label: Name | None = None
+    """The gold class, or a list of classes."""
+    dialect: Name | None = None
+    """The dialect tag."""
+    group: Name | None = None
+    """What must stay on one side of a split: a document, a speaker, the renderings of one review."""
+    system: Name | None = None
+    """The system that wrote the output."""
+    rater: Name | None = None
+    """Who annotated the row."""
+
+    def by_role(self) -> dict[str, list[str]]:
+        return {role: _as_list(columns) for role, columns in self if columns}
+
+
+class Spans(Section):
+    """Where the annotated spans are."""
+
+    column: Name
+    """The column with each row's list of spans."""
+    over: Name | None = None
+    """The column, or role, that the offsets count in. The default is the output, else the text."""
+    start: Name = "start"
+    """The field with the offset of the first character."""
+    end: Name = "end"
+    """The field with the offset after the last character."""
+    text: Name = "text"
+    """The field with the span's own text."""
+    category: Name = "category"
+    """The field with the span's category."""
+    severity: Name = "severity"
+    """The field with the span's severity."""
+
+
+class CheckSettings(Section):
+    """Overrides for one check."""
+
+    severity: Severity | None = None
+    """What a finding means for the verdict."""
+    max_share: Annotated[float, Field(ge=0, le=100)] | None = None
+    """The percent of rows that is tolerated, as a warning."""
+    per: Annotated[list[Scope], BeforeValidator(_as_list, json_schema_input_type=Scope | list[Scope])] = []
+    """Compare rows only within these roles."""
+    optional: Names = ["input"]
+    """For `values`: text columns that may be blank where another is filled."""
+    ignore: Names = []
+    """For `stray_files`: files or globs that no split needs to claim."""
+    allow: Names = []
+    """For `licence`: the licence ids that are acceptable."""
+    seconds: Annotated[float, Field(gt=0, le=86_400)] = 60
+    """For a rule: its time limit on each split."""
+
+
+class Expectation(Section):
+    """A Great Expectations expectation."""
+
+    type: Name
+    """Its name, such as expect_column_value_lengths_to_be_between."""
+    kwargs: dict[str, Any] = {}
+    """Its arguments."""
+
+
+class Contract(Section):
+    """What a data set is made of, and what it must satisfy."""
+
+    name: Annotated[Value, Field(min_length=1, max_length=200)]
+    """The data set's name. Audits under one name share a history."""
+    source: Name
+    """A folder, file or zip, relative to this file, or hf://datasets/OWNER/NAME[@REV]."""
+    config: Name | None = None
+    """The config of the data set card that the splits belong to."""
+    splits: Annotated[dict[Name, Parts], Field(min_length=1)]
+    """The splits, in order: leakage is measured against those above."""
+    columns: Columns
+    labels: list[Value] = []
+    """The labels that are allowed."""
+    dialects: Annotated[
+        dict[str, Annotated[int, Field(ge=0)]],
+        BeforeValidator(
+            lambda value: dict.fromkeys(map(str, value), 0) if isinstance(value, list) else value,
+            json_schema_input_type=list[str] | dict[str, int],
+        ),
+    ] = {}
+    """The dialect tags that are allowed, or each with the fewest rows owed over all splits."""
+    target_label: dict[str, Value] = {}
+    """For rewriting tasks: the label that each label is to be turned into."""
+    spans: Spans | None = None
+    checks: dict[Name, CheckSettings] = {}
+    """Overrides, by the name of the check."""
+    expectations: dict[Name, Expectation] = {}
+    """Great Expectations expectations, each a check under its key."""
+    rules: dict[Name, Name] = {}
+    """SQL that selects the offending rows from `rows`, each a check under its key."""
+    notes: list[str] = []
+    """Remarks for whoever reads the audit."""
+
+    @field_validator("labels", "target_label", "dialects")
+    @classmethod
+    def _has_its_column(cls, value: T, info: Any) -> T:
+        role = "dialect" if info.field_name == "dialects" else "label"
+        if value and "columns" in info.data and not getattr(info.data["columns"], role):
+            raise ValueError(f"nothing would be checked against it. Name the column in columns.{role}")
+        return value
+
+    def settings(self, check: str) -> CheckSettings:
+        return self.checks.get(check) or CheckSettings()
+
+    def roles(self) -> dict[str, list[str]]:
+        """The columns of each mapped role, with the spans and the text that they are over."""
+        roles = self.columns.by_role()
+        if self.spans:
+            over = self.spans.over or ("output" if self.columns.output else "text")
+            is_a_column = any(over in columns for columns in roles.values()) and self.spans.over
+            roles["over"] = [over] if is_a_column else roles.get(over, [over])[:1]
+            roles["spans"] = [self.spans.column]
+        return roles
+
+    def parts(self) -> Iterator[Part]:
+        for parts in self.splits.values():
+            yield from parts
+
+    def source_of(self, part: Part) -> str:
+        return part.source or self.source
+
+    def earlier(self, split: str) -> list[str]:
+        names = list(self.splits)
+        return names[: names.index(split)]
+
+    def is_private(self, split: str) -> bool:
+        return any(bool(part.source) if part.private is None else part.private for part in self.splits[split])

@@ -1,0 +1,34 @@
+"""Failures whose message is written for the user, and is shown with no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class AuditError(Exception):
+    """The audit could not go on. The message gives the cause and the remedy."""
+
+
+class ContractError(AuditError):
+    """A mistake in the contract or in the arguments."""
+
+
+class UnreadableError(AuditError):
+    """A fault of the delivery itself that stops the audit. The vendor may read the message."""
+
+
+class MissingInputError(AuditError):
+    """A step was started before one that it reads from."""
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    """Names for a message, quoted, and cut off where there are many."""
+    names = list(names)
+    shown = ", ".join(f"'{name[:120]}'" for name in names[:most]) or "none"
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known name most like this one, or else all of them."""
+    known = list(known)
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {listed(known, 40)}."

@@ -1,0 +1,1 @@
+"""Splits, results, audits and the delivery log on disk."""

@@ -1,0 +1,67 @@
+"""DuckDB, in memory over the store's files, and the only place where names and paths are quoted for it."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from corpus_audit.errors import AuditError
+from corpus_audit.store.shelf import Scratch
+
+Connection = duckdb.DuckDBPyConnection
+_MEGABYTES_PER_THREAD = 256
+
+
+@contextmanager
+def connect(scratch: Scratch) -> Iterator[Connection]:
+    """A database that spills to disk past its memory limit and never fetches an extension."""
+    threads = min(os.cpu_count() or 1, 8)
+    memory = os.environ.get("CORPUS_AUDIT_MEMORY") or f"{max(1024, threads * _MEGABYTES_PER_THREAD)}MB"
+    with scratch.folder() as spill:
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "memory_limit": memory,
+            "threads": threads,
+            "temp_directory": str(spill),
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            # It would keep a second copy of each Parquet file in memory, beside the operating system's.
+            "enable_external_file_cache": False,
+        }
+        try:
+            connection = duckdb.connect(config=config)
+        except duckdb.ParserException:
+            raise AuditError(f"CORPUS_AUDIT_MEMORY is '{memory}'. Write a size, such as 4GB.") from None
+        with connection:
+            connection.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
+            yield connection
+
+
+def add_function(database: Connection, name: str, function: Callable[..., Any], takes: list[str], gives: str) -> None:
+    """Make a function of Arrow arrays callable from SQL. It may give nulls; it is handed them too."""
+    types = [duckdb.sqltype(kind) for kind in takes]
+    database.create_function(name, function, types, duckdb.sqltype(gives), type="arrow", null_handling="special")  # type: ignore[call-overload]
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    """Text as SQL, for views and macros, which take no parameters."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def pointer(*fields: str) -> str:
+    """A JSON pointer to a field, as SQL."""
+    return literal("".join("/" + field.replace("~", "~0").replace("/", "~1") for field in fields))
+
+
+def parquet(paths: Iterable[Path]) -> str:
+    """A table function over these files. DuckDB would read `[`, `*` and `?` in a path as a glob."""
+    escaped = (literal(re.sub(r"([\[*?])", r"[\1]", str(path))) for path in paths)
+    return f"read_parquet([{', '.join(escaped)}], union_by_name = true, hive_partitioning = false)"

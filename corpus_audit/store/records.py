@@ -1,0 +1,185 @@
+"""What the store holds. A change to these shapes is a change of the store's format."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from corpus_audit.contract.schema import Contract
+from corpus_audit.errors import AuditError, UnreadableError
+
+Status = Literal["pass", "warn", "fail", "skipped", "error"]
+Verdict = Literal["pass", "warn", "fail", "unreadable", "error"]
+Shape = Literal["list", "chat"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Fault(Record):
+    """Why a step gave no answer. `unreadable` is the delivery's doing; `error` is for the owner alone."""
+
+    kind: Literal["unreadable", "error"]
+    message: str
+
+    @classmethod
+    def of(cls, error: Exception) -> "Fault":
+        if isinstance(error, AuditError):
+            return cls(kind="unreadable" if isinstance(error, UnreadableError) else "error", message=str(error))
+        remedy = "The run's log in `corpus-audit ui` has the details. Nothing was kept, so a new run tries again."
+        return cls(kind="error", message=f"{type(error).__name__}: {str(error)[:1000]}. {remedy}")
+
+
+class CardConfig(Record):
+    folder: str = ""
+    patterns: dict[str, list[str]] = {}
+    sizes: dict[str, int | None] = {}
+    class_names: dict[str, list[str]] = {}
+
+
+class Card(Record):
+    """What a data set card declares."""
+
+    licences: list[str] = []
+    configs: dict[str, CardConfig] = {}
+    default: str | None = None
+    problem: str | None = None
+
+    def config(self, name: str | None) -> CardConfig:
+        return self.configs.get(name or self.default or "") or CardConfig()
+
+
+class PinnedFile(Record):
+    path: str
+    sha256: str
+    size: int
+    stamp: str
+    """What `stat` said when the file was hashed."""
+
+
+class Snapshot(Record):
+    """One source at one moment: the names of all its files, and the hashes of those that are read."""
+
+    revision: str
+    names: list[str]
+    top: str = ""
+    """The folder that wraps everything in a zip. Names leave it out."""
+    files: dict[str, PinnedFile]
+    card: Card | None = None
+
+
+class Pin(Record):
+    source: str
+    snapshots: dict[str, Snapshot] = {}
+    fault: Fault | None = None
+
+    @property
+    def revision(self) -> str | None:
+        return self.snapshots[self.source].revision if self.snapshots else None
+
+
+class FileRecord(Record):
+    name: str
+    sheet: str | None = None
+    unit: str
+    """What its rows are numbered by: line, row or record."""
+    columns: list[str]
+    records: int
+    """Rows read, before `unnest` and `where`."""
+    rejected: int
+    rows: int
+    blind: bool
+
+
+class SplitRecord(Record):
+    rows: int
+    rejected: int
+    blind: bool
+    has_unlabelled: bool
+    """Some class id is -1."""
+    columns: list[str]
+    stored_as: dict[str, str]
+    """The stored name of each column that the contract names and a file has."""
+    shapes: dict[str, Shape]
+    files: list[FileRecord]
+    preview: list[dict[str, str | None]]
+
+
+class Figure(Record):
+    name: str
+    split: str | None = None
+    slice: str | None = None
+    value: int | float
+
+
+class Finding(Record):
+    """An offending row, with its place and its partner's."""
+
+    split: str | None = None
+    file: str | None = None
+    sheet: str | None = None
+    unit: str | None = None
+    line: int | None = None
+    id: str | None = None
+    reason: str
+    value: str | None = None
+    suggestion: str | None = None
+    text: str | None = None
+    partner_split: str | None = None
+    partner_file: str | None = None
+    partner_sheet: str | None = None
+    partner_unit: str | None = None
+    partner_line: int | None = None
+    partner_id: str | None = None
+    partner_text: str | None = None
+
+    @property
+    def place(self) -> str:
+        return _place(self.file, self.sheet, self.unit, self.line)
+
+    @property
+    def partner_place(self) -> str:
+        return _place(self.partner_file, self.partner_sheet, self.partner_unit, self.partner_line)
+
+
+def _place(file: str | None, sheet: str | None, unit: str | None, line: int | None) -> str:
+    return ", ".join(filter(None, [file, sheet and f"sheet {sheet}", f"{unit} {line}" if line else None]))
+
+
+class Result(Record):
+    """What one check, or one set of figures, found. The status follows from this and the contract."""
+
+    count: int = 0
+    firm: int = 0
+    """How many findings are of a kind that can fail the check; the others only warn."""
+    share: float | None = None
+    """The percent of rows with a firm finding."""
+    skipped: str | None = None
+    figures: list[Figure] = []
+    examples: list[Finding] = []
+
+
+class Manifest(Record):
+    """The keys of everything that one audit rests on."""
+
+    contract: Contract
+    pin: str
+    splits: dict[str, str]
+    results: list[tuple[str, str | None, str]]
+    """The name, split and key of each result that has findings."""
+
+
+class Delivery(Record):
+    """A line of a data set's log."""
+
+    sequence: int
+    time: float
+    pin: str
+    revision: str | None
+    audit: str
+    verdict: Verdict
+
+
+class PinEvent(Record):
+    time: float
+    pin: str
