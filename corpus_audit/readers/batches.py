@@ -1,0 +1,79 @@
+"""What every reader is given, and what it gives back."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from corpus_audit.contract.schema import Part
+from corpus_audit.errors import UnreadableError
+from corpus_audit.sources.cells import as_cell
+from corpus_audit.store.database import Connection
+from corpus_audit.store.shelf import Scratch
+
+Numbers = NDArray[np.int64]
+MOST_COLUMNS = 5_000
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    path: Path
+    part: Part
+    expected: Collection[str]
+    """Column names, in their loose form, by which the header can be told from a title."""
+    database: Connection
+    scratch: Scratch
+
+
+class Reject(NamedTuple):
+    line: int
+    reason: str
+    text: str
+
+    @classmethod
+    def of(cls, line: int, reason: str, content: bytes) -> "Reject":
+        return cls(int(line), reason, content[:2000].decode(errors="replace").rstrip("\r\n"))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of one file. Every cell is text or null; lists and structs are JSON."""
+
+    cells: pa.Table
+    lines: Numbers
+    rejects: list[Reject] = field(default_factory=list)
+    unit: str = "line"
+    sheet: str | None = None
+    class_names: Mapping[str, list[str]] = field(default_factory=dict)
+
+
+def loose(name: str) -> str:
+    """A column name without the case, stray spaces and invisible marks that spreadsheets add."""
+    return " ".join(name.strip("\ufeff\u200e\u200f\u200b\u202a\u202b\u202c").split()).casefold()
+
+
+def refuse_width(name: str, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise UnreadableError(f"{name} has more than {MOST_COLUMNS:,} columns. Deliver one row for each text.")
+
+
+def without_empty_rows(batch: Batch) -> Batch:
+    filled = np.zeros(len(batch.lines), bool)
+    for column in batch.cells:
+        filled |= pc.binary_length(column).to_numpy() > 0
+        if filled.all():
+            return batch
+    return replace(batch, cells=batch.cells.filter(filled), lines=batch.lines[filled])
+
+
+def table_of(rows: Sequence[Mapping[str, Any]], name: str) -> pa.Table:
+    """Parsed JSON objects as cells."""
+    columns = dict.fromkeys(column for row in rows for column in row)
+    refuse_width(name, len(columns))
+    return pa.table({column: pa.array([as_cell(row.get(column)) for row in rows], pa.string()) for column in columns})

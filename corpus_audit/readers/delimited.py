@@ -1,0 +1,253 @@
+"""CSV and TSV.
+
+Arrow parses the cells, but it runs a stray quote on through the following rows and knows no line numbers. So a regular
+expression first marks off the well-formed records, and each of the others is rejected with its line.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice, permutations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width, without_empty_rows
+from corpus_audit.readers.headers import ROWS_SEARCHED, find_header
+from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8
+
+_END = rb"(?:\r\n?+|\n)"
+_QUOTED = rb'"[^"]*+(?:""[^"]*+)*+'
+_LINE = re.compile(rb"[^\r\n]*+" + _END)
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"
+
+
+@dataclass(frozen=True)
+class Syntax:
+    delimiter: str
+    quoted: bool
+
+    def record(self, width: int | None = None) -> bytes:
+        """A pattern for a well-formed record, of this many cells if a width is given."""
+        more = b"*+" if width is None else b"{%d}+" % (width - 1)
+        return b"%s(?:%s%s)%s%s" % (self._cell, self._between, self._cell, more, _END)
+
+    def next_record(self, data: bytes, start: int) -> tuple[int, list[str] | None]:
+        """Where the record that starts here ends, and its cells. With broken quotes it is one line, and has none."""
+        if not (found := self._any_record.match(data, start)):
+            return next(_LINE.finditer(data, start)).end(), None
+        cells = [cell.decode(errors="replace") for cell in self._cells.findall(data, start, found.end())]
+        return found.end(), [c[1:-1].replace('""', '"') if self.quoted and c[:1] == '"' else c for c in cells]
+
+    def is_unfinished(self, data: bytes, start: int) -> bool:
+        """Whether the data ends inside a quoted cell of the record that starts here."""
+        return self.quoted and bool(self._open_record.match(data, start))
+
+    def mended(self, line: bytes, width: int) -> bytes | None:
+        """A line whose writer did not double its inner quotes, well formed, if it has just one reading of this width.
+
+        The quotes stay in the text: "he said "no" twice" is a quoted cell, and "no" he said a bare one.
+        """
+        body, readings = line.rstrip(b"\r\n") + self.delimiter.encode(), set()
+        for pattern in self._loose_cells:
+            cells, position = [], 0
+            while len(cells) < width and (found := pattern.match(body, position)):
+                inner = found["inner"] or found["bare"] or b""
+                cells.append(found["sound"] or b'"%s"' % inner.replace(b'"', b'""'))
+                position = found.end()
+            if len(cells) == width and position == len(body):
+                readings.add(self.delimiter.encode().join(cells) + b"\n")
+        return readings.pop() if len(readings) == 1 else None
+
+    @cached_property
+    def _loose_cells(self) -> list[re.Pattern[bytes]]:
+        sound, inner = b"(?P<sound>%s)" % self._cell, b'"(?P<inner>.*?)"'
+        bare = b'(?P<bare>"[^"]*+"[^%s]++(?<!"))' % self._between
+        return [re.compile(b"(?:%s|%s|%s)%s" % (sound, *rest, self._between)) for rest in permutations([inner, bare])]
+
+    @cached_property
+    def _between(self) -> bytes:
+        return re.escape(self.delimiter.encode())
+
+    @cached_property
+    def _cell(self) -> bytes:
+        bare = rb"[^%s\r\n]*+" % self._between
+        return rb'(?>%s"|(?!")%s)' % (_QUOTED, bare) if self.quoted else bare
+
+    @cached_property
+    def _cells(self) -> re.Pattern[bytes]:
+        return re.compile(b"(%s)(?:%s|%s)" % (self._cell, self._between, _END))
+
+    @cached_property
+    def _any_record(self) -> re.Pattern[bytes]:
+        return re.compile(self.record())
+
+    @cached_property
+    def _open_record(self) -> re.Pattern[bytes]:
+        return re.compile(rb"(?:%s%s)*+%s\Z" % (self._cell, self._between, _QUOTED))
+
+
+@dataclass(frozen=True)
+class Layout:
+    syntax: Syntax
+    names: list[str]
+    start: int
+    """The offset of the first row of data."""
+    first_line: int
+
+
+@dataclass(frozen=True)
+class Records:
+    """Well-formed records, with empty lines in place of the rejected ones."""
+
+    data: bytes
+    first_line: int
+    lines: int
+    rejects: list[Reject]
+
+
+def read_delimited(request: Request, usual_delimiter: str) -> Iterator[Batch]:
+    if layout := find_layout(request, usual_delimiter):
+        for records in _records(request, layout):
+            yield _parsed(records, layout)
+
+
+def find_layout(request: Request, usual_delimiter: str) -> Layout | None:
+    """The delimiter, quoting and header. None for a file with nothing in it."""
+    head = next(blocks(request), Block(b"", False)).data
+    delimiters = request.part.delimiter or usual_delimiter + _DELIMITERS
+    readings = [
+        reading
+        for delimiter in dict.fromkeys(delimiters)
+        for quoted in ((False, True) if delimiter == "\t" else (True,))
+        if (reading := _reading(request, head, Syntax(delimiter, quoted)))
+    ]
+    if not readings:
+        return None
+    layout = max(readings, key=lambda reading: reading[0])[1]
+    refuse_width(request.name, len(layout.names))
+    if layout.syntax.delimiter == "\t" and (not layout.syntax.quoted or b'"' not in head[: layout.start]):
+        layout = _with_tsv_quoting(request, layout)
+    if len(layout.names) == 1 and not request.part.delimiter and usual_delimiter != "\t":
+        # Nothing separates the cells of a single column, so a comma in it is text.
+        layout = replace(layout, syntax=Syntax(_NO_DELIMITER, quoted=True))
+    return layout
+
+
+def count_lines(data: bytes) -> int:
+    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+
+
+def _reading(request: Request, head: bytes, syntax: Syntax) -> tuple[tuple[int, bool, float, int], Layout] | None:
+    """The layout under one syntax, and how well it fits."""
+    ends, rows = [0], list[list[str]]()
+    while ends[-1] < len(head) and len(rows) < ROWS_SEARCHED:
+        end, cells = syntax.next_record(head, ends[-1])
+        cells = cells or ["?"]
+        if any(cells) or rows:
+            ends.append(end)
+            rows.append(cells)
+        else:
+            ends[-1] = end
+    if request.part.header:
+        names, known, first = request.part.header, 0, 0
+    elif header := find_header(rows, request.expected):
+        names, known, first = rows[header.row], header.known, header.row + 1
+    else:
+        return None
+    body = [row for row in rows[first:] if any(map(str.strip, row))]
+    widths = Counter(map(len, body))
+    if len(widths) == 1:
+        # Some exports end the header, or else every row, with one more delimiter.
+        width = next(iter(widths))
+        if not any(cell.strip() for row in [names, *body] for cell in row[min(width, len(names)) :]):
+            names = (names + [""] * width)[:width]
+    fitting = widths[len(names)] / len(body) if body else 1.0
+    layout = Layout(syntax, names, ends[first], 1 + count_lines(head[: ends[first]]))
+    if syntax.quoted and len(names) > 1 and head[ends[max(first - 1, 0)] :].startswith(b'"') and first:
+        fitting += 0.001  # A writer that quotes the header quotes the cells too.
+    return (known, len(names) > 1 and fitting > 0, fitting, len(names)), layout
+
+
+def _with_tsv_quoting(request: Request, layout: Layout) -> Layout:
+    """Corpora have bare quotes and spreadsheets real ones. Quotes count only if fewer lines are broken with them."""
+    bare, quoted = (replace(layout, syntax=Syntax("\t", quoted)) for quoted in (False, True))
+    if not any(b'"' in chunk for chunk in chunks(request)):
+        return bare
+    broken = sum(len(records.rejects) for records in _records(request, bare))
+    broken_when_quoted = (reject for records in _records(request, quoted) for reject in records.rejects)
+    return quoted if broken and len(list(islice(broken_when_quoted, broken))) < broken else bare
+
+
+def _records(request: Request, layout: Layout) -> Iterator[Records]:
+    syntax, width = layout.syntax, len(layout.names)
+    sound = b"(?:%s|%s)" % (syntax.record(width), _END)
+    one, many = re.compile(sound + b"?+"), re.compile(sound + b"*+")
+    rest, damaged, line, skip = b"", False, layout.first_line, layout.start
+    for block in chain(blocks(request), [None]):
+        damaged = (damaged and bool(rest)) or bool(block and block.damaged)
+        data = rest + block.data[skip:] if block else rest
+        first_line, position, skip = line, 0, 0
+        kept: list[bytes] = []
+        rejects: list[Reject] = []
+        while position < len(data):
+            end = next((one if damaged else many).finditer(data, position)).end()
+            is_sound, cells = end > position, None
+            if not is_sound:
+                if block and len(data) - position < LONGEST_LINE and syntax.is_unfinished(data, position):
+                    break
+                end, cells = syntax.next_record(data, position)
+            piece = data[position:end]
+            lines = count_lines(piece)
+            if not is_sound and cells is None and (mended := syntax.mended(piece, width)):
+                is_sound, piece = True, mended
+            reason = NOT_UTF8 if damaged and not is_utf8(piece) else None if is_sound else _fault(cells, width, lines)
+            if reason:
+                rejects.append(Reject.of(line, reason, piece))
+            kept.append(piece if is_sound and not reason else b"\r\n" * lines)
+            position, line = end, line + lines
+        rest = data[position:]
+        if kept or first_line == layout.first_line:
+            yield Records(b"".join([b"\r\n", *kept]), first_line - 1, line - first_line + 1, rejects)
+
+
+def _fault(cells: list[str] | None, width: int, lines: int) -> str | None:
+    if cells is None:
+        return "a cell opens a quote that is not closed, or is closed in the wrong place"
+    if not any(map(str.strip, cells)):
+        return None
+    extent = f" over {lines} lines" if lines > 1 else ""
+    return f"it has {len(cells)} {'cell' if len(cells) == 1 else 'cells'}{extent} where the header has {width}"
+
+
+def _parsed(records: Records, layout: Layout) -> Batch:
+    # The data starts with an empty line, so that Arrow never takes U+FEFF in a cell for a byte-order mark.
+    columns = [str(index) for index in range(len(layout.names))]
+    cells = csv.read_csv(
+        pa.BufferReader(records.data),
+        csv.ReadOptions(column_names=columns, block_size=len(records.data) + 1, use_threads=False),
+        csv.ParseOptions(
+            delimiter=layout.syntax.delimiter,
+            quote_char=layout.syntax.quoted and '"',
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string()), check_utf8=False),
+    )
+    heights = np.ones(len(cells), np.int64)
+    if len(cells) != records.lines:
+        heights += _line_ends(cells, b"\r" in records.data[2:])
+    lines = records.first_line + np.cumsum(heights) - heights
+    return without_empty_rows(Batch(cells.rename_columns(layout.names)[1:], lines[1:], records.rejects))
+
+
+def _line_ends(cells: pa.Table, has_returns: bool) -> Numbers:
+    signs = {"\n": 1, "\r": 1, "\r\n": -1} if has_returns else {"\n": 1}
+    counts = [sign * pc.count_substring(column, end).to_numpy() for column in cells for end, sign in signs.items()]
+    total: Numbers = np.sum(counts, axis=0)
+    return total

@@ -1,0 +1,119 @@
+"""Apply a part's settings to its rows: `unnest`, dotted names, class names, `set` and `where`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corpus_audit.contract.schema import Part
+from corpus_audit.readers.batches import Batch, loose
+from corpus_audit.readers.naming import ColumnNames
+from corpus_audit.store.database import Connection, identifier, pointer
+
+NO_CLASS = "-1"
+
+
+def columns_wanted(part: Part, role_columns: Iterable[str]) -> list[str]:
+    return [*role_columns, *part.where, *part.unnest, *part.set]
+
+
+def prefixes(name: str) -> list[str]:
+    """The columns that a dotted name could be a field of, longest first."""
+    steps = name.split(".")
+    return [".".join(steps[:length]) for length in range(len(steps) - 1, 0, -1)]
+
+
+@dataclass
+class Shaper:
+    """Shapes the batches of one file."""
+
+    file: str
+    part: Part
+    names: ColumnNames
+    label: str | None
+    card_classes: Mapping[str, list[str]]
+    database: Connection
+    records: int = 0
+
+    def __post_init__(self) -> None:
+        self.columns: dict[str, None] = {}
+
+    def shape(self, batch: Batch) -> pa.Table:
+        count = len(batch.lines)
+        places = {"_line": batch.lines, "_record": np.arange(self.records, self.records + count)}
+        self.records += count
+        stored = self.names.of_header(batch.cells.column_names, self.file)
+        rows = pa.table(dict(zip(stored, batch.cells, strict=True)) | places)
+        self.columns |= dict.fromkeys(stored)
+        if self.part.unnest:
+            rows = self._unnested(rows)
+        rows = self._with_fields(rows)
+        rows = self._with_class_names(rows, {**self.card_classes, **batch.class_names})
+        for name, value in self.part.set.items():
+            rows = self._with(rows, self.names.stored_as[name], pa.repeat(value, len(rows)))
+        for name, values in self.part.where.items():
+            column = self.names.stored_as[name]
+            cells = rows[column] if column in rows.column_names else pa.nulls(len(rows), pa.string())
+            rows = rows.filter(pc.is_in(cells.fill_null(""), pa.array(values, pa.string())))
+        return rows
+
+    def _with(self, rows: pa.Table, column: str, cells: pa.Array) -> pa.Table:
+        self.columns[column] = None
+        if column in rows.column_names:
+            return rows.set_column(rows.column_names.index(column), column, cells)
+        return rows.append_column(column, cells)
+
+    def _select(self, rows: pa.Table, expressions: str, **parameters: object) -> pa.Table:
+        self.database.register("batch", rows)
+        return self.database.sql(f"select {expressions} from batch", params=parameters or None).to_arrow_table()
+
+    def _unnested(self, rows: pa.Table) -> pa.Table:
+        """A row with no elements is kept, empty, and a shorter list is padded, so that `values` finds both."""
+        rows = self._with_fields(rows, self.part.unnest)
+        lists = [identifier(c) for c in map(self.names.stored_as.get, self.part.unnest) if c and c in rows.column_names]
+        if not lists:
+            return rows
+        elements = ", ".join(
+            f"unnest(coalesce(nullif(try(json_extract_string({name}, '$[*]')), []), [null])) as {name}"
+            for name in lists
+        )
+        return self._select(rows, f"* replace ({elements})")
+
+    def _with_fields(self, rows: pa.Table, only: Iterable[str] | None = None) -> pa.Table:
+        by_loose_name = {loose(column): column for column in rows.column_names}
+        for name in self.names.stored_as if only is None else only:
+            stored = self.names.stored_as[name]
+            outer = next((prefix for prefix in prefixes(name) if loose(prefix) in by_loose_name), None)
+            if outer and stored not in rows.column_names:
+                column, fields = identifier(by_loose_name[loose(outer)]), name[len(outer) + 1 :].split(".")
+                cells = self._select(rows, f"try(json_extract_string({column}, {pointer(*fields)}))")[0]
+                if cells.null_count < len(cells):
+                    rows = self._with(rows, stored, cells)
+        return rows
+
+    def _with_class_names(self, rows: pa.Table, classes: Mapping[str, list[str]]) -> pa.Table:
+        by_loose_name = {loose(column): column for column in rows.column_names}
+        for name, names in classes.items():
+            if not (column := by_loose_name.get(loose(name))):
+                continue
+            cell, known = identifier(column), {str(index): label for index, label in enumerate(names)}
+            named, unlabelled = self._select(
+                rows,
+                f"""
+                case when {cell} = $none then null
+                     when starts_with({cell}, '[') then coalesce(try(to_json(list_transform(
+                        json_extract_string({cell}, '$[*]'), lambda id: coalesce(map($ids, $names)[id], id)
+                     ))::varchar), {cell})
+                     else coalesce(map($ids, $names)[regexp_replace({cell}, '\\.0$', '')], {cell}) end,
+                coalesce({cell} = $none, false)
+                """,
+                none=NO_CLASS,
+                ids=list(known),
+                names=list(known.values()),
+            )
+            rows = self._with(rows, column, named)
+            if column == self.label:
+                rows = rows.append_column("_unlabelled", unlabelled)
+        return rows

@@ -1,0 +1,164 @@
+"""Read the files of a split into the store."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corpus_audit.contract.schema import Contract, Part
+from corpus_audit.errors import AuditError, MissingInputError, UnreadableError, listed
+from corpus_audit.progress import progress
+from corpus_audit.readers.batches import Batch, Request, loose
+from corpus_audit.readers.formats import read_batches
+from corpus_audit.readers.naming import OWN_COLUMNS, ColumnNames
+from corpus_audit.readers.shapes import SAMPLE, shape_of
+from corpus_audit.readers.shaping import Shaper, columns_wanted, prefixes
+from corpus_audit.readers.writing import ParquetFolder
+from corpus_audit.sources.hashing import as_pinned, confirm_unchanged
+from corpus_audit.sources.pinning import files_of
+from corpus_audit.store.database import Connection, connect
+from corpus_audit.store.home import Store
+from corpus_audit.store.keys import code_digest, digest
+from corpus_audit.store.records import FileRecord, Pin, PinnedFile, SplitRecord
+
+ROWS, REJECTS = "rows", "rejects"
+_PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 200
+
+
+class SplitInputs:
+    """The pinned files of one split, and the settings that they are read with."""
+
+    def __init__(self, contract: Contract, pin: Pin, split: str) -> None:
+        self.contract, self.split = contract, split
+        self.roles = contract.roles()
+        self.files: list[tuple[Part, list[tuple[str, PinnedFile]]]] = []
+        """Each file with its part; line-aligned files go together."""
+        try:
+            for part in contract.splits[split]:
+                snapshot = pin.snapshots[contract.source_of(part)]
+                pinned = [(name, snapshot.files[name]) for name in files_of(split, part, snapshot)]
+                self.files += [(part, pinned)] if part.lines else [(part, [file]) for file in pinned]
+        except (KeyError, UnreadableError):
+            raise MissingInputError("The contract names files that were not pinned. Materialize `source`.") from None
+        card = pin.snapshots[contract.source].card
+        self.classes = card.config(contract.config).class_names if card else {}
+        content = [
+            (part.model_dump(exclude={"files", "source", "private"}), [(name, file.sha256) for name, file in files])
+            for part, files in self.files
+        ]
+        self.key = digest(code_digest(), split, self.roles, self.classes, content)
+
+    def column_names(self) -> ColumnNames:
+        mapped = [column for columns in self.roles.values() for column in columns]
+        return ColumnNames(name for part, _ in self.files for name in columns_wanted(part, mapped))
+
+    def requests(self, store: Store, database: Connection) -> Iterator[list[Request]]:
+        """A request for each file, with a test before and after it that the file is still the pinned one."""
+        expected = {loose(name) for wanted in self.column_names().stored_as for name in [wanted, *prefixes(wanted)]}
+        for part, files in self.files:
+            current = [(name, _still_pinned(name, file)) for name, file in files]
+            yield [Request(name, Path(file.path), part, expected, database, store.scratch) for name, file in current]
+            for name, file in current:
+                confirm_unchanged(file, name)
+
+
+def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
+    if record := store.splits.get(inputs.key):
+        return record
+    with connect(store.scratch) as database, store.splits.building(inputs.key) as folder:
+        with ParquetFolder(folder, ROWS) as rows, ParquetFolder(folder, REJECTS) as rejects:
+            reading = _Reading(inputs, rows, rejects)
+            for requests in (files := inputs.requests(store, database)):
+                try:
+                    reading.add_file(requests)
+                except UnreadableError as error:
+                    # A file that was being written to is not the delivery's fault, and neither is the owner's own.
+                    next(files, None)
+                    if requests[0].part.source:
+                        raise AuditError(f"{requests[0].part.source}: {error}") from None
+                    raise
+        return store.splits.seal(folder, reading.record())
+
+
+def _still_pinned(name: str, file: PinnedFile) -> PinnedFile:
+    if current := as_pinned(file, name):
+        return current
+    raise AuditError(f"{name} changed after the source was pinned. Audit it again, or materialize `source`.")
+
+
+class _Reading:
+    def __init__(self, inputs: SplitInputs, rows: ParquetFolder, rejects: ParquetFolder) -> None:
+        self._inputs, self._rows, self._rejects = inputs, rows, rejects
+        self._names = inputs.column_names()
+        self._files: list[FileRecord] = []
+        self._sample: list[pa.Table] = []
+        self._columns: dict[str, None] = {}
+        self._count = self._unlabelled = 0
+
+    def add_file(self, requests: list[Request]) -> None:
+        name, part = requests[0].name, requests[0].part
+        label = self._names.stored_as.get(self._inputs.contract.columns.label or "")
+        shaper = Shaper(name, part, self._names, label, self._inputs.classes, requests[0].database)
+        before, rejected, batch = self._count, 0, Batch(pa.table({}), np.zeros(0, np.int64))
+        for batch in read_batches(requests):
+            self._add_rows(shaper.shape(batch), name)
+            if batch.rejects:
+                line, reason, text = zip(*batch.rejects, strict=True)
+                place = {"file": pa.repeat(name, len(line)), "unit": pa.repeat(batch.unit, len(line)), "line": line}
+                self._rejects.add(pa.table(place | {"reason": reason, "value": text}))
+                rejected += len(line)
+            progress.info("Reading %s: %s rows", self._inputs.split, f"{self._count:,}")
+        needed = [*self._inputs.roles["text"], *part.where, *part.unnest]
+        missing = [column for column in needed if self._names.stored_as[column] not in shaper.columns]
+        if missing and (shaper.records or (rejected and batch.cells.num_columns)):
+            file = f"{name}, sheet '{batch.sheet}'," if batch.sheet else name
+            raise UnreadableError(
+                f"Split '{self._inputs.split}': {file} has no column {listed(missing)}. Its columns are: "
+                f"{listed(shaper.columns, 60)}. Deliver the column, or correct its name in the contract."
+            )
+        self._files.append(
+            FileRecord(
+                name=name,
+                sheet=batch.sheet,
+                unit=batch.unit,
+                columns=list(shaper.columns),
+                records=shaper.records,
+                rejected=rejected,
+                rows=self._count - before,
+                blind=part.blind,
+            )
+        )
+
+    def record(self) -> SplitRecord:
+        columns = list(self._columns)
+        sample = pa.concat_tables(self._sample or [pa.table({})], promote_options="default")
+        shapes = {name: shape_of(sample[name].to_pylist()) for name in columns if name in sample.column_names}
+        return SplitRecord(
+            rows=self._count,
+            rejected=sum(file.rejected for file in self._files),
+            blind=all(file.blind for file in self._files) or 0 < self._unlabelled == self._count,
+            has_unlabelled=self._unlabelled > 0,
+            columns=columns,
+            stored_as={name: stored for name, stored in self._names.stored_as.items() if stored in columns},
+            shapes={name: shape for name, shape in shapes.items() if shape},
+            files=self._files,
+            preview=[
+                {name: row.get(name) and row[name][:_PREVIEW_CHARACTERS] for name in columns[:30]}
+                for row in sample[:_PREVIEW_ROWS].to_pylist()
+            ],
+        )
+
+    def _add_rows(self, rows: pa.Table, file: str) -> None:
+        if not (count := len(rows)):
+            return
+        self._columns |= dict.fromkeys(name for name in rows.column_names if name not in OWN_COLUMNS)
+        if sum(map(len, self._sample)) < SAMPLE:
+            self._sample.append(rows.take(np.arange(min(count, SAMPLE))))
+        if "_unlabelled" in rows.column_names:
+            self._unlabelled += pc.sum(rows["_unlabelled"]).as_py()
+        rows = rows.append_column("_row", pa.array(np.arange(self._count, self._count + count)))
+        rows = rows.append_column("_file", pa.repeat(file, count))
+        self._rows.add(rows.append_column("_part", pa.repeat(len(self._files), count)))
+        self._count += count

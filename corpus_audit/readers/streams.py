@@ -1,0 +1,144 @@
+"""A file's bytes as UTF-8, in pieces of bounded size."""
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from corpus_audit.errors import UnreadableError
+from corpus_audit.readers.batches import Numbers, Request
+from corpus_audit.sources.archive import refuse_inflation
+
+BLOCK_BYTES = 8 << 20
+LONGEST_LINE = 64 << 20
+NOT_UTF8 = "it holds bytes that are not UTF-8"
+BOM = "\ufeff".encode()
+
+
+class Block(NamedTuple):
+    """Whole lines."""
+
+    data: bytes
+    damaged: bool
+    """Some line in it is not UTF-8."""
+
+
+def raw_chunks(request: Request) -> Iterator[bytes]:
+    """The content, unpacked."""
+    is_packed = request.name.lower().endswith(".gz")
+    try:
+        with gzip.open(request.path) if is_packed else request.path.open("rb") as file:
+            while chunk := file.read(BLOCK_BYTES):
+                if is_packed:
+                    refuse_inflation(request.name, request.path.stat().st_size, file.tell())
+                yield chunk
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnreadableError(f"{request.name} is not a whole gzip file ({error}). Pack it again.") from None
+
+
+@contextmanager
+def unpacked(request: Request) -> Iterator[Path]:
+    """A path to the content, for formats that are not read from start to end."""
+    if not request.name.lower().endswith(".gz"):
+        yield request.path
+        return
+    with request.scratch.folder() as folder:
+        with (folder / "file").open("wb") as file:
+            file.writelines(raw_chunks(request))
+        yield folder / "file"
+
+
+def chunks(request: Request) -> Iterator[bytes]:
+    """The content as UTF-8, with no byte-order mark."""
+    pieces = raw_chunks(request) if request.part.encoding == "utf-8" else _recoded(request)
+    first = next(pieces, b"")
+    if first.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in first[:2]:
+        raise wrong_encoding(request, 1)
+    yield first.removeprefix(BOM)
+    yield from pieces
+
+
+def blocks(request: Request) -> Iterator[Block]:
+    rest, line = b"", 1
+    pieces = chunks(request)
+    piece = next(pieces, None)
+    while piece is not None:
+        data, piece = rest + piece, next(pieces, None)
+        # A carriage return at the very end may be half of a CRLF.
+        end = len(data) if piece is None else data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+        if len(data) - end > LONGEST_LINE:
+            raise too_long(request, line)
+        data, rest = data[:end], data[end:]
+        if data:
+            damaged = not is_utf8(data)
+            if damaged:
+                refuse_other_encoding(request, data.splitlines(), line)
+            yield Block(data if data.endswith((b"\n", b"\r")) else data + b"\n", damaged)
+            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        pieces_of(data, np.array([0, len(data)])).view(pa.string()).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def as_text(pieces: pa.Array, damaged: bool) -> pa.Array:
+    """Pieces of a block as text, with null for each that is not UTF-8."""
+    if damaged:
+        pieces = pa.array([piece if is_utf8(piece) else None for piece in pieces.to_pylist()], pa.binary())
+    return pieces.view(pa.string())
+
+
+def pieces_of(data: bytes, offsets: Numbers) -> pa.Array:
+    """The bytes between each offset and the next, not copied."""
+    buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
+
+
+def lines_of(data: bytes) -> pa.Array:
+    """Each line with its end. Only a line feed ends a line, unless there is none."""
+    end = ord("\n" if b"\n" in data[:-1] or b"\r" not in data[:-2] else "\r")
+    after_ends = np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == end) + 1
+    if end == ord("\r") and data.endswith(b"\r\n"):
+        after_ends = after_ends[:-1]
+    return pieces_of(data, np.concatenate([[0], after_ends, [len(data)]]))
+
+
+def refuse_other_encoding(request: Request, lines: list[bytes], first_line: int) -> None:
+    """A few damaged lines among sound ones are findings. Anything more is a file in another encoding."""
+    beyond_ascii = [(number, line) for number, line in enumerate(lines, first_line) if not line.isascii()]
+    damaged = [number for number, line in beyond_ascii if not is_utf8(line)]
+    if damaged and len(damaged) * 2 > len(beyond_ascii):
+        raise wrong_encoding(request, damaged[0])
+
+
+def wrong_encoding(request: Request, line: int | None) -> UnreadableError:
+    place = f"{request.name}, line {line}" if line else request.name
+    return UnreadableError(
+        f"{place}: this is not {request.part.encoding.upper()} text. Save the file as UTF-8, or name its `encoding` "
+        f"in the contract, as in {{files: {request.name}, encoding: cp1256}}. Arabic Windows writes cp1256, and "
+        "Excel's 'Unicode text' is utf-16."
+    )
+
+
+def too_long(request: Request, line: int) -> UnreadableError:
+    return UnreadableError(
+        f"{request.name}, line {line}: a row is longer than the limit of {LONGEST_LINE >> 20} MB. "
+        "Check the file's format and its line ends."
+    )
+
+
+def _recoded(request: Request) -> Iterator[bytes]:
+    try:
+        yield from map(str.encode, codecs.iterdecode(raw_chunks(request), request.part.encoding))
+    except UnicodeError:
+        raise wrong_encoding(request, None) from None

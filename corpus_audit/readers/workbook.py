@@ -1,0 +1,143 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
+
+from corpus_audit.errors import UnreadableError, listed
+from corpus_audit.readers.batches import Batch, Request, loose, refuse_width, without_empty_rows
+from corpus_audit.readers.headers import ROWS_SEARCHED, find_header
+from corpus_audit.readers.streams import unpacked
+from corpus_audit.sources.archive import ZIP_ERRORS, open_zip
+
+MOST_CELLS = 100_000_000
+_CELLS_PER_BATCH = 250_000
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
+
+
+def read_workbook(request: Request) -> Iterator[Batch]:
+    with _opened(request) as workbook:
+        sheet = workbook.get_sheet_by_name(_sheet_name(request, workbook), load_merged_cells=False)
+    yield from _batches(request, sheet)
+
+
+def sheet_names(request: Request) -> list[str]:
+    with _opened(request) as workbook:
+        return _worksheets(workbook)
+
+
+def cell_text(value: Any) -> str:
+    """A cell as the same sheet saved as CSV would have it, whatever its number or date format."""
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).lower()
+        case float():
+            # Past 15 digits a spreadsheet has rounded the number, and shows it with an exponent.
+            return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.15G}"
+        case datetime.datetime():
+            return value.isoformat(" ").removesuffix(" 00:00:00")
+        case CellError():
+            return value.value
+        case _:
+            return str(value)
+
+
+@contextmanager
+def _opened(request: Request) -> Iterator[CalamineWorkbook]:
+    try:
+        with unpacked(request) as path, path.open("rb") as file:
+            _refuse_size(request, path)
+            with CalamineWorkbook.from_filelike(file) as workbook:
+                yield workbook
+    except (CalamineError, *ZIP_ERRORS) as error:
+        raise UnreadableError(
+            f"{request.name} cannot be opened as a workbook ({error}). Save it again as .xlsx with no password, "
+            "or name its real `format` in the contract."
+        ) from None
+
+
+def _refuse_size(request: Request, path: Path) -> None:
+    """Calamine fills the whole rectangle between a sheet's corners, so one far cell can ask for all the memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with open_zip(path, request.name) as archive:
+        for name in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            with archive.open(name) as xml:
+                extent = _EXTENT.search(head := xml.read(4096))
+                rows = int(extent[2]) if extent else 1 << 20
+                if extent and _width(extent[1]) * rows <= MOST_CELLS:
+                    continue
+                # Formatting alone stretches the declared extent, so look for the cells that hold something.
+                width = last_row = 1
+                for piece in chain([head], iter(lambda: xml.read(1 << 23), b"")):
+                    width = max([width, *map(_width, set(_FAR_CELL.findall(piece)))])
+                    if row := re.search(rb' r="[A-Z]*(\d+)"', piece[piece.rfind(b"<row ") :]):
+                        last_row = int(row[1])
+            if width * last_row > MOST_CELLS:
+                raise UnreadableError(
+                    f"{request.name} has a sheet of {last_row:,} rows by {width:,} columns; the limit is "
+                    f"{MOST_CELLS:,} cells. Delete the stray cells far from the table."
+                )
+
+
+def _width(column: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(column)))
+
+
+def _worksheets(workbook: CalamineWorkbook) -> list[str]:
+    return [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+
+
+def _sheet_name(request: Request, workbook: CalamineWorkbook) -> str:
+    names, wanted = _worksheets(workbook), request.part.sheet
+    found = [name for name in names if wanted in (None, name)] or [n for n in names if loose(n) == loose(wanted or "")]
+    if not found:
+        raise UnreadableError(f"{request.name} has no sheet '{wanted}'. Its sheets are: {listed(names)}.")
+    return found[0]
+
+
+def _batches(request: Request, sheet: CalamineSheet) -> Iterator[Batch]:
+    if sheet.start is None:
+        return
+    # The rows start at the top of the sheet, the columns at the first one in use.
+    line = sheet.start[0] + 1
+    rows: Iterator[Sequence[Any]] = islice(sheet.iter_rows(preserve_errors=True), sheet.start[0], None)
+    head = list(islice(rows, ROWS_SEARCHED))
+    names = request.part.header
+    if not names:
+        texts = [list(map(cell_text, row)) for row in head]
+        if not (header := find_header(texts, request.expected)):
+            return
+        names, head, line = texts[header.row], head[header.row + 1 :], line + header.row + 1
+    refuse_width(request.name, sheet.width)
+    width = max(sheet.width, len(names))
+    names = [*names, *[""] * (width - len(names))]
+    while True:
+        columns = [_column(cells) for cells in zip(*head, strict=True)]
+        columns += [pa.array([""] * len(head), pa.string())] * (width - len(columns))
+        batch = Batch(pa.table(columns, names=names), np.arange(line, line + len(head)), unit="row", sheet=sheet.name)
+        yield without_empty_rows(batch)
+        line += len(head)
+        if not (head := list(islice(rows, max(1, _CELLS_PER_BATCH // width)))):
+            return
+
+
+def _column(cells: Sequence[Any]) -> pa.Array:
+    try:
+        return pa.array(cells, pa.string())
+    except (pa.ArrowTypeError, pa.ArrowInvalid):
+        return pa.array(map(cell_text, cells), pa.string(), size=len(cells))

@@ -1,0 +1,64 @@
+"""Write rows to Parquet while the next ones are being read."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+_BYTES_PER_FILE = 24 << 20
+
+
+class ParquetFolder:
+    """Numbered files, so that a later one may have columns that an earlier one lacks."""
+
+    def __init__(self, folder: Path, stem: str) -> None:
+        self._folder, self._stem = folder, stem
+        self._pool = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+        self._waiting: list[pa.Table] = []
+        self._bytes = self._files = 0
+
+    def add(self, rows: pa.Table) -> None:
+        self._waiting.append(rows)
+        self._bytes += rows.nbytes
+        if self._bytes >= _BYTES_PER_FILE:
+            self._flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        with self._pool:
+            if not error:
+                self._flush()
+                self._wait()
+
+    def _flush(self) -> None:
+        if not self._waiting:
+            return
+        rows = pa.concat_tables(self._waiting, promote_options="default")
+        self._wait()
+        self._writing = self._pool.submit(
+            pq.write_table,
+            rows,
+            self._folder / f"{self._stem}-{self._files:06}.parquet",
+            compression="lz4",
+            use_dictionary=[name for name in rows.column_names if _repeats(rows[name])],
+            write_statistics=["_row"],
+            row_group_size=32_768,
+            store_schema=False,
+        )
+        self._waiting, self._bytes, self._files = [], 0, self._files + 1
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+
+def _repeats(column: pa.ChunkedArray) -> bool:
+    """Whether a column has few values. DuckDB then works on each value once, not on each row."""
+    sample = column[:1000]
+    return len(sample.unique()) * 4 <= len(sample)

@@ -1,0 +1,1 @@
+"""A folder, zip or Hub repo, turned into pinned files."""

@@ -1,0 +1,46 @@
+"""A folder, or a single file, as a source."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from corpus_audit.errors import UnreadableError
+from corpus_audit.sources.listing import MOST_FILES, Listing, in_order, is_litter
+from corpus_audit.store.home import FORMAT_FILE
+
+
+class Folder(Listing):
+    def __init__(self, path: Path) -> None:
+        self._root = path if path.is_dir() else path.parent
+        names = list(islice(_walk(path), MOST_FILES + 1)) if path.is_dir() else [path.name]
+        if len(names) > MOST_FILES:
+            raise UnreadableError(f"The delivery has more than {MOST_FILES:,} files. Put the data in fewer.")
+        self.names = in_order(names)
+
+    def fetch(self, name: str) -> Path:
+        path = Path(os.path.realpath(self._root / name))
+        if not path.is_relative_to(self._root):
+            raise UnreadableError(f"{name} is a link that leads out of the delivery. Deliver the file itself.")
+        if not path.is_file():
+            raise UnreadableError(f"{name} is not an ordinary file. Deliver the file itself.")
+        return path
+
+
+def _walk(root: Path) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        folder = Path(error.filename).relative_to(root).as_posix()
+        raise UnreadableError(f"The folder '{folder}' cannot be listed: {error.strerror}. Check its permissions.")
+
+    for folder, folders, files in os.walk(root, onerror=refuse):
+        # Neither a store nor a virtual environment that happens to lie in the folder is part of the delivery.
+        if FORMAT_FILE in files or "pyvenv.cfg" in files:
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not is_litter(name)]
+        for file in files:
+            name = Path(folder, file).relative_to(root).as_posix()
+            if name != name.encode(errors="replace").decode():
+                raise UnreadableError(f"The file name {name!a} is not UTF-8. Rename the file.")
+            if not is_litter(file):
+                yield name

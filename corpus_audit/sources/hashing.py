@@ -1,0 +1,42 @@
+"""Hash a file, and notice when it is no longer the file that was hashed."""
+
+import hashlib
+from pathlib import Path
+
+from corpus_audit.errors import AuditError, UnreadableError
+from corpus_audit.store.records import PinnedFile
+
+
+def stamp(path: Path) -> str:
+    """What changes when a file is written to, even if its modification time is put back."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return "gone"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def pin_file(path: Path, name: str) -> PinnedFile:
+    before = stamp(path)
+    try:
+        with path.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            pinned = PinnedFile(path=str(path), sha256=sha256, size=file.tell(), stamp=before)
+    except PermissionError:
+        raise UnreadableError(f"{name} may not be read. Check its permissions.") from None
+    confirm_unchanged(pinned, name)
+    return pinned
+
+
+def confirm_unchanged(pinned: PinnedFile, name: str) -> None:
+    if stamp(Path(pinned.path)) != pinned.stamp:
+        raise AuditError(f"{name} changed while it was being read. Audit it again once it has stopped changing.")
+
+
+def as_pinned(pinned: PinnedFile, name: str) -> PinnedFile | None:
+    """The file as it is now, if it still has the pinned content."""
+    path = Path(pinned.path)
+    if stamp(path) == pinned.stamp:
+        return pinned
+    now = pin_file(path, name) if path.is_file() else None
+    return now if now and now.sha256 == pinned.sha256 else None
