@@ -1,0 +1,1 @@
+"""The invariants, and the audit tables that they share."""

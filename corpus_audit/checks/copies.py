@@ -1,0 +1,96 @@
+"""The rows that share a text or a group with another row. Most rows do not, so the checks work on few."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from corpus_audit.checks.corpus import Corpus
+from corpus_audit.checks.roles import SCOPE_COLUMNS, Split
+from corpus_audit.store.records import Figure
+
+MOST_SLICES = 5_000
+
+
+def copies(corpus: Corpus, level: Literal["normalized", "folded"]) -> str:
+    """A table of the rows whose text recurs at this level, with its fingerprint at this level and the one before."""
+    before = "exact" if level == "normalized" else "normalized"
+    keys = corpus.shared(f"{level}_keys", f"select seq, {level}, exact from rows")
+    outputs = ", ".join(
+        f"fingerprint({name}(coalesce(output, ''))) as {name}_output" for name in dict.fromkeys(["normalized", level])
+    )
+    return corpus.shared(
+        f"{level}_copies",
+        f"""
+        with recurring as (
+            select * from {keys} where {level} in (select {level} from {keys} group by all having count(*) > 1)
+        )
+        select seq, position, recurring.{level}, {"recurring" if before == "exact" else "rows"}.{before}, {outputs},
+               {", ".join(SCOPE_COLUMNS.values())}
+        from rows join recurring using (seq)
+        """,
+    )
+
+
+def grouped(corpus: Corpus) -> str:
+    """A table of the rows that have a group."""
+    columns = ", ".join(SCOPE_COLUMNS.values())
+    return corpus.shared("grouped", f"select seq, position, {columns} from rows where group_id is not null")
+
+
+def repeats(table: str, split: Split, key: Sequence[str]) -> str:
+    """A query for the rows whose key an earlier row of the split has, each with the first such row."""
+    return f"""
+        select * from (
+            select seq, min(seq) over (partition by {", ".join(key)}) as partner
+            from {table} where position = {split.position}
+        ) where seq > partner
+    """
+
+
+def leaks(table: str, split: Split, key: Sequence[str]) -> str:
+    """A query for the rows whose key is in an earlier split, each with the first such row and all such splits."""
+    same = " and ".join(f"own.{column} is not distinct from earlier.{column}" for column in key)
+    return f"""
+        select own.seq, own.dialect, earlier.partner, earlier.positions
+        from {table} own
+        join (
+            select {", ".join(key)}, min(seq) as partner, list(distinct position) as positions
+            from {table} where position < {split.position} group by all
+        ) earlier on {same}
+        where own.position = {split.position}
+    """
+
+
+def repeat_key(corpus: Corpus, level: str) -> list[str]:
+    """What `unique_text` compares rows by."""
+    return [level, f"{level}_output", *corpus.scope("unique_text", "system", "rater")]
+
+
+def duplicate_figure(corpus: Corpus, table: str, split: Split, level: str, key: Sequence[str]) -> Figure:
+    within = [SCOPE_COLUMNS[role] for role in ("system", "rater")]
+    [(count,)] = corpus.fetch(f"select count(*) from ({repeats(table, split, [*key, *within])})")
+    return Figure(name=f"duplicates.{level}", split=split.name, value=count)
+
+
+def leakage_figures(corpus: Corpus, table: str, split: Split, level: str, key: Sequence[str]) -> Iterator[Figure]:
+    earlier = corpus.contract.earlier(split.name)
+    counts = corpus.fetch(f"select dialect, positions, count(*) from ({leaks(table, split, key)}) group by all")
+    slices: dict[str | None, int] = dict.fromkeys([None, *earlier], 0)
+    # A dialect may be called as a split is, and no figure is given twice.
+    dialects = {name: f"dialect:{name}" if name in earlier else name for name in dialect_counts(corpus, split)}
+    slices |= dict.fromkeys(dialects.values(), 0)
+    for dialect, positions, count in counts:
+        for name in [None, *(earlier[position] for position in positions)]:
+            slices[name] += count
+        if dialect in dialects:
+            slices[dialects[dialect]] += count
+    return (Figure(name=f"leakage.{level}", split=split.name, slice=name, value=n) for name, n in slices.items())
+
+
+def dialect_counts(corpus: Corpus, split: Split) -> dict[str, int]:
+    if not split.has("dialect"):
+        return {}
+    table = corpus.shared(
+        f"dialects_{split.position}",
+        f"select dialect, count(*) as size from {split.view} where dialect is not null group by all",
+    )
+    return dict(corpus.fetch(f"from {table} order by size desc, dialect limit {MOST_SLICES}"))

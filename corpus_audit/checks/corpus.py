@@ -1,0 +1,85 @@
+"""The splits of one pin in DuckDB: what a check is handed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from corpus_audit.checks import roles
+from corpus_audit.checks.roles import Split
+from corpus_audit.contract.schema import Contract
+from corpus_audit.metrics.offsets import add_offset_causes
+from corpus_audit.metrics.span_cells import add_span_cells
+from corpus_audit.metrics.text_keys import add_text_keys
+from corpus_audit.store.database import Connection, connect
+from corpus_audit.store.home import Store
+from corpus_audit.store.records import Pin, Snapshot
+from corpus_audit.store.shelf import Scratch
+
+
+class Query(NamedTuple):
+    sql: str
+    parameters: Mapping[str, Any] = {}
+
+
+def query(sql: str, **parameters: Any) -> Query:
+    return Query(sql, parameters)
+
+
+class Corpus:
+    """The view `rows` holds every split, and `split.view` one. `seq` numbers the rows in order across them."""
+
+    def __init__(
+        self, contract: Contract, pin: Pin, splits: Sequence[Split], database: Connection, scratch: Scratch
+    ) -> None:
+        self.contract, self.pin, self.database, self.scratch = contract, pin, database, scratch
+        self.splits = {split.name: split for split in splits}
+        self._made: set[str] = set()
+        add_text_keys(database)
+        database.execute(roles.MACROS)
+        for split in splits:
+            database.execute(f"create view {split.view} as {split.role_query()}")
+        if splits:
+            database.execute("create view rows as " + " union all ".join(f"from {split.view}" for split in splits))
+
+    @property
+    def source(self) -> Snapshot:
+        return self.pin.snapshots[self.contract.source]
+
+    def fetch(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        return self.database.execute(sql, parameters).fetchall()
+
+    def shared(self, name: str, sql: str) -> str:
+        """The name of a table that is computed the first time that a check asks for it."""
+        if name not in self._made:
+            self.database.execute(f"create temp table {name} as {sql}")
+            self._made.add(name)
+        return name
+
+    def scope(self, check: str, *always: str) -> list[str]:
+        """The columns within which a check compares rows: the mapped ones of these roles, and those of its `per`."""
+        within = dict.fromkeys([*always, *self.contract.settings(check).per])
+        return [roles.SCOPE_COLUMNS[role] for role in within if role in self.contract.roles()]
+
+    def use_spans(self) -> None:
+        if self.contract.spans and "spans" not in self._made:
+            add_span_cells(self.database, self.contract.spans)
+            add_offset_causes(self.database)
+            self._made.add("spans")
+
+    def given(self, findings: Sequence[Mapping[str, Any]] | pa.Table) -> Query:
+        """Findings that were worked out in Python."""
+        if not len(findings):
+            return Query("select '' as reason limit 0")
+        if not isinstance(findings, pa.Table):
+            columns = dict.fromkeys(column for finding in findings for column in finding)
+            findings = pa.table({column: [finding.get(column) for finding in findings] for column in columns})
+        self.database.register("given", findings)
+        return Query("from given")
+
+
+@contextmanager
+def open_corpus(contract: Contract, pin: Pin, splits: Sequence[Split], store: Store) -> Iterator[Corpus]:
+    with connect(store.scratch) as database:
+        yield Corpus(contract, pin, splits, database, store.scratch)

@@ -1,0 +1,100 @@
+"""Store every offending row, and find its file, line and text again."""
+
+from pathlib import Path
+
+from corpus_audit.checks.corpus import Corpus, Query
+from corpus_audit.checks.roles import ROW_BITS, Split
+from corpus_audit.store.database import literal, parquet
+from corpus_audit.store.records import Finding, Result
+
+FINDINGS_FILE = "findings.parquet"
+EXAMPLES = 10
+COLUMNS = {
+    "seq": "bigint",  # The offending row; without one, give what there is of the next four.
+    "split": "varchar",
+    "file": "varchar",
+    "unit": "varchar",
+    "line": "bigint",
+    "reason": "varchar",  # It never quotes the partner, which may be private.
+    "value": "varchar",
+    "suggestion": "varchar",
+    "partner": "bigint",  # The seq of the row that this one repeats or contradicts.
+    "mild": "boolean",  # It warns, whatever the check's severity.
+    "item": "bigint",  # Findings with the same item count as one.
+    "span_no": "bigint",
+    "span_start": "bigint",
+    "span_end": "bigint",
+    "true_start": "bigint",
+}
+_ROW_MASK = (1 << ROW_BITS) - 1
+_LONGEST_EXAMPLE = 500
+
+
+def store_findings(corpus: Corpus, found: Query, split: Split | None, folder: Path) -> Result:
+    """A finding keeps its row's number, not its text, which the split already holds."""
+    corpus.database.execute(f"create or replace temp table flagged as {found.sql}", dict(found.parameters))
+    given = {name for name, *_ in corpus.fetch("describe flagged")}
+    typed = ", ".join(f"{name if name in given else 'null'}::{kind} as {name}" for name, kind in COLUMNS.items())
+    corpus.database.execute(f"create or replace temp view typed as select {typed}, rowid as given_no from flagged")
+    [(count, firm, firm_rows)] = corpus.fetch(
+        """
+        select count(*) filter (item is null) + count(distinct item),
+               count(*) filter (mild is not true),
+               count(distinct seq) filter (mild is not true) + count(*) filter (seq is null and line is not null)
+        from typed
+        """
+    )
+    if not count:
+        return Result()
+    path = folder / FINDINGS_FILE
+    corpus.database.execute(
+        f"""
+        copy (
+            select coalesce($names[(seq >> {ROW_BITS}) + 1], split, $split) as split, seq & {_ROW_MASK} as row_no,
+                   $names[(partner >> {ROW_BITS}) + 1] as partner_split, partner & {_ROW_MASK} as partner_row_no,
+                   * exclude (seq, split, partner, given_no)
+            from typed
+            order by mild is true, item, seq, span_no, given_no
+        ) to {literal(str(path))} (format parquet, compression lz4)
+        """,
+        {"names": list(corpus.contract.splits), "split": split and split.name},
+    )
+    corpus.database.execute("drop table flagged")
+    rows = sum(s.record.rows for s in ([split] if split else corpus.splits.values()))
+    rejected = split.record.rejected if split and "seq" not in given else 0
+    first = corpus.database.sql(located(corpus, path, EXAMPLES)).to_arrow_table().to_pylist()
+    examples = [Finding.model_validate({key: _short(cell) for key, cell in row.items()}) for row in first]
+    share = 100 * firm_rows / (rows + rejected) if firm_rows else None
+    return Result(count=count, firm=firm, share=share, examples=examples)
+
+
+def located(corpus: Corpus, path: Path, limit: int | None = None) -> str:
+    """A query for stored findings, in order, with the place and text of each row and of its partner."""
+    found = f"(select *, row_number() over () as finding_no from {parquet([path])} {f'limit {limit}' if limit else ''})"
+    near = ""
+    if limit and limit <= 1000:
+        # Naming the few rows lets DuckDB pass over most of each Parquet file.
+        [(numbers,)] = corpus.fetch(f"select list_distinct(list(row_no) || list(partner_row_no)) from {found}")
+        near = f"and row_no in ({', '.join(map(str, numbers or [-1]))})"
+    return f"""
+        with found as materialized {found},
+        wanted as (select split, row_no from found union select partner_split, partner_row_no from found),
+        places as materialized (
+            select split, row_no, file, sheet, unit, line, id, text, over_text
+            from rows where (split, row_no) in (from wanted) {near}
+        )
+        select found.split, coalesce(own.file, found.file) as file, own.sheet, coalesce(own.unit, found.unit) as unit,
+               coalesce(own.line, found.line) as line, own.id, reason, value, suggestion,
+               case when span_no is null then own.text else own.over_text end as text,
+               partner_split, other.file as partner_file, other.sheet as partner_sheet, other.unit as partner_unit,
+               other.line as partner_line, other.id as partner_id, other.text as partner_text,
+               span_start, span_end, true_start, coalesce(mild, false) as mild
+        from found
+        left join places own using (split, row_no)
+        left join places other on other.split = partner_split and other.row_no = partner_row_no
+        order by finding_no
+    """
+
+
+def _short(value: object) -> object:
+    return value[:_LONGEST_EXAMPLE] + "…" if isinstance(value, str) and len(value) > _LONGEST_EXAMPLE else value

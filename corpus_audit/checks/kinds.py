@@ -1,0 +1,93 @@
+"""What a check and a set of figures are. Each is a small function, described by its decorator and its docstring."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from corpus_audit.contract.schema import Contract, Severity
+from corpus_audit.store.records import Figure
+
+if TYPE_CHECKING:
+    from corpus_audit.checks.corpus import Query
+
+Reach = Literal["each", "later", "all"]
+"""Each split alone; each but the first, against those before it; or all splits at once."""
+
+
+class SkipError(Exception):
+    """The check does not apply to this data. The message says why."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    name: str
+    function: Callable[..., Any]
+    """Takes the corpus, and the split unless the reach is `all`."""
+    reach: Reach = "each"
+    needs: str = ""
+    """The roles, between spaces, without which the contract does not call for it."""
+    sees_earlier: bool = False
+    """It runs on each split, and reads the earlier ones too."""
+    only_blind: bool = False
+    """It runs only on a split that the contract marks blind."""
+    sees_source: bool = False
+    """It reads the list of files or the card."""
+
+    def splits(self, contract: Contract) -> list[str | None]:
+        """The splits that it runs on; None stands for all at once."""
+        if not set(self.needs.split()) <= set(contract.roles()):
+            return []
+        names: list[str | None] = [
+            name for name, parts in contract.splits.items() if not self.only_blind or any(part.blind for part in parts)
+        ]
+        return [None] if self.reach == "all" else names[self.reach == "later" :]
+
+    def reads(self, contract: Contract, split: str | None) -> list[str]:
+        if split is None:
+            return list(contract.splits)
+        return [*contract.earlier(split), split] if self.reach == "later" or self.sees_earlier else [split]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Task):
+    """Its function gives a query for the offending rows. `findings.COLUMNS` lists what that may select."""
+
+    meaning: str
+    problem: str
+    """What is wrong with the flagged rows, to follow a count."""
+    remedy: str
+    severity: Severity = "fail"
+    counts: str = "row"
+    options: tuple[str, ...] = ("max_share",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure(Task):
+    """Its function gives figures."""
+
+    beside: str | None = None
+    """The check that it comes with under `--only`."""
+    costly: bool = False
+    """It is left out when that check is off."""
+
+
+def check(**traits: Any) -> Callable[[Callable[..., "Query"]], Check]:
+    def make(function: Callable[..., "Query"]) -> Check:
+        meaning = " ".join((inspect.getdoc(function) or "").split())
+        return Check(name=function.__name__, function=function, meaning=meaning, **traits)
+
+    return make
+
+
+def measure(**traits: Any) -> Callable[[Callable[..., Iterable[Figure]]], Measure]:
+    return lambda function: Measure(name=function.__name__, function=function, **traits)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Checks and figures that share their work. Each table is one asset."""
+
+    name: str
+    description: str
+    tasks: tuple[Task, ...]

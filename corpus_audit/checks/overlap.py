@@ -1,0 +1,155 @@
+"""Texts and groups that repeat within a split, leak across splits, or carry several labels."""
+
+from collections.abc import Iterator
+
+from corpus_audit.checks.copies import copies, duplicate_figure, grouped, leakage_figures, leaks, repeat_key, repeats
+from corpus_audit.checks.corpus import Corpus, Query, query
+from corpus_audit.checks.kinds import SkipError, Table, check, measure
+from corpus_audit.checks.roles import Split
+from corpus_audit.store.records import Figure
+
+_LEVELS = {"exact": ["normalized", "exact"], "normalized": ["normalized"]}
+
+
+@check(
+    problem="with the text of an earlier row",
+    remedy="Remove the repeats. If a text is meant to recur in each dialect, set `unique_text: {per: [dialect]}`.",
+    options=("max_share", "per"),
+)
+def unique_text(corpus: Corpus, split: Split) -> Query:
+    """No text repeats within a split, whitespace and Unicode form aside. Where they are mapped, a text is taken with
+    its output, and may appear once for each system and rater.
+    """
+    found = repeats(copies(corpus, "normalized"), split, repeat_key(corpus, "normalized"))
+    what = "text and output are" if corpus.contract.columns.output else "text is"
+    return query(f"select *, 'the same {what} in an earlier row' as reason from ({found})")
+
+
+@check(
+    reach="later",
+    problem="with a text that is in an earlier split",
+    remedy="Remove each text from one of the splits. A model can score on these rows from memory.",
+    options=("max_share", "per"),
+)
+def leakage(corpus: Corpus, split: Split) -> Query:
+    """No text is in an earlier split too, whitespace and Unicode form aside."""
+    found = leaks(copies(corpus, "normalized"), split, ["normalized", *corpus.scope("leakage")])
+    return query(f"select seq, partner, 'the same text is in an earlier split' as reason from ({found})")
+
+
+@check(
+    reach="later",
+    needs="group",
+    problem="from a group that is in an earlier split",
+    remedy="Split by group, so that all the rows of one group are on one side.",
+    options=("max_share", "per"),
+)
+def group_leakage(corpus: Corpus, split: Split) -> Query:
+    """No group, such as a document or the renderings of one review, has rows in an earlier split too."""
+    _need_groups(corpus, split)
+    found = leaks(grouped(corpus), split, list(dict.fromkeys(["group_id", *corpus.scope("group_leakage")])))
+    return query(
+        f"""
+        select seq, partner, group_id as value, 'its group is in an earlier split' as reason
+        from ({found}) join {grouped(corpus)} using (seq)
+        """
+    )
+
+
+@check(
+    reach="all",
+    needs="label",
+    severity="warn",
+    counts="text",
+    problem="with more than one label",
+    remedy="Have the labels of each text judged again, and keep one.",
+    options=("max_share", "per"),
+)
+def label_conflicts(corpus: Corpus) -> Query:
+    """No text has different labels in different rows, over all splits."""
+    key = ["normalized", *corpus.scope("label_conflicts")]
+    return query(_conflicts(corpus, copies(corpus, "normalized"), key, "the same text has another label elsewhere"))
+
+
+@check(
+    reach="all",
+    needs="group label",
+    severity="warn",
+    counts="group",
+    problem="with more than one label",
+    remedy="Have the rows of each group judged side by side. Turn the check off if they may differ.",
+    options=("max_share", "per"),
+)
+def group_labels(corpus: Corpus) -> Query:
+    """The rows of one group have one label, over all splits."""
+    key = ["group_id", *corpus.scope("group_labels")]
+    return query(_conflicts(corpus, grouped(corpus), key, "another row of its group has another label"))
+
+
+@measure(beside="unique_text")
+def duplicates(corpus: Corpus, split: Split) -> Iterator[Figure]:
+    for level, key in _LEVELS.items():
+        yield duplicate_figure(corpus, copies(corpus, "normalized"), split, level, key)
+
+
+@measure(reach="later", beside="leakage")
+def leaked_texts(corpus: Corpus, split: Split) -> Iterator[Figure]:
+    for level, key in _LEVELS.items():
+        yield from leakage_figures(corpus, copies(corpus, "normalized"), split, level, key)
+
+
+@measure(reach="later", needs="group", beside="group_leakage")
+def leaked_groups(corpus: Corpus, split: Split) -> Iterator[Figure]:
+    _need_groups(corpus, split)
+    return leakage_figures(corpus, grouped(corpus), split, "group", ["group_id"])
+
+
+@measure(reach="all", needs="label", beside="label_conflicts")
+def conflicting_texts(corpus: Corpus) -> Iterator[Figure]:
+    yield _conflict_figure(corpus, "label_conflicts", copies(corpus, "normalized"), "normalized")
+
+
+@measure(reach="all", needs="group label", beside="group_labels")
+def conflicting_groups(corpus: Corpus) -> Iterator[Figure]:
+    yield _conflict_figure(corpus, "group_label_conflicts", grouped(corpus), "group_id")
+
+
+def _need_groups(corpus: Corpus, split: Split) -> None:
+    present = {position for (position,) in corpus.fetch(f"select distinct position from {grouped(corpus)}")}
+    if split.position not in present:
+        raise SkipError("no row of the split has a group")
+    if min(present) == split.position:
+        raise SkipError("no row of an earlier split has a group")
+
+
+def _conflicts(corpus: Corpus, table: str, key: list[str], reason: str) -> str:
+    """Every labelled row of a key with several labels. Its partner is the first row that has another label."""
+    if not any(split.has("label") for split in corpus.splits.values()):
+        raise SkipError("no split has labels")
+    return f"""
+        with first_labels as (
+            select *, min(seq) over same as item, arg_min(label, seq) over same as first_label
+            from {table} where label is not null
+            window same as (partition by {", ".join(key)})
+        )
+        select seq, item, label as value, '{reason}' as reason,
+               case when label <> first_label then item
+                    else min(seq) filter (label <> first_label) over (partition by item) end as partner
+        from first_labels
+        qualify partner is not null
+    """
+
+
+def _conflict_figure(corpus: Corpus, name: str, table: str, key: str) -> Figure:
+    [(count,)] = corpus.fetch(f"select count(distinct item) from ({_conflicts(corpus, table, [key], '')})")
+    return Figure(name=name, value=count)
+
+
+TABLE = Table(
+    "overlap",
+    "Texts and groups that repeat within a split, leak across splits or carry several labels.",
+    (
+        *(unique_text, leakage, group_leakage, label_conflicts, group_labels),
+        *(duplicates, leaked_texts, leaked_groups, conflicting_texts, conflicting_groups),
+    ),
+)

@@ -1,0 +1,1 @@
+"""What makes two texts the same, and why a span misses its text."""
