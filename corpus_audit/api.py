@@ -1,0 +1,172 @@
+"""Audit a data set from Python. The command line is a thin layer over this."""
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from corpus_audit.checks.catalogue import check_selection, full_review
+from corpus_audit.checks.findings import located
+from corpus_audit.contract.loading import SUFFIXES, load_contract
+from corpus_audit.contract.locations import absolute, hub_repo
+from corpus_audit.contract.schema import Contract, Part
+from corpus_audit.discovery.inference import infer_contract
+from corpus_audit.errors import AuditError, ContractError, listed
+from corpus_audit.progress import progress
+from corpus_audit.report.audit import Audit, read_audit, report_files
+from corpus_audit.report.stored import open_audit
+from corpus_audit.store.home import Store
+from corpus_audit.store.records import Figure, Finding, Verdict
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Location = str | os.PathLike[str]
+Frames = Mapping[str, Any]
+
+
+@dataclass(frozen=True, repr=False)
+class AuditResult:
+    """A finished audit."""
+
+    key: str
+    contract: Contract
+    report: Audit
+    """All that audit.json holds."""
+    store: Store
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.report.verdict
+
+    @property
+    def problems(self) -> list[str]:
+        """Why the verdict is `unreadable` or `error`."""
+        return [problem.message for problem in self.report.problems]
+
+    @cached_property
+    def checks(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = [check.model_dump(exclude={"examples"}) for check in self.report.checks]
+        return pd.DataFrame(rows).astype({"count": "Int64"})
+
+    @cached_property
+    def figures(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame([figure.model_dump() for figure in self.report.figures], columns=list(Figure.model_fields))
+
+    @cached_property
+    def findings(self) -> "pd.DataFrame":
+        """Every offending row of every check."""
+        import pandas as pd
+
+        manifest = self.store.audits.get(self.key)
+        assert manifest
+        with open_audit(self.store, manifest) as opened:
+            frames = [
+                opened.corpus.database.sql(located(opened.corpus, path)).df().assign(check=check)
+                for (check, _), path in opened.findings.items()
+            ]
+        columns = ["check", *Finding.model_fields]
+        found = pd.concat(frames, ignore_index=True)[columns] if frames else pd.DataFrame(columns=columns)
+        return found.astype({"line": "Int64", "partner_line": "Int64"})
+
+    @property
+    def files(self) -> list[Path]:
+        """The reports, in the store."""
+        return report_files(self.store, self.key)
+
+    def save(self, folder: Location) -> list[Path]:
+        """Copy the reports into a folder."""
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            return [Path(shutil.copyfile(file, Path(folder, file.name))) for file in self.files]
+        except OSError as error:
+            raise AuditError(
+                f"The reports cannot be written to {folder}: {error.strerror}. Choose another folder."
+            ) from None
+
+    def __repr__(self) -> str:
+        return f"<AuditResult {self.contract.name}: {self.verdict}>"
+
+
+def audit(
+    target: Location | Frames,
+    *,
+    source: Location | Frames | None = None,
+    only: str | Sequence[str] = (),
+    config: str | None = None,
+    columns: Mapping[str, str | Sequence[str] | None] | None = None,
+) -> AuditResult:
+    """Audit a contract; or, with an inferred one, a folder, file, zip, Hub repo, `DatasetDict` or dict of DataFrames.
+
+    `source` is another delivery for the same contract. `only` names checks or tables. Without a contract, `config`
+    picks a config of the data set card and `columns` sets roles. A mistake in any of them raises `AuditError`;
+    bad data never raises, and shows in the verdict.
+    """
+    store = Store()
+    return run(resolve(target, store, source=source, config=config, columns=columns), store, only)
+
+
+def resolve(
+    target: Location | Frames,
+    store: Store,
+    *,
+    source: Location | Frames | None = None,
+    config: str | None = None,
+    columns: Mapping[str, Any] | None = None,
+) -> Contract:
+    """The contract that a target stands for."""
+    if is_contract(target):
+        if config or columns:
+            raise ContractError("--config and --column are for a target with no contract. Set them in the contract.")
+        contract = load_contract(Path(str(target)).expanduser(), full_review)
+    elif isinstance(target, str | os.PathLike):
+        contract = infer_contract(absolute(os.fspath(target), Path.cwd()), store, config, columns)
+    else:
+        folder, files = _stored(target, store)
+        contract = infer_contract(folder, store, config, columns, files)
+    return contract if source is None else _with_source(contract, source, store)
+
+
+def run(contract: Contract, store: Store, only: str | Sequence[str] = ()) -> AuditResult:
+    only = [name.strip() for name in (only.split(",") if isinstance(only, str) else only) if name.strip()]
+    check_selection(contract, only)
+    progress.info("Starting")
+    from corpus_audit.assets.launching import materialize
+
+    store.history(contract.name).remember(contract)
+    key = materialize(contract, store, only)
+    return AuditResult(key, contract, read_audit(store, key), store)
+
+
+def is_contract(target: object) -> bool:
+    if not isinstance(target, str | os.PathLike):
+        return False
+    return os.fspath(target).lower().endswith(SUFFIXES) and not hub_repo(os.fspath(target))
+
+
+def _stored(frames: Any, store: Store) -> tuple[str, dict[str, str]]:
+    from corpus_audit.sources.frames import store_frames
+
+    folder, files = store_frames(frames if isinstance(frames, Mapping) else {"train": frames}, store)
+    return str(folder), files
+
+
+def _with_source(contract: Contract, source: Location | Frames, store: Store) -> Contract:
+    if isinstance(source, str | os.PathLike):
+        return contract.model_copy(update={"source": absolute(os.fspath(source), Path.cwd())})
+    folder, files = _stored(source, store)
+    delivered = [name for name, parts in contract.splits.items() if not any(part.source for part in parts)]
+    if set(delivered) != set(files):
+        raise ContractError(f"The contract has the splits {listed(delivered)}, and the source {listed(files)}.")
+    kept = {"unnest", "blind", "private"}
+    splits = contract.splits | {
+        name: [Part(files=[files[name]], **contract.splits[name][0].model_dump(include=kept))] for name in delivered
+    }
+    return contract.model_copy(update={"source": folder, "splits": splits})

@@ -1,0 +1,155 @@
+"""One contract as one group of assets: source, splits, audit tables, report.
+
+A step that cannot give its answer stores the fault and still materializes, so that the report always runs.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import dagster as dg
+
+from corpus_audit.assets import metadata
+from corpus_audit.assets.keys import Keys
+from corpus_audit.assets.runs import fault_of, missing, only_of, plan_of, store_of
+from corpus_audit.checks.catalogue import steps_of, tables_of
+from corpus_audit.checks.kinds import Check, Table
+from corpus_audit.checks.running import due, run_steps
+from corpus_audit.checks.status import judge
+from corpus_audit.contract.schema import Contract
+from corpus_audit.progress import progress
+from corpus_audit.readers.splits import read_split
+from corpus_audit.report.audit import missing_tables, report_files, write_audit
+from corpus_audit.report.escaping import markdown
+from corpus_audit.resources.store import STORE
+from corpus_audit.sources.pinning import pin_sources
+from corpus_audit.store.keys import digest
+from corpus_audit.store.records import Pin, Result
+
+Materialized = dg.MaterializeResult[None]
+
+
+class Graph:
+    def __init__(self, contract: Contract, group: str) -> None:
+        self.contract, self.keys = contract, Keys(contract, group)
+
+    def assets(self) -> list[dg.AssetsDefinition]:
+        splits, tables = map(self._split, self.contract.splits), map(self._table, tables_of(self.contract))
+        return [self._source(), *splits, *tables, self._report()]
+
+    def checks(self) -> dg.AssetChecksDefinition:
+        contract, keys = self.contract, self.keys
+        checks = {keys.check(step): (step, step.task) for step in keys.steps if isinstance(step.task, Check)}
+        specs = [
+            dg.AssetCheckSpec(
+                key.name,
+                asset=key.asset_key,
+                description=markdown(check.meaning, 2000) if step.table in ("rules", "expectations") else check.meaning,
+                additional_deps=[keys.tables[step.table]],
+            )
+            for key, (step, check) in checks.items()
+        ]
+
+        @dg.multi_asset_check(
+            name=f"{keys.group}__checks", specs=specs, can_subset=True, required_resource_keys={STORE}
+        )
+        def statuses(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
+            plan = plan_of(context, contract, keys)
+            for key in filter(context.selected_asset_check_keys.__contains__, checks):
+                judgement = judge(plan, checks[key][0])
+                # Dagster shows a check that yields nothing as skipped.
+                if judgement.status == "skipped":
+                    context.log.info(f"{key.to_user_string()} is skipped: {judgement.message}")
+                    continue
+                yield dg.AssetCheckResult(
+                    asset_key=key.asset_key,
+                    check_name=key.name,
+                    passed=judgement.status == "pass",
+                    severity=dg.AssetCheckSeverity.WARN if judgement.status == "warn" else dg.AssetCheckSeverity.ERROR,
+                    description=markdown(judgement.message, 2000),
+                    metadata=metadata.of_check(judgement),
+                )
+
+        return statuses
+
+    def _asset(
+        self, key: dg.AssetKey, description: str, deps: Iterable[dg.AssetKey], kind: str
+    ) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
+        return dg.asset(
+            key=key,
+            group_name=self.keys.group,
+            description=description,
+            deps=list(deps),
+            kinds={kind},
+            required_resource_keys={STORE},
+        )
+
+    def _source(self) -> dg.AssetsDefinition:
+        contract, keys = self.contract, self.keys
+
+        @self._asset(keys.source, f"The pinned revision of {markdown(contract.source)}.", [], "file")
+        def source(context: dg.AssetExecutionContext) -> Materialized:
+            store = store_of(context)
+            store.scratch.sweep()
+            try:
+                pin = pin_sources(contract, store)
+            except Exception as error:
+                pin = Pin(source=contract.source, fault=fault_of(context, error))
+            store.pins.put(key := digest(pin), pin)
+            store.history(contract.name).note_pin(key)
+            context.instance.add_run_tags(context.run.run_id, {keys.pin_tag: key})
+            return dg.MaterializeResult(metadata=metadata.of_pin(pin))
+
+        return source
+
+    def _split(self, name: str) -> dg.AssetsDefinition:
+        contract, keys = self.contract, self.keys
+        files = ", ".join(pattern for part in contract.splits[name] for pattern in part.patterns)
+
+        @self._asset(
+            keys.splits[name], f"The split {markdown(name)}, read from {markdown(files)}.", [keys.source], "parquet"
+        )
+        def split(context: dg.AssetExecutionContext) -> Materialized:
+            plan = plan_of(context, contract, keys)
+            if plan.pin.fault:
+                return dg.MaterializeResult(metadata=metadata.of_fault(plan.pin.fault))
+            inputs, shelf = plan.inputs[name], plan.store.splits
+            try:
+                shown = metadata.of_split(read_split(inputs, plan.store), shelf.folder(inputs.key))
+            except Exception as error:
+                shown = metadata.of_fault(shelf.put_fault(inputs.key, fault_of(context, error)))
+            return dg.MaterializeResult(metadata=shown)
+
+        return split
+
+    def _table(self, table: Table) -> dg.AssetsDefinition:
+        contract, keys = self.contract, self.keys
+
+        @self._asset(keys.tables[table.name], table.description, keys.splits.values(), "duckdb")
+        def audit_table(context: dg.AssetExecutionContext) -> Materialized:
+            plan = plan_of(context, contract, keys)
+            if unread := [key for name, key in keys.splits.items() if plan.split_outcome(name) is None]:
+                raise missing(unread)
+            steps = [step for step in steps_of(contract, only_of(context)) if step.table == table.name]
+            run_steps(plan, due(plan, steps), partial(fault_of, context))
+            judgements = [judge(plan, step) for step in steps if isinstance(step.task, Check)]
+            figures = [f for result in map(plan.outcome, steps) if isinstance(result, Result) for f in result.figures]
+            return dg.MaterializeResult(metadata=metadata.of_table(judgements, figures))
+
+        return audit_table
+
+    def _report(self) -> dg.AssetsDefinition:
+        contract, keys = self.contract, self.keys
+
+        @self._asset(keys.report, "The verdict, with every check and figure.", keys.tables.values(), "json")
+        def report(context: dg.AssetExecutionContext) -> Iterator[Materialized]:
+            plan, only = plan_of(context, contract, keys), only_of(context)
+            if undone := missing_tables(plan, steps_of(contract, only)):
+                raise missing([keys.tables[table] for table in undone])
+            progress.info("Writing the report")
+            key, audit = write_audit(plan, only)
+            yield dg.MaterializeResult(metadata=metadata.of_report(key, audit, report_files(plan.store, key)))
+            if audit.problems:
+                raise dg.Failure("\n".join(problem.message for problem in audit.problems), allow_retries=False)
+
+        return report

@@ -1,0 +1,26 @@
+"""The names of one contract's assets, checks and run tags."""
+
+import dagster as dg
+
+from corpus_audit.checks.catalogue import Step, steps_of
+from corpus_audit.checks.kinds import Check
+from corpus_audit.contract.names import legal_names
+from corpus_audit.contract.schema import Contract
+
+ONLY_TAG = "corpus-audit/only"
+
+
+class Keys:
+    def __init__(self, contract: Contract, group: str) -> None:
+        self.group = group
+        self.steps = steps_of(contract)
+        self.source = dg.AssetKey([group, "source"])
+        self.report = dg.AssetKey([group, "report"])
+        self.splits = {s: dg.AssetKey([group, "splits", legal]) for s, legal in legal_names(contract.splits).items()}
+        self.tables = {step.table: dg.AssetKey([group, "audit", step.table]) for step in self.steps}
+        self.pin_tag = f"corpus-audit/pin.{group}"
+        self.job = f"audit_{group}"
+        self._checks = legal_names(step.task.name for step in self.steps if isinstance(step.task, Check))
+
+    def check(self, step: Step) -> dg.AssetCheckKey:
+        return dg.AssetCheckKey(self.splits[step.split] if step.split else self.source, self._checks[step.task.name])

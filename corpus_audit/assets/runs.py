@@ -1,0 +1,54 @@
+"""What a step learns from its run: the pin, and the checks that were asked for."""
+
+import json
+import time
+import traceback
+
+import dagster as dg
+
+from corpus_audit.assets.keys import ONLY_TAG, Keys
+from corpus_audit.checks.plan import Plan
+from corpus_audit.contract.schema import Contract
+from corpus_audit.errors import AuditError, MissingInputError
+from corpus_audit.resources.store import STORE
+from corpus_audit.store.home import Store
+from corpus_audit.store.records import Fault
+
+Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext
+
+
+def store_of(context: Context) -> Store:
+    store: Store = getattr(context.resources, STORE)
+    return store
+
+
+def plan_of(context: Context, contract: Contract, keys: Keys) -> Plan:
+    """At the pin of this run's `source`; in a run without it, at the last pin from before the run began."""
+    store, record = store_of(context), context.instance.get_run_record_by_id(context.run.run_id)
+    assert record
+    pin = record.dagster_run.tags.get(keys.pin_tag)
+    pin = pin or store.history(contract.name).last_pin(before=record.start_time or time.time())
+    try:
+        if pin:
+            plan = Plan(contract, pin, store)
+            _ = plan.inputs
+            return plan
+    except MissingInputError:
+        pass
+    raise missing([keys.source])
+
+
+def only_of(context: Context) -> list[str]:
+    only: list[str] = json.loads(context.run.tags.get(ONLY_TAG, "[]"))
+    return only
+
+
+def missing(assets: list[dg.AssetKey]) -> dg.Failure:
+    names = ", ".join(asset.to_user_string() for asset in assets)
+    return dg.Failure(f"An input is missing for this revision. Materialize {names} first.", allow_retries=False)
+
+
+def fault_of(context: Context, error: Exception) -> Fault:
+    """The run's log gets the traceback of a crash. Nothing else does."""
+    context.log.error(str(error) if isinstance(error, AuditError) else "".join(traceback.format_exception(error)))
+    return Fault.of(error)

@@ -1,0 +1,81 @@
+"""The commands that audit: run and demo."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corpus_audit.cli.options import EXIT_STATUS, AsJson, Columns, Config, Source, Target, roles_given
+from corpus_audit.cli.screen import complain, console, show_audit, show_inferred, showing_progress
+from corpus_audit.report.escaping import one_line
+
+if TYPE_CHECKING:
+    from corpus_audit.api import AuditResult
+
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the reports into this folder.")]
+
+
+def run(
+    target: Target,
+    source: Source = None,
+    only: Annotated[str, typer.Option(metavar="A,B", help="Run only these checks or tables.")] = "",
+    config: Config = None,
+    column: Columns = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Audit a data set. Exits 0 for pass and warn, 1 for fail, 2 if the audit could not be done."""
+    with showing_progress():
+        from corpus_audit import api
+        from corpus_audit.store.home import Store
+
+        store = Store()
+        contract = api.resolve(target, store, source=source, config=config, columns=roles_given(column))
+    screen, is_inferred = console(stderr=as_json), not api.is_contract(target)
+    if is_inferred:
+        show_inferred(screen, contract)
+    with showing_progress():
+        result = api.run(contract, store, only)
+    files = result.save(out) if out else result.files
+    if as_json:
+        sys.stdout.buffer.write(next(file for file in files if file.name == "audit.json").read_bytes())
+    else:
+        show_audit(screen, result.report)
+        _show_files(files)
+        if is_inferred:
+            screen.print(
+                f"To tighten the contract: corpus-audit init {one_line(shlex.quote(target), 1000)}", soft_wrap=True
+            )
+    finish(result)
+
+
+def demo(out: Out = None) -> None:
+    """Audit the built-in examples, offline. Their rows are model-written, with faults planted."""
+    with showing_progress():
+        from corpus_audit import api
+        from corpus_audit.demo import demo_contracts
+
+    screen = console()
+    screen.print("The demo's rows are model-written, and its faults were planted.\n")
+    for contract in demo_contracts():
+        with showing_progress():
+            result = api.audit(contract)
+        if result.problems:
+            finish(result)
+        show_audit(screen, result.report)
+        _show_files(result.save(out / result.contract.name) if out else result.files)
+        screen.print()
+    screen.print("Now audit your own data: corpus-audit run FOLDER")
+
+
+def finish(result: "AuditResult") -> None:
+    for problem in result.problems:
+        complain(problem)
+    raise typer.Exit(EXIT_STATUS[result.verdict])
+
+
+def _show_files(files: list[Path]) -> None:
+    console().print(f"Report: {one_line(files[0], 1000)}", soft_wrap=True)
+    console().print("To see the lineage and the failing rows: corpus-audit ui")

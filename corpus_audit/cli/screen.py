@@ -1,0 +1,131 @@
+"""What the terminal shows. Text from the data is never read as markup, and its control characters are escaped."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from corpus_audit.progress import progress
+from corpus_audit.report.escaping import one_line, printable
+
+if TYPE_CHECKING:
+    from corpus_audit.checks.status import Judgement
+    from corpus_audit.contract.schema import Contract
+    from corpus_audit.report.audit import Audit
+    from corpus_audit.store.records import Finding
+
+STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "unreadable": "red", "error": "magenta", "skipped": "dim"}
+_QUIET_S = 10
+_MOST_DETAILED = 6
+
+
+def console(stderr: bool = False) -> Console:
+    shown = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    shown.soft_wrap = not shown.is_terminal
+    return shown
+
+
+def complain(message: str) -> None:
+    console(stderr=True).print(Text.assemble(("error: ", "bold red"), printable(message)), soft_wrap=True)
+
+
+class _Progress(logging.Handler):
+    """A spinner on a terminal. In a log, a line now and then once the work has taken a while."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.console, self.last = console(stderr=True), time.monotonic()
+        self.status = self.console.status("Starting")
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = Text(one_line(record.getMessage()))
+        self.status.update(message)
+        if not self.console.is_terminal and time.monotonic() - self.last > _QUIET_S:
+            self.console.print(message)
+            self.last = time.monotonic()
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    handler = _Progress()
+    progress.addHandler(handler)
+    progress.setLevel(logging.INFO)
+    progress.propagate = False
+    try:
+        with handler.status:
+            yield
+    finally:
+        progress.removeHandler(handler)
+
+
+def show_inferred(out: Console, contract: "Contract") -> None:
+    out.print("No contract was given, so one was inferred:", style="bold")
+    for name, parts in contract.splits.items():
+        files = ", ".join(pattern for part in parts for pattern in part.patterns)
+        _indented(out, f"{one_line(name)}: {one_line(files)}{' (blind)' * parts[0].blind}", 2)
+    roles = (f"{role} = {' + '.join(map(one_line, names))}" for role, names in contract.roles().items())
+    _indented(out, ", ".join(roles), 2)
+    for note in contract.notes:
+        _indented(out, one_line(note, 600), 2, "yellow")
+    out.print()
+
+
+def show_audit(out: Console, audit: "Audit") -> None:
+    verdict = Text(f" {audit.verdict.upper()} ", f"bold reverse {STYLES[audit.verdict]}")
+    partial = "  (only some checks were run)" if audit.partial else ""
+    out.print(Text.assemble(verdict, " ", (one_line(audit.dataset), "bold"), partial))
+    sizes = [f"{one_line(split.name)} {split.rows:,}{' (blind)' * split.blind}" for split in audit.splits]
+    if sizes:
+        out.print(f"Rows: {', '.join(sizes)}. Revision {(audit.revision or '')[:12]}.", style="dim")
+    flagged: dict[tuple[str, str], list[Judgement]] = defaultdict(list)
+    for status in ("fail", "warn"):
+        for check in audit.checks:
+            if check.status == status:
+                flagged[status, check.name].append(check)
+    if flagged:
+        out.print()
+    for index, checks in enumerate(flagged.values()):
+        _show_check(out, checks, detailed=index < _MOST_DETAILED)
+    out.print()
+    counts = [(sum(check.status == status for check in audit.checks), status) for status in STYLES]
+    out.print("Checks: " + ", ".join(f"{count} {status}" for count, status in counts if count) + ".")
+    skipped: dict[str, dict[str, None]] = defaultdict(dict)
+    for check in audit.checks:
+        if check.status == "skipped" and not audit.problems:
+            skipped[check.message][one_line(check.name)] = None
+    if skipped:
+        out.print(
+            "Skipped: " + "; ".join(f"{', '.join(n)} ({one_line(why)})" for why, n in skipped.items()) + ".",
+            style="dim",
+        )
+
+
+def _show_check(out: Console, checks: Sequence["Judgement"], detailed: bool) -> None:
+    first, *others = checks
+    result = f"{f' in {first.split}' if first.split else ''}: {first.message}"
+    result += "".join(f"; in {check.split}: {check.count or 0:,}" for check in others)
+    status = (f"{first.status:<5}", f"bold {STYLES[first.status]}")
+    out.print(Text.assemble(status, (one_line(first.name), "bold"), one_line(result, 600)))
+    if detailed and first.examples:
+        _indented(out, _example(first.examples[0]), 5)
+        if shown := first.examples[0].value or first.examples[0].text:
+            _indented(out, f"“{one_line(shown, 70)}”", 5, "cyan")
+        if first.status == "fail":
+            _indented(out, first.remedy, 5, "dim")
+
+
+def _example(finding: "Finding") -> str:
+    partner = f" ({finding.partner_place})" if finding.partner_place else ""
+    suggestion = f"; should be {finding.suggestion}" if finding.suggestion else ""
+    return one_line(f"{finding.place}{': ' if finding.place else ''}{finding.reason}{partner}{suggestion}", 400)
+
+
+def _indented(out: Console, line: str, by: int, style: str = "") -> None:
+    text = Text(line, style)
+    out.print(Padding.indent(text, by) if out.is_terminal else Text(" " * by) + text)

@@ -1,0 +1,1 @@
+"""What an audit says, in each form that people read."""

@@ -1,0 +1,33 @@
+"""Keep text from the data as text, wherever it is shown."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+# Control characters, and the direction overrides that can reorder what stands around a text.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def printable(text: str) -> str:
+    """Control characters as escapes. Tabs and line feeds stay."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: object, most: int = 200) -> str:
+    line = "" if text is None else str(text)
+    line = line if len(line) <= most else line[:most] + "…"
+    return printable(line).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def markdown(text: object, most: int = 200) -> str:
+    """As a code span, the one place where no renderer makes a link, a mention or an image of a text."""
+    line = one_line(text, most).replace("|", "¦")
+    if not (_MARKDOWN.search(re.sub(r"[,'%;]|[.:](?= |$)|(?<=\d)[.:](?=\d)", "", line)) or line != line.strip()):
+        return line
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}"
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [list(map(markdown, header)), ["---"] * len(header), *(list(map(markdown, row)) for row in rows)]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)

@@ -1,0 +1,49 @@
+"""The Dagster instance that the command line writes to and the UI shows."""
+
+import shutil
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock
+
+from corpus_audit.store.home import Store
+
+_SETTINGS = """\
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+event_log_storage:
+  module: corpus_audit.resources.event_log
+  class: EventLog
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+# A run that was killed would stay "started" for ever.
+run_monitoring:
+  enabled: true
+  max_runtime_seconds: 86400
+"""
+
+
+def dagster_home(store: Store) -> Path:
+    return store.home / "dagster"
+
+
+def open_instance(store: Store) -> dg.DagsterInstance:
+    """The first call makes its databases, alone, and starts over if an earlier attempt was killed."""
+    home = dagster_home(store)
+    ready = home / "ready"
+    if ready.exists():
+        return dg.DagsterInstance.from_config(str(home))
+    with FileLock(store.home / "dagster.lock"):
+        if not ready.exists():
+            for folder in filter(Path.is_dir, home.glob("*")):
+                shutil.rmtree(folder)
+            if not (home / "dagster.yaml").exists():
+                store.scratch.write(home / "dagster.yaml", _SETTINGS)
+        instance = dg.DagsterInstance.from_config(str(home))
+        # Each storage makes its tables when it is first touched.
+        _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
+        ready.touch()
+        return instance
