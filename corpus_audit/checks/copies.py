@@ -11,23 +11,33 @@ MOST_SLICES = 5_000
 
 
 def copies(corpus: Corpus, level: Literal["normalized", "folded"]) -> str:
-    """A table of the rows whose text recurs at this level, with its fingerprint at this level and the one before."""
-    before = "exact" if level == "normalized" else "normalized"
-    keys = corpus.shared(f"{level}_keys", f"select seq, {level}, exact from rows")
-    outputs = ", ".join(
-        f"fingerprint({name}(coalesce(output, ''))) as {name}_output" for name in dict.fromkeys(["normalized", level])
+    """A table of the rows whose text may recur at this level, with fingerprints at this level and the one before.
+
+    A cheap hash picks the rows. Two texts that share it by chance have different fingerprints, and never match.
+    """
+    levels = ("exact", "normalized") if level == "normalized" else ("normalized", "folded")
+    hashes = corpus.shared(
+        f"{level}_hashes", f"select seq, hash({text_key(corpus, level)}) as code from rows where not blank(text)"
     )
+    prints = [f"fingerprint({text_key(corpus, name)}) as {name}" for name in levels]
+    for name in dict.fromkeys(["normalized", level]):
+        output = f"fingerprint({name}(coalesce(output, '')))" if corpus.contract.columns.output else "0"
+        prints.append(f"{output} as {name}_output")
     return corpus.shared(
         f"{level}_copies",
         f"""
-        with recurring as (
-            select * from {keys} where {level} in (select {level} from {keys} group by all having count(*) > 1)
-        )
-        select seq, position, recurring.{level}, {"recurring" if before == "exact" else "rows"}.{before}, {outputs},
-               {", ".join(SCOPE_COLUMNS.values())}
-        from rows join recurring using (seq)
+        select seq, position, {", ".join([*prints, *SCOPE_COLUMNS.values()])}
+        from rows
+        where seq in (select seq from {hashes} where code in (select code from {hashes} group by all having count(*) > 1))
         """,
     )
+
+
+def text_key(corpus: Corpus, level: str) -> str:
+    """SQL for what a row's text is compared by. With several text columns, rows match only if all do."""
+    cells = [f"text_{index}" for index in range(len(corpus.contract.columns.text))]
+    keys = cells if level == "exact" else [f"{level}({cell})" for cell in cells]
+    return keys[0] if len(keys) == 1 else " || ".join(f"to_json(coalesce({key}, ''))::varchar" for key in keys)
 
 
 def grouped(corpus: Corpus) -> str:

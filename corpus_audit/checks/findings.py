@@ -28,20 +28,21 @@ COLUMNS = {
 }
 _ROW_MASK = (1 << ROW_BITS) - 1
 _LONGEST_EXAMPLE = 500
+_NAMED_ROWS = 1000
 
 
 def store_findings(corpus: Corpus, found: Query, split: Split | None, folder: Path) -> Result:
     """A finding keeps its row's number, not its text, which the split already holds."""
     corpus.database.execute(f"create or replace temp table flagged as {found.sql}", dict(found.parameters))
-    given = {name for name, *_ in corpus.fetch("describe flagged")}
-    typed = ", ".join(f"{name if name in given else 'null'}::{kind} as {name}" for name, kind in COLUMNS.items())
-    corpus.database.execute(f"create or replace temp view typed as select {typed}, rowid as given_no from flagged")
+    given = set(corpus.database.table("flagged").columns)
+    cells = ", ".join(f"{name if name in given else 'null'}::{kind} as {name}" for name, kind in COLUMNS.items())
+    typed = f"(select {cells}, rowid as given_no from flagged)"
     [(count, firm, firm_rows)] = corpus.fetch(
-        """
+        f"""
         select count(*) filter (item is null) + count(distinct item),
                count(*) filter (mild is not true),
                count(distinct seq) filter (mild is not true) + count(*) filter (seq is null and line is not null)
-        from typed
+        from {typed}
         """
     )
     if not count:
@@ -53,7 +54,7 @@ def store_findings(corpus: Corpus, found: Query, split: Split | None, folder: Pa
             select coalesce($names[(seq >> {ROW_BITS}) + 1], split, $split) as split, seq & {_ROW_MASK} as row_no,
                    $names[(partner >> {ROW_BITS}) + 1] as partner_split, partner & {_ROW_MASK} as partner_row_no,
                    * exclude (seq, split, partner, given_no)
-            from typed
+            from {typed}
             order by mild is true, item, seq, span_no, given_no
         ) to {literal(str(path))} (format parquet, compression lz4)
         """,
@@ -71,18 +72,20 @@ def store_findings(corpus: Corpus, found: Query, split: Split | None, folder: Pa
 def located(corpus: Corpus, path: Path, limit: int | None = None) -> str:
     """A query for stored findings, in order, with the place and text of each row and of its partner."""
     found = f"(select *, row_number() over () as finding_no from {parquet([path])} {f'limit {limit}' if limit else ''})"
-    near = ""
-    if limit and limit <= 1000:
+    columns = "split, row_no, file, sheet, unit, line, id, text, over_text"
+    places = f"select {columns} from rows semi join wanted using (split, row_no)"
+    wanted = "select split, row_no from found union select partner_split, partner_row_no from found"
+    if limit and limit <= _NAMED_ROWS:
         # Naming the few rows lets DuckDB pass over most of each Parquet file.
-        [(numbers,)] = corpus.fetch(f"select list_distinct(list(row_no) || list(partner_row_no)) from {found}")
-        near = f"and row_no in ({', '.join(map(str, numbers or [-1]))})"
-    return f"""
-        with found as materialized {found},
-        wanted as (select split, row_no from found union select partner_split, partner_row_no from found),
-        places as materialized (
-            select split, row_no, file, sheet, unit, line, id, text, over_text
-            from rows where (split, row_no) in (from wanted) {near}
+        named = corpus.fetch(
+            f"with found as {found} select split, list(row_no) from ({wanted}) where row_no >= 0 group by all"
         )
+        places = " union all ".join(
+            f"select {columns} from {corpus.splits[split].view} where row_no in ({', '.join(map(str, numbers))})"
+            for split, numbers in named or [(next(iter(corpus.splits)), [-1])]
+        )
+    return f"""
+        with found as materialized {found}, wanted as ({wanted}), places as materialized ({places})
         select found.split, coalesce(own.file, found.file) as file, own.sheet, coalesce(own.unit, found.unit) as unit,
                coalesce(own.line, found.line) as line, own.id, reason, value, suggestion,
                case when span_no is null then own.text else own.over_text end as text,

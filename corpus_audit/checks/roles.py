@@ -90,9 +90,6 @@ class Split:
             "id": " || ' | ' || ".join(ids),
             "id_key": " || chr(31) || ".join(ids),
             "text": texts[0] if len(texts) == 1 else f"concat_ws(chr(10), {', '.join(texts)})",
-            "exact": f"hash({', '.join(texts)})" if len(texts) == 1 else f"hash([{', '.join(map(_or_empty, texts))}])",
-            "normalized": _fingerprint("normalized", texts),
-            "folded": _fingerprint("folded", texts),
             "reference": self._answer("reference"),
             "output": self._answer("output"),
             "label": label,
@@ -145,14 +142,3 @@ class Split:
         if self._shape(column) == "chat":
             return f"turns({self._cell(column)}, {_ANSWERING})[-1]"
         return self._text(column)
-
-
-def _or_empty(text: str) -> str:
-    return f"coalesce({text}, '')"
-
-
-def _fingerprint(level: str, texts: Sequence[str]) -> str:
-    """Null for a blank text. No key holds a line feed, so one can stand between the keys of several columns."""
-    keys = [f"{level}({text})" for text in texts]
-    key = keys[0] if len(keys) == 1 else " || chr(10) || ".join(map(_or_empty, keys))
-    return f"case when not ({' and '.join(f'blank({text})' for text in texts)}) then fingerprint({key}) end"

@@ -23,7 +23,7 @@ for command in (auditing.run, auditing.demo, ui.ui, contracts.init, contracts.ch
 
 def main() -> None:
     # Importing Dagster makes a million objects that live on, and each collection would walk them all.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

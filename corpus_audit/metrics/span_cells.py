@@ -2,6 +2,7 @@
 
 import ast
 import json
+from collections.abc import Callable
 
 import pyarrow as pa
 
@@ -10,31 +11,39 @@ from corpus_audit.store.database import Connection, add_function, literal, point
 
 
 def add_span_cells(database: Connection, fields: Spans) -> None:
-    """Adds `span_list(cell)`, null for a cell that is no list of spans, and what `spans_of` needs."""
+    """Adds `span_list(cell)`: a list of {first, last, text, category}, or null for a cell that is no list of spans."""
     add_function(database, "python_as_json", _python_as_json, ["varchar"], "varchar")
-    roles = {"start": fields.start, "end": fields.end, "text": fields.text, "category": fields.category}
-    from_columns = ", ".join(
-        f"{literal(field)}, json_extract(cell, {pointer(field)} || '/' || n)" for field in dict.fromkeys(roles.values())
-    )
+    names = {"first": fields.start, "last": fields.end, "text": fields.text, "category": fields.category}
+    layout = literal(json.dumps([dict.fromkeys(names.values(), "varchar")]))
+
+    def span(value: Callable[[str, int], str]) -> str:
+        return (
+            "{" + ", ".join(f"'{key}': {value(name, index)}" for index, (key, name) in enumerate(names.items())) + "}"
+        )
+
+    of_struct = span(lambda name, _: f"span[{literal(name)}]")
+    of_columns = span(lambda name, _: f"json_extract_string(cell, {pointer(name)} || '/' || n)")
     # An object gives its fields by name, and [start, end, category] by position.
-    paths = ", ".join([*map(pointer, roles.values()), "'/0'", "'/1'", "'/2'"])
+    of_json = span(lambda name, index: f"coalesce(span->>{pointer(name)}, span->>'/{(0, 1, 99, 2)[index]}')")
     database.execute(
         f"""
-        create macro json_spans(cell) as try(case
-            when starts_with(cell, '[') then from_json(cell, '["json"]')
-            when json_type(cell) = 'ARRAY' then from_json(cell, '["json"]')
+        create macro span_objects(cell) as list_transform(from_json(cell, {layout}), lambda span: {of_struct});
+        create macro any_spans(cell) as try(case
+            when json_type(cell) = 'ARRAY' then list_transform(from_json(cell, '["json"]'), lambda span: {of_json})
             when json_type(cell) = 'NULL' then []
             -- `datasets` keeps a list of objects as an object of lists.
             when json_type(cell, {pointer(fields.start)}) = 'ARRAY' then list_transform(
                 range(greatest(json_array_length(cell, {pointer(fields.start)}),
                                json_array_length(cell, {pointer(fields.text)}))::bigint),
-                lambda n: json_object({from_columns}))
-            when json_type(cell) = 'OBJECT' then [cell::json] end);
-        create macro span_list(cell) as
-            case when blank(cell) or cell = '[]' then []::json[]
-                 else coalesce(json_spans(cell), list_transform([python_as_json(cell)], lambda c: json_spans(c))[1])
-            end;
-        create macro span_fields(span) as json_extract_string(span, [{paths}]);
+                lambda n: {of_columns})
+            when json_type(cell) = 'OBJECT' then span_objects('[' || cell || ']') end);
+        create macro span_list(cell) as case
+            when cell = '[]' or blank(cell) then []
+            else coalesce(
+                case when starts_with(cell, '[{{"') then try(span_objects(cell)) end,
+                any_spans(cell),
+                list_transform([python_as_json(cell)], lambda respelt: any_spans(respelt))[1]
+            ) end;
         create macro whole_number(number) as
             case when number = trunc(number) and abs(number) < 2e9 then number::bigint end;
         """
@@ -45,26 +54,20 @@ def spans_of(rows: str) -> str:
     """A query with a row for each span of `rows`. A cell that cannot be read gives one row, with `unread` set."""
     return f"""
         with listed as (select seq, over_text, spans, span_list(spans) as list from {rows}),
-        each_span as (
-            select seq, over_text, case when list is null then spans end as unread,
-                   generate_subscripts(coalesce(list, [null]), 1) - 1 as span_no,
-                   unnest(coalesce(list, [null])) as span
+        padded as (
+            select seq, over_text, case when list is null then spans end as unread, coalesce(list, [null]) as list
             from listed
         ),
-        fields as (select * exclude (span), span_fields(span) as field from each_span),
-        named as (
-            select * exclude (field), coalesce(field[1], field[5]) as given_start,
-                   coalesce(field[2], field[6]) as given_end, nullif(field[3], '') as span_text,
-                   coalesce(field[4], field[7]) as category
-            from fields
+        each_span as (
+            select * exclude (list), unnest(range(len(list))) as span_no, unnest(list) as span from padded
         ),
         numbered as (
-            select *, try_cast(given_start as double) as start_number, try_cast(given_end as double) as end_number
-            from named
+            select *, try_cast(span.first as double) as start_number, try_cast(span.last as double) as end_number
+            from each_span
         )
-        select seq, coalesce(over_text, '') as over_text, unread, span_no, span_text, category,
-               whole_number(start_number) as span_start,
-               case when given_end is null then span_start + coalesce(length(span_text), 0)
+        select seq, coalesce(over_text, '') as over_text, unread, span_no,
+               nullif(span.text, '') as span_text, span.category, whole_number(start_number) as span_start,
+               case when span.last is null then span_start + coalesce(length(span.text), 0)
                     else whole_number(end_number) end as span_end
         from numbered
     """

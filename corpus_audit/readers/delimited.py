@@ -18,7 +18,7 @@ from pyarrow import csv
 
 from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width, without_empty_rows
 from corpus_audit.readers.headers import ROWS_SEARCHED, find_header
-from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8
+from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8, read_ahead
 
 _END = rb"(?:\r\n?+|\n)"
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+'
@@ -47,6 +47,17 @@ class Syntax:
     def is_unfinished(self, data: bytes, start: int) -> bool:
         """Whether the data ends inside a quoted cell of the record that starts here."""
         return self.quoted and bool(self._open_record.match(data, start))
+
+    def plain_lines(self, data: bytes, width: int) -> int:
+        """The number of lines, if each has this many cells and no quoting; else 0. Far quicker than the pattern."""
+        if width == 1 or (self.quoted and b'"' in data):
+            return 0
+        between = self.delimiter.encode()
+        skeleton = data.translate(None, bytes(set(range(256)) - set(between + b"\r\n")))
+        end = b"\r\n" if skeleton.endswith(b"\r\n") else b"\n"
+        lines = len(skeleton) // (width - 1 + len(end))
+        is_even = skeleton == (between * (width - 1) + end) * lines and (end == b"\n" or data.count(end) == lines)
+        return lines if is_even else 0
 
     def mended(self, line: bytes, width: int) -> bytes | None:
         """A line whose writer did not double its inner quotes, well formed, if it has just one reading of this width.
@@ -113,7 +124,7 @@ class Records:
 
 def read_delimited(request: Request, usual_delimiter: str) -> Iterator[Batch]:
     if layout := find_layout(request, usual_delimiter):
-        for records in _records(request, layout):
+        for records in read_ahead(_records(request, layout)):
             yield _parsed(records, layout)
 
 
@@ -195,6 +206,8 @@ def _records(request: Request, layout: Layout) -> Iterator[Records]:
         first_line, position, skip = line, 0, 0
         kept: list[bytes] = []
         rejects: list[Reject] = []
+        if not damaged and (lines := syntax.plain_lines(data, width)):
+            kept, position, line = [data], len(data), line + lines
         while position < len(data):
             end = next((one if damaged else many).finditer(data, position)).end()
             is_sound, cells = end > position, None

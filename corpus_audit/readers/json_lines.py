@@ -7,10 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width
 from corpus_audit.readers.json_structure import DEEPEST, Scanner
-from corpus_audit.readers.streams import BOM, NOT_UTF8, as_text, blocks, is_utf8, lines_of
+from corpus_audit.readers.streams import BOM, NOT_UTF8, as_text, blocks, is_utf8, lines_of, read_ahead
+from corpus_audit.store.database import pointer_to
 
 # DuckDB would print 1.10 as 1.1 and 1e3 as 1000.0, and take NaN, a data frame's missing value, for a word.
 _RESPELT_NUMBER = r"^(?:NaN|-?\d+\.\d+(?:e.*)?|-?\d+e.*)$"
@@ -22,20 +24,21 @@ NOT_JSON = "it is not valid JSON"
 
 def read_json_lines(request: Request) -> Iterator[Batch]:
     line = 1
-    for block in blocks(request):
+    for records, damaged in read_ahead((lines_of(block.data), block.damaged) for block in blocks(request)):
         # Files that were joined end to end have a byte-order mark at each seam.
-        data = block.data.replace(b"\n" + BOM, b"\n") if b"\xef" in block.data else block.data
-        records = lines_of(data)
-        yield parse_objects(request, records, np.arange(line, line + len(records)), block.damaged)
+        if pc.any(marked := pc.starts_with(records, BOM)).as_py():
+            records = pc.if_else(marked, pc.binary_replace_slice(records, 0, len(BOM), b""), records)
+        yield parse_objects(request, records, np.arange(line, line + len(records)), damaged)
         line += len(records)
 
 
 def parse_objects(request: Request, records: pa.Array, lines: Numbers, damaged: bool, unit: str = "line") -> Batch:
     """A row for each record that is a JSON object, a reject for each other one that is not blank."""
     texts = as_text(records, damaged)
-    _refuse_depth(request, records, lines)
     cells, sound = _cells(request, texts)
-    if any(pc.any(pc.match_substring_regex(column, _RESPELT_NUMBER)).as_py() for column in _numeric(cells)):
+    for index in _perhaps_too_deep(cells, sound):
+        Scanner(f"{request.name}, {unit} {lines[index]},").feed(records[index].as_py())
+    if any(map(_has_fractions, cells)):
         odd = pc.and_(pc.match_substring_regex(texts, _MAY_BE_RESPELT), sound).fill_null(False)
         if pc.any(odd).as_py():
             quoted = pa.array(map(_with_numbers_quoted, texts.filter(odd).to_pylist()), pa.string())
@@ -47,49 +50,49 @@ def parse_objects(request: Request, records: pa.Array, lines: Numbers, damaged: 
     return Batch(cells.filter(sound) if cells.num_columns else cells, lines[sound], rejects, unit)
 
 
-def _cells(request: Request, texts: pa.Array) -> tuple[pa.Table, np.typing.NDArray[np.bool_]]:
+def _cells(request: Request, texts: pa.Array) -> tuple[pa.Table, NDArray[np.bool_]]:
+    """Every value as text, and which records are objects that give each key once."""
     database = request.database
     database.register("records", pa.Table.from_batches(pa.table({"record": texts}).to_batches(_ROWS_PER_TASK)))
-    keys = database.sql(
-        """
-        select case when list_unique(keys) = len(keys) and (len(keys) > 0 or json_type(record) = 'OBJECT')
-                    then to_json(keys)::varchar end as keys
-        from (select record, try(json_keys(record)) as keys from records)
-        """
-    ).to_arrow_table()["keys"]
-    names = list(dict.fromkeys(name for layout in keys.unique().drop_null() for name in json.loads(layout.as_py())))
+    layouts = [keys for (keys,) in database.execute("select distinct try(json_keys(record)) from records").fetchall()]
+    # Sorted, since DuckDB's order is not the same from run to run.
+    layouts = sorted((keys for keys in layouts if keys is not None), key=lambda keys: (-len(keys), keys))
+    names = list(dict.fromkeys(name for keys in layouts for name in keys))
     refuse_width(request.name, len(names))
-    sound = keys.is_valid().to_numpy()
-    if not names:
-        return pa.table({}), sound
-    picked = ", ".join(f"cells[{index}]" for index in range(1, len(names) + 1))
-    cells = database.sql(
-        f"select {picked} from (select try(json_extract_string(record, $pointers)) as cells from records)",
-        params={"pointers": ["/" + name.replace("~", "~0").replace("/", "~1") for name in names]},
+    is_sound = "cells is not null"
+    if any(not keys or len(set(keys)) < len(keys) for keys in layouts):
+        is_sound = "try(json_type(record) = 'OBJECT' and list_unique(json_keys(record)) = len(json_keys(record)))"
+    found = database.sql(
+        f"""
+        select {"".join(f"cells[{index + 1}], " for index in range(len(names)))} coalesce({is_sound}, false)
+        from (select record, try(json_extract_string(record, $pointers)) as cells from records)
+        """,
+        params={"pointers": [pointer_to(name) for name in names or [""]]},
     ).to_arrow_table()
-    return cells.rename_columns(names), sound
+    return pa.table(found.columns[:-1], names=names), found.columns[-1].to_numpy()
 
 
-def _numeric(cells: pa.Table) -> Iterator[pa.ChunkedArray]:
-    """Each column's cells that could be a fraction or NaN."""
+def _perhaps_too_deep(cells: pa.Table, sound: NDArray[np.bool_]) -> list[int]:
+    suspect = ~sound
     for column in cells:
-        short = column.filter(pc.less(pc.binary_length(column), 26))
-        yield short.filter(pc.or_(pc.match_substring(short, "."), pc.match_substring(short, "e")).fill_null(False))
-        yield short.filter(pc.equal(short, "NaN"))
+        is_nested = pc.or_(pc.starts_with(column, "["), pc.starts_with(column, "{"))
+        long = pc.and_(is_nested, pc.greater_equal(pc.binary_length(column), 2 * DEEPEST)).fill_null(False)
+        if pc.any(long).as_py():
+            brackets = [pc.count_substring(column.filter(long), bracket).to_numpy() for bracket in "[{"]
+            suspect[np.flatnonzero(long.to_numpy())[brackets[0] + brackets[1] >= DEEPEST]] = True
+    return list(np.flatnonzero(suspect))
+
+
+def _has_fractions(column: pa.ChunkedArray) -> bool:
+    starts_as_a_number = pc.and_(pc.greater_equal(column, "-"), pc.less(column, ":"))
+    numbers = column.filter(pc.or_(starts_as_a_number, pc.equal(column, "NaN")))
+    return bool(pc.any(pc.match_substring_regex(numbers, _RESPELT_NUMBER)).as_py())
 
 
 def _with_numbers_quoted(record: str) -> str:
     return _STRING_OR_FRACTION.sub(
         lambda found: "null" if found[1] else f'"{found[2]}"' if found[2] else found[0], record
     )
-
-
-def _refuse_depth(request: Request, records: pa.Array, lines: Numbers) -> None:
-    long = np.flatnonzero(pc.binary_length(records).to_numpy() > 2 * DEEPEST)
-    candidates = records.take(long)
-    brackets = pc.add(pc.count_substring(candidates, "["), pc.count_substring(candidates, "{")).to_numpy()
-    for index in long[brackets > DEEPEST]:
-        Scanner(f"{request.name}, line {lines[index]},").feed(records[index].as_py())
 
 
 def _fault(record: bytes) -> str:

@@ -4,9 +4,11 @@ import codecs
 import gzip
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +17,7 @@ from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Numbers, Request
 from corpus_audit.sources.archive import refuse_inflation
 
+T = TypeVar("T")
 BLOCK_BYTES = 8 << 20
 LONGEST_LINE = 64 << 20
 NOT_UTF8 = "it holds bytes that are not UTF-8"
@@ -65,22 +68,30 @@ def chunks(request: Request) -> Iterator[bytes]:
 
 
 def blocks(request: Request) -> Iterator[Block]:
-    rest, line = b"", 1
-    pieces = chunks(request)
-    piece = next(pieces, None)
-    while piece is not None:
-        data, piece = rest + piece, next(pieces, None)
+    rest, offset = b"", 0
+    for piece, following in pairwise(chain(chunks(request), [None])):
+        assert piece is not None
         # A carriage return at the very end may be half of a CRLF.
-        end = len(data) if piece is None else data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
-        if len(data) - end > LONGEST_LINE:
-            raise too_long(request, line)
-        data, rest = data[:end], data[end:]
-        if data:
+        end = len(piece) if following is None else piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
+        if not end and following is not None:
+            rest += piece
+            if len(rest) > LONGEST_LINE:
+                raise too_long(request, _line_at(request, offset))
+        elif data := b"".join([rest, memoryview(piece)[:end]]):
             damaged = not is_utf8(data)
             if damaged:
-                refuse_other_encoding(request, data.splitlines(), line)
+                _refuse_other_encoding(request, data, offset)
             yield Block(data if data.endswith((b"\n", b"\r")) else data + b"\n", damaged)
-            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            rest, offset = piece[end:], offset + len(data)
+
+
+def read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """The items, each made on another thread while the one before it is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 def is_utf8(data: bytes) -> bool:
@@ -113,12 +124,21 @@ def lines_of(data: bytes) -> pa.Array:
     return pieces_of(data, np.concatenate([[0], after_ends, [len(data)]]))
 
 
-def refuse_other_encoding(request: Request, lines: list[bytes], first_line: int) -> None:
+def _refuse_other_encoding(request: Request, data: bytes, offset: int) -> None:
     """A few damaged lines among sound ones are findings. Anything more is a file in another encoding."""
-    beyond_ascii = [(number, line) for number, line in enumerate(lines, first_line) if not line.isascii()]
+    beyond_ascii = [(number, line) for number, line in enumerate(data.splitlines()) if not line.isascii()]
     damaged = [number for number, line in beyond_ascii if not is_utf8(line)]
-    if damaged and len(damaged) * 2 > len(beyond_ascii):
-        raise wrong_encoding(request, damaged[0])
+    if len(damaged) * 2 > len(beyond_ascii):
+        raise wrong_encoding(request, _line_at(request, offset) + damaged[0])
+
+
+def _line_at(request: Request, offset: int) -> int:
+    line = 1
+    for piece in chunks(request):
+        line += piece.count(b"\n", 0, offset)
+        if (offset := offset - len(piece)) <= 0:
+            break
+    return line
 
 
 def wrong_encoding(request: Request, line: int | None) -> UnreadableError:

@@ -45,10 +45,11 @@ class ParquetFolder:
             pq.write_table,
             rows,
             self._folder / f"{self._stem}-{self._files:06}.parquet",
-            compression="lz4",
+            # Even LZ4 adds a fifth to the time of reading a file.
+            compression="none",
             use_dictionary=[name for name in rows.column_names if _repeats(rows[name])],
             write_statistics=["_row"],
-            row_group_size=32_768,
+            row_group_size=16_384,
             store_schema=False,
         )
         self._waiting, self._bytes, self._files = [], 0, self._files + 1

@@ -56,9 +56,13 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def pointer_to(*fields: str) -> str:
+    """The JSON pointer to a field."""
+    return "".join("/" + field.replace("~", "~0").replace("/", "~1") for field in fields)
+
+
 def pointer(*fields: str) -> str:
-    """A JSON pointer to a field, as SQL."""
-    return literal("".join("/" + field.replace("~", "~0").replace("/", "~1") for field in fields))
+    return literal(pointer_to(*fields))
 
 
 def parquet(paths: Iterable[Path]) -> str:

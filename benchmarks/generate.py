@@ -1,0 +1,64 @@
+"""Seeded Arabic-looking data with the repeats and faults of a real delivery."""
+
+import json
+import random
+from itertools import accumulate
+from pathlib import Path
+
+DATA = Path(__file__).parent / "data"
+LABELS = ["positive", "negative", "neutral"]
+DIALECTS = ["Egyptian", "Gulf", "Levantine", "Maghrebi", "MSA"]
+_LETTERS = "اااابتتثجحخددذرررزسسشصضطظعغفقكللللمممننهووويييأإةى"
+CONTRACT = f"""\
+name: bench
+source: .
+splits: {{{{train: train.{{suffix}}, test: test.{{suffix}}}}}}
+columns: {{{{id: id, text: text, label: label, dialect: dialect}}}}
+labels: {LABELS}
+dialects: {DIALECTS}
+"""
+
+
+def rows(count: int, seed: int = 0, faulty: float = 0.01):
+    """Zipf-distributed words. About 4% of the texts repeat an earlier one, some with other spacing or spelling."""
+    chance = random.Random(seed)
+    words = ["".join(chance.choices(_LETTERS, k=chance.randint(2, 7))) for _ in range(50_000)]
+    for index in range(30, len(words), 97):
+        words[index] = chance.choice(["ok", "wifi", "😊", "2024", words[index] + "ً", words[index] + "،", "…"])
+    weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    earlier: list[str] = []
+    for index in range(count):
+        if earlier and chance.random() < 0.04:
+            text = chance.choice(earlier)
+            text = chance.choice([text, text, text + " ", text.replace(" ", "  ", 1), text + "!"])
+        else:
+            text = " ".join(chance.choices(words, cum_weights=weights, k=chance.randint(4, 24)))
+        if len(earlier) < 200_000:
+            earlier.append(text)
+        else:
+            earlier[chance.randrange(len(earlier))] = text
+        spans = []
+        for word in chance.sample(text.split(), chance.randint(0, 2)):
+            start = text.find(word)
+            end = start + len(word) + (chance.random() < faulty)
+            spans.append({"text": word, "start": start, "end": end, "category": "semantics"})
+        fault = chance.random() / faulty
+        yield {
+            "id": f"r{index - 1 if fault < 0.1 else index}",
+            "text": " " if 0.1 <= fault < 0.2 else text,
+            "label": "Positive" if 0.2 <= fault < 0.4 else chance.choice(LABELS),
+            "dialect": "" if 0.4 <= fault < 0.6 else chance.choice(DIALECTS),
+            "spans": [] if 0.1 <= fault < 0.2 else spans,
+        }
+
+
+def delivery(count: int, seed: int = 0, faulty: float = 0.01) -> Path:
+    """A folder with train.jsonl, test.jsonl and contract.yaml. It is made once."""
+    folder = DATA / f"{count}-{seed}-{faulty}"
+    if not (folder / "contract.yaml").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "train.jsonl").open("w") as train, (folder / "test.jsonl").open("w") as test:
+            for index, row in enumerate(rows(count, seed, faulty)):
+                (train if index < count * 0.9 else test).write(json.dumps(row, ensure_ascii=False) + "\n")
+        (folder / "contract.yaml").write_text(CONTRACT.format(suffix="jsonl") + "spans: {column: spans}\n")
+    return folder
