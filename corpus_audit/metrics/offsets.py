@@ -45,10 +45,10 @@ _MACROS = rf"""
         when inside(strlen(text), first, last) and encode(text)[first + 1 : last] = encode(span) then 'utf8'
         when with_lf(span) in (cut(with_lf(text), first, last), with_lf(cut(with_crlf(text), first, last)))
             then 'newlines'
-        when nfc_normalize(span) in (
-            nfc_normalize(cut(nfc_normalize(text), first, last)),
-            nfc_normalize(cut(nfd_normalize(text), first, last)),
-            nfc_normalize(cut(text, first, last))
+        when composed(span) in (
+            composed(cut(composed(text), first, last)),
+            composed(cut(decomposed(text), first, last)),
+            composed(cut(text, first, last))
         ) then 'unicode_form'
         when contains(text, span) then 'moved'
         else 'absent' end;
@@ -63,7 +63,8 @@ _OTHER_COUNTS: dict[str, list[Callable[[str], str]]] = {
 
 
 def add_offset_causes(database: Connection) -> None:
-    add_function(database, "nfd_normalize", lambda texts: pc.utf8_normalize(texts, "NFD"), ["varchar"], "varchar")
+    add_function(database, "composed", lambda texts: pc.utf8_normalize(texts, "NFC"), ["varchar"], "varchar")
+    add_function(database, "decomposed", lambda texts: pc.utf8_normalize(texts, "NFD"), ["varchar"], "varchar")
     add_function(database, "true_start", _true_starts, ["varchar", "bigint", "bigint", "varchar", "varchar"], "bigint")
     database.execute(_MACROS)
 

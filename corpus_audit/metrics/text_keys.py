@@ -42,8 +42,12 @@ _MACROS = rf"""
         case when (text >= '!' and text < chr(133)) or (text >= chr(161) and text < chr(5760)) then false
              else coalesce(regexp_full_match(text, '[{SPACE}]*'), true) end;
     create macro filled(text) as case when not blank(text) then text end;
+    -- DuckDB's nfc_normalize cuts a text off at its first NUL.
+    create macro nfc(text) as case when contains(text, chr(0))
+        then array_to_string(list_transform(string_split(text, chr(0)), lambda piece: nfc_normalize(piece)), chr(0))
+        else nfc_normalize(text) end;
     create macro normalized(text) as
-        case when regexp_matches(text, '{_NOT_PLAIN}|  |^ | $') then {_squeezed("nfc_normalize(text)")} else text end;
+        case when regexp_matches(text, '{_NOT_PLAIN}|  |^ | $') then {_squeezed("nfc(text)")} else text end;
     -- A macro repeats its argument's work at each use; a lambda over a list of one does it once.
     create macro folded(text) as
         coalesce(list_filter([{_squeezed(_LETTERS_FOLDED, _PUNCTUATION)}], lambda key: key <> '')[1], normalized(text));

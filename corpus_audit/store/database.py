@@ -1,7 +1,6 @@
 """DuckDB, in memory over the store's files, and the only place where names and paths are quoted for it."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,6 +65,6 @@ def pointer(*fields: str) -> str:
 
 
 def parquet(paths: Iterable[Path]) -> str:
-    """A table function over these files. DuckDB would read `[`, `*` and `?` in a path as a glob."""
-    escaped = (literal(re.sub(r"([\[*?])", r"[\1]", str(path))) for path in paths)
-    return f"read_parquet([{', '.join(escaped)}], union_by_name = true, hive_partitioning = false)"
+    """A table function over these files of the store."""
+    names = ", ".join(literal(str(path)) for path in paths)
+    return f"read_parquet([{names}], union_by_name = true, hive_partitioning = false)"

@@ -37,6 +37,9 @@ class Store:
         return sorted((self.home / "datasets").glob(f"*/{CONTRACT_FILE}"))
 
     def _claim(self) -> None:
+        # DuckDB and Dagster both read such a path as a glob. Dagster then misses its settings, and sends telemetry.
+        if set("[*?") & set(str(self.home)):
+            raise AuditError(f"The store's path, {self.home}, holds [, * or ?. Set CORPUS_AUDIT_HOME to one without.")
         marker = self.home / FORMAT_FILE
         try:
             if not marker.exists():

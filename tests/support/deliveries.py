@@ -1,0 +1,131 @@
+"""Small deliveries, and audits of them. All rows in the tests are model-written."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import corpus_audit
+from corpus_audit.checks.catalogue import review
+from corpus_audit.contract.loading import make_contract
+from corpus_audit.readers.splits import SplitInputs, read_split
+from corpus_audit.sources.pinning import pin_sources
+from corpus_audit.store.home import Store
+
+COMMAND = str(Path(sys.executable).with_name("corpus-audit"))
+
+
+def encoded(name, rows):
+    """Rows, as dicts, in the format that the name asks for."""
+    suffix, out = Path(name).suffix, io.BytesIO()
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    table = [header, *([row.get(key) for key in header] for row in rows)]
+    if suffix in (".csv", ".tsv"):
+        text = io.StringIO()
+        csv.writer(text, delimiter="," if suffix == ".csv" else "\t").writerows(table)
+        return text.getvalue().encode()
+    if suffix == ".jsonl":
+        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    if suffix == ".json":
+        return json.dumps(rows, ensure_ascii=False, indent=1).encode()
+    if suffix == ".parquet":
+        pq.write_table(pa.table({key: [row.get(key) for row in rows] for key in header}), out)
+        return out.getvalue()
+    return workbook({"Sheet1": table})
+
+
+def workbook(sheets):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+def texts(*values, **columns):
+    return [{"text": text} | {name: cells[n] for name, cells in columns.items()} for n, text in enumerate(values)]
+
+
+class Audited:
+    def __init__(self, result):
+        self.result, self.verdict = result, result.verdict
+        self.checks = {(check.name, check.split): check for check in result.report.checks}
+        self.figures = {(figure.name, figure.split, figure.slice): figure.value for figure in result.report.figures}
+
+    def status(self, name, split=None):
+        return self.checks[name, split].status
+
+    def figure(self, name, split=None, slice=None):
+        return self.figures[name, split, slice]
+
+    def found(self, check, *columns):
+        """The given columns of a check's findings, with None for what is missing."""
+        rows = self.result.findings.query("check == @check")[list(columns)].astype(object)
+        rows = rows.where(rows.notna(), None)
+        return [row if len(columns) > 1 else row[0] for row in rows.itertuples(index=False, name=None)]
+
+    def flagged(self):
+        return {key: check.status for key, check in self.checks.items() if check.status not in ("pass", "skipped")}
+
+
+class Workspace:
+    def __init__(self, folder):
+        self.folder = folder
+
+    @property
+    def store(self):
+        return Store()
+
+    def write(self, files, under="data"):
+        for name, content in files.items():
+            path = self.folder / under / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            content = content.encode() if isinstance(content, str) else content
+            path.write_bytes(content if isinstance(content, bytes) else encoded(name, content))
+        return self.folder / under
+
+    def contract(self, files, **settings):
+        """Write the files and a contract for them. By default each file is a split, named by its stem."""
+        self.write(files)
+        splits = {name.partition(".")[0]: name for name in files}
+        settings = {"name": "set", "source": "data", "splits": splits, "columns": {"text": "text"}} | settings
+        (self.folder / "contract.yaml").write_text(json.dumps(settings, ensure_ascii=False, indent=1))
+        return self.folder / "contract.yaml"
+
+    def audit(self, files, only=(), **settings):
+        return Audited(corpus_audit.audit(self.contract(files, **settings), only=only))
+
+    def read(self, name, content, columns=None, **part):
+        """One file's rows and rejected lines, as the store has them."""
+        self.write({name: content})
+        settings = {
+            "name": "set",
+            "source": "data",
+            "splits": {"train": part if "lines" in part else {"files": name} | part},
+        }
+        contract = make_contract(settings | {"columns": columns or {"text": "text"}}, self.folder, review)
+        inputs = SplitInputs(contract, pin_sources(contract, self.store), "train")
+        record, folder = read_split(inputs, self.store), self.store.splits.folder(inputs.key)
+
+        def stored(stem):
+            return [row for path in sorted(folder.glob(f"{stem}-*")) for row in pq.ParquetFile(path).read().to_pylist()]
+
+        rows = stored("rows")
+        cells = [{name: row.get(name) for name in record.columns} for row in rows]
+        return cells, [row["_line"] for row in rows], {reject["line"]: reject["reason"] for reject in stored("rejects")}
+
+    def run(self, *arguments, env=None):
+        done = subprocess.run(
+            [COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=180, env=env
+        )
+        assert "Traceback" not in done.stderr
+        return done

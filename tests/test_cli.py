@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from support.deliveries import texts
+
+from corpus_audit.checks.catalogue import built_in_checks
+
+FILES = {"train.csv": texts("one", "[bold]two\x1b[2J"), "test.csv": texts("[bold]two\x1b[2J")}
+
+
+def test_the_screen_has_the_verdict_an_example_and_no_noise(work):
+    done = work.run("run", work.contract(FILES), "--out", "reports")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert done.stdout.startswith(" FAIL  set")
+    assert "test.csv, line 2: the same text is in an earlier split (train.csv, line 3)" in done.stdout
+    assert "[bold]two\\x1b[2J" in done.stdout
+    assert len(done.stdout.splitlines()) < 24
+    assert json.loads((work.folder / "reports/audit.json").read_text())["verdict"] == "fail"
+
+
+def test_only_and_source(work):
+    work.write({"train.csv": texts("a"), "test.csv": texts("b", "b")}, "second")
+    done = work.run("run", work.contract(FILES), "--json", "--source", "second", "--only", "leakage")
+    audit = json.loads(done.stdout)
+    assert (done.returncode, audit["partial"], [check["name"] for check in audit["checks"]]) == (0, True, ["leakage"])
+    assert {figure["name"] for figure in audit["figures"]} == {
+        "rows",
+        "findings",
+        "leakage.exact",
+        "leakage.normalized",
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "options", "message"),
+    [
+        (
+            {"splits": {"a": "dev-*.csv"}},
+            [],
+            "no file matches 'dev-*.csv'. The files there are: 'test.csv', 'train.csv'",
+        ),
+        ({"splits": {"a": "test.csv"}, "columns": {"text": "tweet"}}, [], "no column 'tweet'. Its columns are: 'text'"),
+        ({"source": "gone"}, [], "gone does not exist"),
+        ({"colums": {}}, [], "Did you mean 'columns'?"),
+        ({}, ["--only", "leekage"], "Did you mean 'leakage'?"),
+        ({}, ["--only", "span_offsets"], "nothing would be checked"),
+    ],
+)
+def test_a_mistake_gives_exit_2_and_one_message(work, settings, options, message):
+    done = work.run("run", work.contract(FILES, **settings), *options)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert message in done.stderr
+
+
+def test_init_writes_a_contract_once(work):
+    work.write(FILES)
+    assert "text = text" in work.run("init", "data").stdout
+    assert work.run("run", "contract.yaml").returncode == 1
+    again = work.run("init", "data")
+    assert (again.returncode, "File exists" in again.stderr) == (2, True)
+
+
+def test_the_demo_finds_its_planted_faults_and_exits_0(work):
+    assert work.run("demo", "--out", "out").returncode == 0
+    found = {}
+    for path in (work.folder / "out").glob("*/audit.json"):
+        for check in filter(lambda check: check["count"], json.loads(path.read_text())["checks"]):
+            counts = found.setdefault(path.parent.name, {})
+            counts[check["name"]] = counts.get(check["name"], 0) + check["count"]
+    assert found == {
+        "demo-error-spans": {"unique_ids": 1, "leakage": 1, "span_offsets": 6},
+        "demo-hotel-reviews": {
+            "leakage": 2, "group_leakage": 1, "group_labels": 3, "similar_text": 1, "labels": 1, "dialect_tags": 1,
+            "dialect_coverage": 2,
+        },
+        "demo-sentiment-swap": {"values": 1, "unique_text": 1, "leakage": 3, "blind_gold": 5, "dialect_tags": 19},
+    }  # fmt: skip
+
+
+def test_checks_are_listed_without_dagster(work):
+    command = [sys.executable, "-X", "importtime", "-c", "from corpus_audit.cli.main import main; main()", "checks"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert all(name in done.stdout for name in built_in_checks())
+    assert "dagster" not in done.stderr
+    assert "a second split" in work.run("checks", "leakage").stdout

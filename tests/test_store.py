@@ -1,0 +1,131 @@
+"""An answer is reused only when nothing that it rests on has changed, whatever happens to a run."""
+
+import json
+import os
+import subprocess
+import time
+
+import pytest
+from support.deliveries import COMMAND, Audited, texts
+
+import corpus_audit
+from corpus_audit.checks import overlap
+from corpus_audit.errors import AuditError
+from corpus_audit.readers import splits
+from corpus_audit.resources.instance import open_instance
+from corpus_audit.store.home import FORMAT_FILE
+
+FILES = {"train.csv": texts("aa", "bb", y="pq"), "test.csv": texts("cc", y="p")}
+COLUMNS = {"text": "text", "label": "y"}
+
+
+def folders(shelf):
+    return {path.name: path.stat().st_mtime_ns for path in shelf.root.iterdir() if path.is_dir()}
+
+
+def large(work):
+    work.write({"train.csv": "text\n" + "".join(f"text {n % 250_000}\n" for n in range(300_000))})
+    return work.contract({"test.csv": texts("text 7", "new")}, splits={"train": "train.csv", "test": "test.csv"})
+
+
+def figures(printed):
+    return {(f["name"], f["split"]): f["value"] for f in json.loads(printed)["figures"] if not f["slice"]}
+
+
+def test_only_what_changed_is_done_again(work):
+    first = work.audit(FILES)
+    stored = folders(work.store.splits), folders(work.store.results)
+    assert work.audit(FILES).result.key == first.result.key
+    assert (folders(work.store.splits), folders(work.store.results)) == stored
+    assert len(work.store.history("set").deliveries()) == 1
+
+    path = work.folder / "data/test.csv"
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"cc", b"aa"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert Audited(corpus_audit.audit("contract.yaml")).figure("leakage.exact", "test") == 1
+    assert len(folders(work.store.splits).items() - stored[0].items()) == 1
+
+    work.audit(FILES)
+    work.audit(FILES, only="leakage")
+    assert [(d.sequence, d.verdict) for d in work.store.history("set").deliveries()] == [
+        (1, "pass"),
+        (2, "fail"),
+        (3, "pass"),
+    ]
+
+
+def test_a_changed_contract_is_not_answered_from_an_old_audit(work):
+    assert work.audit(FILES, columns=COLUMNS, labels=["p", "q"]).verdict == "pass"
+    assert work.audit(FILES, columns=COLUMNS, labels=["p"]).verdict == "fail"
+    assert work.audit(FILES, columns=COLUMNS, labels=["p"], checks={"labels": {"severity": "warn"}}).verdict == "warn"
+    assert work.audit(FILES, columns={"text": "y"}).found("leakage", "split") == ["test"]
+    reordered = {"test": "test.csv", "train": "train.csv"}
+    assert work.audit(FILES, columns={"text": "y"}, splits=reordered).found("leakage", "split") == ["train"]
+
+
+def test_a_crash_is_an_error_that_is_not_reused(work, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(overlap, "leaks", lambda *_: 1 / 0)
+        crashed = work.audit(FILES)
+    assert (crashed.verdict, crashed.flagged()) == ("error", {("leakage", "test"): "error"})
+    assert work.audit(FILES).verdict == "pass"
+
+
+def test_a_file_that_changes_while_it_is_read_is_an_error(work, monkeypatch):
+    read = splits.read_batches
+
+    def read_and_change(requests):
+        yield from read(requests)
+        requests[0].path.write_text("text\nchanged\n")
+
+    monkeypatch.setattr(splits, "read_batches", read_and_change)
+    audit = work.audit({"a.csv": texts("a")})
+    assert (audit.verdict, audit.status("unique_text", "a")) == ("error", "error")
+    assert "changed while it was being read" in audit.result.problems[0]
+    assert not list(work.store.splits.root.glob("*/record.json"))
+
+
+def test_runs_killed_at_each_stage_leave_a_sound_store(work):
+    contract, home = large(work), work.store.home
+    for sign in ("dagster/history/*.db", "scratch/*/rows-*", "results/*/record.json"):
+        with subprocess.Popen([COMMAND, "run", contract], stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None and not next(home.glob(sign), None):
+                time.sleep(0.002)
+            process.kill()
+    assert work.store.history("set").deliveries() == []
+    with (work.store.history("set").folder / "log.jsonl").open("a") as log:
+        log.write('{"sequence": 1, "ti')
+    found = figures(work.run("run", contract, "--json").stdout)
+    assert (found["rows", "train"], found["duplicates.folded", "train"], found["leakage.exact", "test"]) == (
+        300_000,
+        50_000,
+        1,
+    )
+    assert [delivery.sequence for delivery in work.store.history("set").deliveries()] == [1]
+
+
+def test_runs_at_once_on_one_home_do_not_mix(work):
+    contract = large(work)
+    other = work.write({"train.csv": texts("x"), "test.csv": texts("x", "x", "y")}, "other")
+    commands = [[COMMAND, "run", contract, "--json", *more] for more in ([], [], ["--source", other])]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for command in commands]
+    printed = [process.communicate(timeout=180)[0] for process in processes]
+    assert [figures(audit)["leakage.exact", "test"] for audit in printed] == [1, 1, 2]
+    assert printed[0] == printed[1] == work.run("run", contract, "--json").stdout
+    log = work.store.history("set").deliveries()
+    assert [delivery.sequence for delivery in log] == list(range(1, len(log) + 1))
+
+
+def test_a_store_of_a_later_format_is_left_alone(work):
+    (work.store.home / FORMAT_FILE).write_text("2\n")
+    with pytest.raises(AuditError, match="has format 2"):
+        work.audit(FILES)
+
+
+def test_telemetry_is_off_and_a_home_that_would_turn_it_on_is_refused(work, monkeypatch):
+    with open_instance(work.store) as instance:
+        assert not instance.telemetry_enabled
+    monkeypatch.setenv("CORPUS_AUDIT_HOME", str(work.folder / "[1]"))
+    with pytest.raises(AuditError, match="Set CORPUS_AUDIT_HOME"):
+        work.audit(FILES)
