@@ -1,27 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
-READY := .venv/.installed
 
 .PHONY: demo ui test lint bench
-demo: $(READY)
+demo: .venv/.has-product
 	$(BIN)/corpus-audit demo
 
-ui: $(READY)
+ui: .venv/.has-product
 	$(BIN)/corpus-audit ui
 
-test: $(READY)
+test: .venv/.has-dev
 	$(BIN)/pytest -q -n 2
 
-lint: $(READY)
+lint: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)
+bench: .venv/.has-bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
-$(READY): pyproject.toml constraints.txt
+# Each target installs only the extra that it needs: the demo does without torch.
+.venv/.has-%: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".$(if $(filter product,$*),,[$*])"
 	touch $@
