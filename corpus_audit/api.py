@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus_audit.checks.catalogue import check_selection, full_review
-from corpus_audit.checks.findings import located
 from corpus_audit.contract.loading import SUFFIXES, load_contract
 from corpus_audit.contract.locations import absolute, hub_repo
 from corpus_audit.contract.schema import Contract, Part
 from corpus_audit.discovery.inference import infer_contract
 from corpus_audit.errors import AuditError, ContractError, listed
 from corpus_audit.progress import progress
-from corpus_audit.report.audit import Audit, read_audit, report_files
+from corpus_audit.report.audit import Audit, read_audit
+from corpus_audit.report.publishing import report_files, side_of
 from corpus_audit.report.stored import open_audit
+from corpus_audit.report.workbook import WORKBOOK_FILE, write_workbook
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Figure, Finding, Verdict
 
@@ -65,16 +66,13 @@ class AuditResult:
         """Every offending row of every check."""
         import pandas as pd
 
-        manifest = self.store.audits.get(self.key)
-        assert manifest
-        with open_audit(self.store, manifest) as opened:
-            frames = [
-                opened.corpus.database.sql(located(opened.corpus, path)).df().assign(check=check)
-                for (check, _), path in opened.findings.items()
-            ]
-        columns = ["check", *Finding.model_fields]
-        found = pd.concat(frames, ignore_index=True)[columns] if frames else pd.DataFrame(columns=columns)
-        return found.astype({"line": "Int64", "partner_line": "Int64"})
+        with open_audit(self.store, side_of(self.store, self.key).manifest) as opened:
+            if not opened.files:
+                return pd.DataFrame(columns=["check", *Finding.model_fields])
+            columns = ", ".join(Finding.model_fields)
+            found = opened.corpus.database.sql(f'select check_name as "check", {columns} from {opened.findings()}').df()
+        typed: pd.DataFrame = found.astype({"line": "Int64", "partner_line": "Int64"})
+        return typed
 
     @property
     def files(self) -> list[Path]:
@@ -85,7 +83,12 @@ class AuditResult:
         """Copy the reports into a folder."""
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
-            return [Path(shutil.copyfile(file, Path(folder, file.name))) for file in self.files]
+            copies = [Path(shutil.copyfile(file, Path(folder, file.name))) for file in self.files]
+            if not self.report.partial:
+                return copies
+            with open_audit(self.store, side_of(self.store, self.key).manifest) as opened:
+                write_workbook(self.report, opened, Path(folder))
+            return [*copies, Path(folder, WORKBOOK_FILE)]
         except OSError as error:
             raise AuditError(
                 f"The reports cannot be written to {folder}: {error.strerror}. Choose another folder."
@@ -131,17 +134,27 @@ def resolve(
     else:
         folder, files = _stored(target, store)
         contract = infer_contract(folder, store, config, columns, files)
-    return contract if source is None else _with_source(contract, source, store)
+    return contract if source is None else with_source(contract, source, store)
 
 
 def run(contract: Contract, store: Store, only: str | Sequence[str] = ()) -> AuditResult:
     only = [name.strip() for name in (only.split(",") if isinstance(only, str) else only) if name.strip()]
     check_selection(contract, only)
+    store.history(contract.name).remember(contract)
+    return _materialized(contract, store, only, aside=False)
+
+
+def run_aside(contract: Contract, store: Store, purpose: str, only: Sequence[str] = ()) -> AuditResult:
+    """An audit under a name of its own, so that neither the data set's history nor its assets in the UI change."""
+    return _materialized(contract.model_copy(update={"name": f"{contract.name} ({purpose})"}), store, only, aside=True)
+
+
+def _materialized(contract: Contract, store: Store, only: Sequence[str], aside: bool) -> AuditResult:
     progress.info("Starting")
+    from corpus_audit.assets.keys import ASIDE_TAG
     from corpus_audit.assets.launching import materialize
 
-    store.history(contract.name).remember(contract)
-    key = materialize(contract, store, only)
+    key = materialize(contract, store, only, {ASIDE_TAG: "true"} if aside else {})
     return AuditResult(key, contract, read_audit(store, key), store)
 
 
@@ -158,7 +171,7 @@ def _stored(frames: Any, store: Store) -> tuple[str, dict[str, str]]:
     return str(folder), files
 
 
-def _with_source(contract: Contract, source: Location | Frames, store: Store) -> Contract:
+def with_source(contract: Contract, source: Location | Frames, store: Store) -> Contract:
     if isinstance(source, str | os.PathLike):
         return contract.model_copy(update={"source": absolute(os.fspath(source), Path.cwd())})
     folder, files = _stored(source, store)

@@ -31,9 +31,7 @@ def build_definitions(contracts: Given | Iterable[Given]) -> dg.Definitions:
 
 def home_definitions() -> dg.Definitions:
     """The contracts in CORPUS_AUDIT_CONTRACTS, and those that `corpus-audit run` has stored."""
-    setting = os.environ.get("CORPUS_AUDIT_CONTRACTS")
-    folders = setting.split(os.pathsep) if setting else ["contracts"] * Path("contracts").is_dir()
-    contracts, broken = _loaded(folders)
+    contracts, broken = _loaded(contract_files())
     for path in Store().contract_files():
         try:
             stored = Contract.model_validate_json(path.read_bytes())
@@ -41,6 +39,16 @@ def home_definitions() -> dg.Definitions:
         except ValidationError:
             broken[path] = f"{path} is damaged. Run the audit again, or delete the file."
     return dg.Definitions.merge(_definitions(contracts, broken), dg.Definitions(executor=dg.in_process_executor))
+
+
+def contract_folders() -> list[Path]:
+    setting = os.environ.get("CORPUS_AUDIT_CONTRACTS")
+    folders = setting.split(os.pathsep) if setting else ["contracts"] * Path("contracts").is_dir()
+    return [Path(folder).expanduser().resolve() for folder in folders]
+
+
+def contract_files() -> list[Path]:
+    return [path for path in _expanded(contract_folders()) if isinstance(path, Path)]
 
 
 def _loaded(given: Iterable[Given]) -> tuple[dict[str, Contract], dict[Path, str]]:

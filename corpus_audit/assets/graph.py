@@ -10,7 +10,7 @@ from typing import Any
 import dagster as dg
 
 from corpus_audit.assets import metadata
-from corpus_audit.assets.keys import Keys
+from corpus_audit.assets.keys import ASIDE_TAG, Keys
 from corpus_audit.assets.runs import fault_of, missing, only_of, plan_of, store_of
 from corpus_audit.checks.catalogue import steps_of, tables_of
 from corpus_audit.checks.kinds import Check, Table
@@ -19,8 +19,9 @@ from corpus_audit.checks.status import judge
 from corpus_audit.contract.schema import Contract
 from corpus_audit.progress import progress
 from corpus_audit.readers.splits import read_split
-from corpus_audit.report.audit import missing_tables, report_files, write_audit
+from corpus_audit.report.audit import missing_tables
 from corpus_audit.report.escaping import markdown
+from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.resources.store import STORE
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.keys import digest
@@ -96,7 +97,8 @@ class Graph:
             except Exception as error:
                 pin = Pin(source=contract.source, fault=fault_of(context, error))
             store.pins.put(key := digest(pin), pin)
-            store.history(contract.name).note_pin(key)
+            if ASIDE_TAG not in context.run.tags:
+                store.history(contract.name).note_pin(key)
             context.instance.add_run_tags(context.run.run_id, {keys.pin_tag: key})
             return dg.MaterializeResult(metadata=metadata.of_pin(pin))
 
@@ -147,7 +149,7 @@ class Graph:
             if undone := missing_tables(plan, steps_of(contract, only)):
                 raise missing([keys.tables[table] for table in undone])
             progress.info("Writing the report")
-            key, audit = write_audit(plan, only)
+            key, audit = publish(plan, only, logged=ASIDE_TAG not in context.run.tags)
             yield dg.MaterializeResult(metadata=metadata.of_report(key, audit, report_files(plan.store, key)))
             if audit.problems:
                 raise dg.Failure("\n".join(problem.message for problem in audit.problems), allow_retries=False)

@@ -8,6 +8,8 @@ from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
 
 ONLY_TAG = "corpus-audit/only"
+ASIDE_TAG = "corpus-audit/aside"
+"""The run serves `diff` or `fix`. It is no delivery, and leaves no trace in the data set's history."""
 
 
 class Keys:

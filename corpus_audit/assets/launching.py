@@ -1,7 +1,7 @@
 """Materialize one contract's assets from this process, into the instance that the UI shows."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import dagster as dg
 
@@ -19,7 +19,7 @@ from corpus_audit.store.home import Store
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def materialize(contract: Contract, store: Store, only: Sequence[str]) -> str:
+def materialize(contract: Contract, store: Store, only: Sequence[str], tags: Mapping[str, str]) -> str:
     """Run the audit, and give its key in the store."""
     graph = Graph(contract, legal_names([contract.name])[contract.name])
     keys, steps = graph.keys, steps_of(contract, only)
@@ -33,7 +33,7 @@ def materialize(contract: Contract, store: Store, only: Sequence[str]) -> str:
             instance=instance,
             resources={STORE: store_resource},
             run_config=_QUIET,
-            tags={ONLY_TAG: json.dumps(list(only))} if only else None,
+            tags={**tags, **({ONLY_TAG: json.dumps(list(only))} if only else {})},
             raise_on_error=False,
         )
     for event in run.get_asset_materialization_events():

@@ -13,6 +13,8 @@ from corpus_audit.report.escaping import markdown_table
 from corpus_audit.store.records import Fault, Figure, Finding, Pin, SplitRecord
 
 Metadata = dict[str, Any]
+REPORTS_ROUTE = "/reports"
+"""Where `corpus-audit ui` serves the stored reports."""
 _PREVIEW_ROWS = 10
 _MOST_FIGURES = 200
 _FINDING_COLUMNS = {"check": "varchar"} | {name: COLUMNS.get(name, "varchar") for name in Finding.model_fields}
@@ -61,13 +63,14 @@ def of_check(judgement: Judgement) -> Metadata:
     return metadata
 
 
-def of_report(key: str, audit: Audit, files: Iterable[Path]) -> Metadata:
+def of_report(key: str, audit: Audit, files: Sequence[Path]) -> Metadata:
     columns = dict.fromkeys(("name", "split", "status", "message"), "varchar")
     return (
         _sized(len(audit.checks), columns)
         | {"verdict": audit.verdict, "revision": audit.revision, "audit": key, "partial": audit.partial}
         | {"preview": _statuses(audit.checks), "figures": _figures(audit.figures)}
-        | {path.name: dg.MetadataValue.path(path) for path in files}
+        | {path.name: dg.MetadataValue.url(f"{REPORTS_ROUTE}/{key}/{path.name}") for path in files}
+        | {"folder": dg.MetadataValue.path(files[0].parent)}
     )
 
 

@@ -28,7 +28,9 @@ def copies(corpus: Corpus, level: Literal["normalized", "folded"]) -> str:
         f"""
         select seq, position, {", ".join([*prints, *SCOPE_COLUMNS.values()])}
         from rows
-        where seq in (select seq from {hashes} where code in (select code from {hashes} group by all having count(*) > 1))
+        where seq in (
+            select seq from {hashes} where code in (select code from {hashes} group by all having count(*) > 1)
+        )
         """,
     )
 

@@ -50,6 +50,9 @@ class Corpus:
     def fetch(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
         return self.database.execute(sql, parameters).fetchall()
 
+    def has(self, table: str) -> bool:
+        return table in self._made
+
     def shared(self, name: str, sql: str) -> str:
         """The name of a table that is computed the first time that a check asks for it."""
         if name not in self._made:

@@ -1,5 +1,6 @@
 """Store every offending row, and find its file, line and text again."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from corpus_audit.checks.corpus import Corpus, Query
@@ -37,9 +38,9 @@ def store_findings(corpus: Corpus, found: Query, split: Split | None, folder: Pa
     given = set(corpus.database.table("flagged").columns)
     cells = ", ".join(f"{name if name in given else 'null'}::{kind} as {name}" for name, kind in COLUMNS.items())
     typed = f"(select {cells}, rowid as given_no from flagged)"
-    [(count, firm, firm_rows)] = corpus.fetch(
+    [(listed, count, firm, firm_rows)] = corpus.fetch(
         f"""
-        select count(*) filter (item is null) + count(distinct item),
+        select count(*), count(*) filter (item is null) + count(distinct item),
                count(*) filter (mild is not true),
                count(distinct seq) filter (mild is not true) + count(*) filter (seq is null and line is not null)
         from {typed}
@@ -63,39 +64,52 @@ def store_findings(corpus: Corpus, found: Query, split: Split | None, folder: Pa
     corpus.database.execute("drop table flagged")
     rows = sum(s.record.rows for s in ([split] if split else corpus.splits.values()))
     rejected = split.record.rejected if split and "seq" not in given else 0
-    first = corpus.database.sql(located(corpus, path, EXAMPLES)).to_arrow_table().to_pylist()
+    first = corpus.database.sql(located(corpus, [("", path)], EXAMPLES)).to_arrow_table().to_pylist()
     examples = [Finding.model_validate({key: _short(cell) for key, cell in row.items()}) for row in first]
     share = 100 * firm_rows / (rows + rejected) if firm_rows else None
-    return Result(count=count, firm=firm, share=share, examples=examples)
+    return Result(count=count, listed=listed, firm=firm, share=share, examples=examples)
 
 
-def located(corpus: Corpus, path: Path, limit: int | None = None) -> str:
-    """A query for stored findings, in order, with the place and text of each row and of its partner."""
-    found = f"(select *, row_number() over () as finding_no from {parquet([path])} {f'limit {limit}' if limit else ''})"
-    columns = "split, row_no, file, sheet, unit, line, id, text, over_text"
+def stored(files: Sequence[tuple[str, Path]], limit: int | None = None) -> str:
+    """A query for the findings in these files, each file with the name of its check."""
+    names = ", ".join(literal(name) for name, _ in files)
+    return f"""
+        select *, [{names}][file_index::bigint + 1] as check_name,
+               file_index as result_no, file_row_number as finding_no
+        from {parquet(path for _, path in files)} {f"where file_row_number < {limit}" if limit else ""}
+    """
+
+
+def located(corpus: Corpus, files: Sequence[tuple[str, Path]], limit: int | None = None) -> str:
+    """A query for the first findings of each file, or all, with the place and text of each row and of its partner."""
+    columns = "split, row_no, file, sheet, unit, line, id, text" + ", over_text" * bool(corpus.contract.spans)
     places = f"select {columns} from rows semi join wanted using (split, row_no)"
     wanted = "select split, row_no from found union select partner_split, partner_row_no from found"
-    if limit and limit <= _NAMED_ROWS:
+    if limit and limit * len(files) <= _NAMED_ROWS:
         # Naming the few rows lets DuckDB pass over most of each Parquet file.
         named = corpus.fetch(
-            f"with found as {found} select split, list(row_no) from ({wanted}) where row_no >= 0 group by all"
+            f"""
+            with found as ({stored(files, limit)})
+            select split, list(row_no) from ({wanted}) where row_no is not null group by all
+            """
         )
         places = " union all ".join(
             f"select {columns} from {corpus.splits[split].view} where row_no in ({', '.join(map(str, numbers))})"
             for split, numbers in named or [(next(iter(corpus.splits)), [-1])]
         )
     return f"""
-        with found as materialized {found}, wanted as ({wanted}), places as materialized ({places})
-        select found.split, coalesce(own.file, found.file) as file, own.sheet, coalesce(own.unit, found.unit) as unit,
-               coalesce(own.line, found.line) as line, own.id, reason, value, suggestion,
-               case when span_no is null then own.text else own.over_text end as text,
+        with found as materialized ({stored(files, limit)}), wanted as ({wanted}), places as materialized ({places})
+        select check_name, result_no, finding_no, found.split, coalesce(own.file, found.file) as file, own.sheet,
+               coalesce(own.unit, found.unit) as unit, coalesce(own.line, found.line) as line, own.id,
+               reason, value, suggestion,
+               {"if(span_no is null, own.text, own.over_text)" if corpus.contract.spans else "own.text"} as text,
                partner_split, other.file as partner_file, other.sheet as partner_sheet, other.unit as partner_unit,
                other.line as partner_line, other.id as partner_id, other.text as partner_text,
-               span_start, span_end, true_start, coalesce(mild, false) as mild
+               span_start, span_end, true_start
         from found
         left join places own using (split, row_no)
         left join places other on other.split = partner_split and other.row_no = partner_row_no
-        order by finding_no
+        order by result_no, finding_no
     """
 
 

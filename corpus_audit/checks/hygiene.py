@@ -54,7 +54,11 @@ def text_hygiene(corpus: Corpus, split: Split) -> Query:
         first.append(f"case when {tests[-1]} then {cell} end")
         for kind, pattern in kinds.items():
             reason = literal(f"'{name}' holds {kind}")
-            reasons.append(f"case when regexp_matches({cell}, {literal(pattern)}) then {reason} end")
+            # Most of these cannot be seen, so the first is pointed out.
+            found = f"regexp_extract({cell}, {literal(pattern)})"
+            where = f"printf(' (U+%04X at character %d)', unicode({found}), strpos({cell}, {found}))"
+            shown = reason if pattern.startswith("^") else f"{reason} || {where}"
+            reasons.append(f"case when regexp_matches({cell}, {literal(pattern)}) then {shown} end")
     return query(
         f"""
         select seq, concat_ws('; ', {", ".join(reasons)}) as reason, coalesce({", ".join(first)}) as value

@@ -1,6 +1,6 @@
 """A stored split under fixed role names, so that no check sees a user's column name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,7 +63,8 @@ class Split:
         stored = self.record.stored_as.get(column)
         return self._by_file([str(stored not in file.columns) for file in self.record.files], "part")
 
-    def role_query(self) -> str:
+    def role_query(self, more: Mapping[str, str] | None = None) -> str:
+        """`more` adds columns, computed from the table `stored`."""
         roles, files = self.contract.roles(), self.record.files
         ids = [f"filled({self._cell(column)})" for column in roles.get("id", [])] or ["null::varchar"]
         texts = [self._text(column) for column in roles["text"]]
@@ -104,7 +105,9 @@ class Split:
                 for index in range(len(roles.get("reference", [])))
             },
         }
-        selected = ", ".join(f"{expression} as {identifier(name)}" for name, expression in columns.items())
+        selected = ", ".join(
+            f"{expression} as {identifier(name)}" for name, expression in {**columns, **(more or {})}.items()
+        )
         return f"select {selected} from {self.stored_rows()} as stored"
 
     def stored_rows(self) -> str:

@@ -14,7 +14,8 @@ from corpus_audit.store.records import Figure
     needs="spans",
     counts="span",
     problem="with offsets that miss the text",
-    remedy="Count offsets in characters, end exclusive, in the text as delivered.",
+    remedy="Count offsets in characters, end exclusive, in the text as delivered. `corpus-audit fix` moves "
+    "the spans whose right place is certain.",
 )
 def span_offsets(corpus: Corpus, split: Split) -> Query:
     """Each span lies inside its text, and the characters between its offsets are the span's own text. A mismatch is
@@ -30,7 +31,7 @@ def span_offsets(corpus: Corpus, split: Split) -> Query:
                     when span_text is null then cause || ': the offsets lie outside the text'
                     else cause || ': ' || map($causes, $meanings)[cause] end
                || coalesce(' (offsets ' || span_start || ':' || span_end || ')', '') as reason
-        from {_judged(corpus, split)} where not sound
+        from {judged_spans(corpus, split)} where not sound
         """,
         causes=list(CAUSES),
         meanings=list(CAUSES.values()),
@@ -41,7 +42,7 @@ def span_offsets(corpus: Corpus, split: Split) -> Query:
 @measure(needs="spans", beside="span_offsets")
 def span_counts(corpus: Corpus, split: Split) -> Iterator[Figure]:
     counts = dict(
-        corpus.fetch(f"select cause, count(*) from {_judged(corpus, split)} where unread is null group by all")
+        corpus.fetch(f"select cause, count(*) from {judged_spans(corpus, split)} where unread is null group by all")
     )
     yield Figure(name="spans", split=split.name, value=sum(counts.values()))
     yield Figure(name="offset_mismatches", split=split.name, value=sum(counts.get(cause, 0) for cause in CAUSES))
@@ -49,7 +50,7 @@ def span_counts(corpus: Corpus, split: Split) -> Iterator[Figure]:
         yield Figure(name="offset_mismatches", split=split.name, slice=cause, value=counts.get(cause, 0))
 
 
-def _judged(corpus: Corpus, split: Split) -> str:
+def judged_spans(corpus: Corpus, split: Split) -> str:
     """A table with a row for each span. Only those that miss keep their details."""
     if not (split.has("spans") and split.has("over")):
         raise SkipError("the split has no spans" if split.has("over") else "the split lacks the text of the spans")
@@ -62,7 +63,7 @@ def _judged(corpus: Corpus, split: Split) -> str:
         f"""
         with held as (select *, offsets_hold({span}) as sound from ({spans_of(split.view)})),
         explained as (select *, case when not sound then offset_cause({span}) end as cause from held)
-        select sound, cause, unread, seq, span_no, span_start, span_end,
+        select sound, cause, unread, seq, span_no, span_start, span_end, hash(span_text, category) as content,
                case when not sound then span_text end as span_text,
                case when not sound then true_start({span}, cause) end as true_start
         from explained

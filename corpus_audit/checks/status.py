@@ -16,6 +16,7 @@ class Judgement(Record):
     message: str
     """The count in words; or why the check was skipped or could not run."""
     count: int | None = None
+    listed: int = 0
     share: float | None = None
     meaning: str
     remedy: str
@@ -59,7 +60,7 @@ def judge(plan: Plan, step: Step) -> Judgement:
     message = f"{counted(outcome.count, check.counts)} {check.problem}"
     if tolerated:
         message += f", within the {settings.max_share:g}% that is tolerated"
-    details = {"count": outcome.count, "share": outcome.share, "examples": outcome.examples}
+    details = {"count": outcome.count, "listed": outcome.listed, "share": outcome.share, "examples": outcome.examples}
     return judged("fail" if fails else "warn", message, **details)
 
 

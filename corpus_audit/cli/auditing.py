@@ -43,7 +43,7 @@ def run(
         sys.stdout.buffer.write(next(file for file in files if file.name == "audit.json").read_bytes())
     else:
         show_audit(screen, result.report)
-        _show_files(files)
+        show_files(files)
         if is_inferred:
             screen.print(
                 f"To tighten the contract: corpus-audit init {one_line(shlex.quote(target), 1000)}", soft_wrap=True
@@ -65,7 +65,7 @@ def demo(out: Out = None) -> None:
         if result.problems:
             finish(result)
         show_audit(screen, result.report)
-        _show_files(result.save(out / result.contract.name) if out else result.files)
+        show_files(result.save(out / result.contract.name) if out else result.files)
         screen.print()
     screen.print("Now audit your own data: corpus-audit run FOLDER")
 
@@ -76,6 +76,7 @@ def finish(result: "AuditResult") -> None:
     raise typer.Exit(EXIT_STATUS[result.verdict])
 
 
-def _show_files(files: list[Path]) -> None:
+def show_files(files: list[Path]) -> None:
     console().print(f"Report: {one_line(files[0], 1000)}", soft_wrap=True)
-    console().print("To see the lineage and the failing rows: corpus-audit ui")
+    if any(file.name == "findings.xlsx" for file in files):
+        console().print("Beside it, findings.xlsx has every row for the vendor. For the lineage: corpus-audit ui")

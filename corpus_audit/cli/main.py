@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from corpus_audit.cli import auditing, contracts, ui
+from corpus_audit.cli import auditing, comparing, contracts, fixing, ui
 from corpus_audit.cli.screen import complain
 from corpus_audit.errors import AuditError
 
@@ -17,7 +17,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (auditing.run, auditing.demo, ui.ui, contracts.init, contracts.checks, contracts.schema):
+for command in (
+    auditing.run,
+    auditing.demo,
+    ui.ui,
+    contracts.init,
+    contracts.checks,
+    contracts.schema,
+    comparing.diff,
+    fixing.fix,
+):
     app.command()(command)
 
 

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from corpus_audit.checks.status import Judgement
     from corpus_audit.contract.schema import Contract
     from corpus_audit.report.audit import Audit
-    from corpus_audit.store.records import Finding
 
 STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "unreadable": "red", "error": "magenta", "skipped": "dim"}
 _QUIET_S = 10
@@ -68,11 +67,11 @@ def show_inferred(out: Console, contract: "Contract") -> None:
     out.print("No contract was given, so one was inferred:", style="bold")
     for name, parts in contract.splits.items():
         files = ", ".join(pattern for part in parts for pattern in part.patterns)
-        _indented(out, f"{one_line(name)}: {one_line(files)}{' (blind)' * parts[0].blind}", 2)
+        indented(out, f"{one_line(name)}: {one_line(files)}{' (blind)' * parts[0].blind}", 2)
     roles = (f"{role} = {' + '.join(map(one_line, names))}" for role, names in contract.roles().items())
-    _indented(out, ", ".join(roles), 2)
+    indented(out, ", ".join(roles), 2)
     for note in contract.notes:
-        _indented(out, one_line(note, 600), 2, "yellow")
+        indented(out, one_line(note, 600), 2, "yellow")
     out.print()
 
 
@@ -83,11 +82,7 @@ def show_audit(out: Console, audit: "Audit") -> None:
     sizes = [f"{one_line(split.name)} {split.rows:,}{' (blind)' * split.blind}" for split in audit.splits]
     if sizes:
         out.print(f"Rows: {', '.join(sizes)}. Revision {(audit.revision or '')[:12]}.", style="dim")
-    flagged: dict[tuple[str, str], list[Judgement]] = defaultdict(list)
-    for status in ("fail", "warn"):
-        for check in audit.checks:
-            if check.status == status:
-                flagged[status, check.name].append(check)
+    flagged = audit.flagged()
     if flagged:
         out.print()
     for index, checks in enumerate(flagged.values()):
@@ -107,25 +102,23 @@ def show_audit(out: Console, audit: "Audit") -> None:
 
 
 def _show_check(out: Console, checks: Sequence["Judgement"], detailed: bool) -> None:
+    from corpus_audit.report.sharing import in_words
+
     first, *others = checks
     result = f"{f' in {first.split}' if first.split else ''}: {first.message}"
-    result += "".join(f"; in {check.split}: {check.count or 0:,}" for check in others)
+    result += "".join(
+        f"; in {check.split}: {check.count or 0:,}{' (warn)' * (check.status != first.status)}" for check in others
+    )
     status = (f"{first.status:<5}", f"bold {STYLES[first.status]}")
     out.print(Text.assemble(status, (one_line(first.name), "bold"), one_line(result, 600)))
     if detailed and first.examples:
-        _indented(out, _example(first.examples[0]), 5)
+        indented(out, one_line(in_words(first.examples[0]), 400), 5)
         if shown := first.examples[0].value or first.examples[0].text:
-            _indented(out, f"“{one_line(shown, 70)}”", 5, "cyan")
+            indented(out, f"“{one_line(shown, 70)}”", 5, "cyan")
         if first.status == "fail":
-            _indented(out, first.remedy, 5, "dim")
+            indented(out, first.remedy, 5, "dim")
 
 
-def _example(finding: "Finding") -> str:
-    partner = f" ({finding.partner_place})" if finding.partner_place else ""
-    suggestion = f"; should be {finding.suggestion}" if finding.suggestion else ""
-    return one_line(f"{finding.place}{': ' if finding.place else ''}{finding.reason}{partner}{suggestion}", 400)
-
-
-def _indented(out: Console, line: str, by: int, style: str = "") -> None:
+def indented(out: Console, line: str, by: int, style: str = "") -> None:
     text = Text(line, style)
     out.print(Padding.indent(text, by) if out.is_terminal else Text(" " * by) + text)

@@ -1,6 +1,7 @@
 """The command that opens the Dagster UI."""
 
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import typer
 from corpus_audit.cli.screen import console
 from corpus_audit.errors import AuditError
 
-HOST = "127.0.0.1"
+_HOST = "127.0.0.1"
 
 
 def ui(
@@ -21,25 +22,20 @@ def ui(
     ] = None,
 ) -> None:
     """Open the Dagster UI on this machine only, with every data set that has been audited."""
-    from corpus_audit.resources.instance import dagster_home, open_instance
-    from corpus_audit.store.home import Store
-
     try:
-        socket.create_server((HOST, port)).close()
+        socket.create_server((_HOST, port)).close()
     except OSError as error:
         raise AuditError(
             f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Choose one with --port."
         ) from None
-    store = Store()
-    open_instance(store).dispose()
-    os.environ |= {"DAGSTER_HOME": str(dagster_home(store)), "CORPUS_AUDIT_HOME": str(store.home)}
-    if contracts or ("CORPUS_AUDIT_CONTRACTS" not in os.environ and Path("contracts").is_dir()):
-        os.environ["CORPUS_AUDIT_CONTRACTS"] = str(contracts or "contracts")
-    if folders := os.environ.get("CORPUS_AUDIT_CONTRACTS"):
-        absolute = (str(Path(folder).expanduser().resolve()) for folder in folders.split(os.pathsep))
-        os.environ["CORPUS_AUDIT_CONTRACTS"] = os.pathsep.join(absolute)
-    # Dagster imports from its working directory and reads a .env there, and the user's may be a delivery.
-    os.chdir(dagster_home(store))
-    console().print(f"The UI is starting at http://{HOST}:{port}. Press Ctrl-C to stop it.")
-    options = ["-m", "corpus_audit.assets.location", "--host", HOST, "--port", str(port), "--log-level", "warning"]
-    os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *options])
+    from corpus_audit.assets.definitions import contract_folders
+    from corpus_audit.assets.serving import serve
+    from corpus_audit.store.home import Store
+
+    folders = [contracts.resolve()] if contracts else contract_folders()
+    os.environ["CORPUS_AUDIT_CONTRACTS"] = os.pathsep.join(map(str, folders))
+    console().print(f"The UI is starting at http://{_HOST}:{port}. Press Ctrl-C to stop it.")
+    # A shell's & makes a process ignore Ctrl-C, and a service manager sends SIGTERM.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    serve(Store(), _HOST, port)

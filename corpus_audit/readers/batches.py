@@ -50,6 +50,8 @@ class Batch:
     rejects: list[Reject] = field(default_factory=list)
     unit: str = "line"
     sheet: str | None = None
+    first_column: int = 0
+    """How many empty columns of the sheet lie to the left of the table."""
     class_names: Mapping[str, list[str]] = field(default_factory=dict)
 
 

@@ -44,6 +44,9 @@ class Syntax:
         cells = [cell.decode(errors="replace") for cell in self._cells.findall(data, start, found.end())]
         return found.end(), [c[1:-1].replace('""', '"') if self.quoted and c[:1] == '"' else c for c in cells]
 
+    def cell_extents(self, record: bytes) -> list[tuple[int, int]]:
+        return [found.span(1) for found in self._cells.finditer(record)]
+
     def is_unfinished(self, data: bytes, start: int) -> bool:
         """Whether the data ends inside a quoted cell of the record that starts here."""
         return self.quoted and bool(self._open_record.match(data, start))
@@ -66,7 +69,7 @@ class Syntax:
         """
         body, readings = line.rstrip(b"\r\n") + self.delimiter.encode(), set()
         for pattern in self._loose_cells:
-            cells, position = [], 0
+            cells, position = list[bytes](), 0
             while len(cells) < width and (found := pattern.match(body, position)):
                 inner = found["inner"] or found["bare"] or b""
                 cells.append(found["sound"] or b'"%s"' % inner.replace(b'"', b'""'))

@@ -11,41 +11,43 @@ from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Batch, Request, table_of
 
 Object = dict[str, Any]
+Steps = tuple[str | int, ...]
 
 
 class Nested(NamedTuple):
-    """A row, and the objects of the document that it was made from."""
+    """A row, and where it is in its object."""
 
     cells: Object
-    siblings: list[Any]
-    """The list that holds the row."""
-    own: Any
-    """The row's element of that list."""
+    path: Steps
+    spans: list[Steps] | None = None
+    """Where each span is, if they are not in one list of their own."""
 
 
 def questions(article: Object) -> Iterator[Nested]:
-    for paragraph in article["paragraphs"]:
-        for question in paragraph["qas"]:
-            outer = {key: value for key, value in (article | paragraph).items() if key not in ("paragraphs", "qas")}
-            yield Nested(outer | question, paragraph["qas"], question)
+    for p, paragraph in enumerate(article["paragraphs"]):
+        outer = {key: value for key, value in (article | paragraph).items() if key not in ("paragraphs", "qas")}
+        for q, question in enumerate(paragraph["qas"]):
+            yield Nested(outer | question, ("paragraphs", p, "qas", q))
 
 
 def annotations(task: Object) -> Iterator[Nested]:
     """A row for each annotation of a task, or one with no answers for a task that has none."""
-    done = [annotation for annotation in task["annotations"] or [] if not annotation.get("was_cancelled")]
-    for annotation in done or [{}]:
+    done = [(a, found) for a, found in enumerate(task["annotations"] or []) if not found.get("was_cancelled")]
+    for a, annotation in done or [(0, {})]:
         rater = annotation.get("completed_by")
         answers: Object = {"annotator": rater.get("id") if isinstance(rater, dict) else rater}
-        for result in annotation.get("result") or []:
+        spans: list[Steps] = []
+        for r, result in enumerate(annotation.get("result") or []):
             value = result.get("value") or {}
             if "start" in value:
                 answers.setdefault("spans", []).append(value)
+                spans.append(("result", r, "value"))
             elif answer := value.get(result.get("type")) or value.get("text"):
                 alone = isinstance(answer, list) and len(answer) == 1
                 answers[result.get("from_name") or "label"] = answer[0] if alone else answer
         cells = {"id": task.get("id")} | task["data"]
         cells |= {f"{key}_answer" if key in cells else key: answer for key, answer in answers.items()}
-        yield Nested(cells, task["annotations"] or [], annotation)
+        yield Nested(cells, ("annotations", a), spans)
 
 
 class Export(NamedTuple):

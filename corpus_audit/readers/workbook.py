@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -130,7 +131,7 @@ def _batches(request: Request, sheet: CalamineSheet) -> Iterator[Batch]:
         columns = [_column(cells) for cells in zip(*head, strict=True)]
         columns += [pa.array([""] * len(head), pa.string())] * (width - len(columns))
         batch = Batch(pa.table(columns, names=names), np.arange(line, line + len(head)), unit="row", sheet=sheet.name)
-        yield without_empty_rows(batch)
+        yield without_empty_rows(replace(batch, first_column=sheet.start[1]))
         line += len(head)
         if not (head := list(islice(rows, max(1, _CELLS_PER_BATCH // width)))):
             return

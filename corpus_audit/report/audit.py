@@ -1,14 +1,12 @@
-"""One audit: its verdict, checks and figures, gathered from the store and written back last."""
+"""One audit: its verdict, checks and figures, gathered from the store."""
 
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from corpus_audit.checks.catalogue import Step, is_off, steps_of
+from corpus_audit.checks.catalogue import Step, is_off
 from corpus_audit.checks.kinds import Check
 from corpus_audit.checks.plan import Plan
 from corpus_audit.checks.status import Judgement, judge, verdict_of
 from corpus_audit.store.home import Store
-from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Fault, Figure, FileRecord, Manifest, Record, Result, SplitRecord, Verdict
 
 AUDIT_FILE = "audit.json"
@@ -47,18 +45,32 @@ class Audit(Record):
     checks: list[Judgement]
     figures: list[Figure]
 
+    def flagged(self) -> dict[str, list[Judgement]]:
+        """The results that fail or warn, by check, the failures first."""
+        by_name: dict[str, list[Judgement]] = {}
+        for status in ("fail", "warn"):
+            for check in self.checks:
+                if check.status == status:
+                    by_name.setdefault(check.name, []).append(check)
+        return by_name
+
+    def slices(self, name: str) -> dict[str, dict[str, float]]:
+        """The sliced values of one figure, by split."""
+        found: dict[str, dict[str, float]] = {}
+        for figure in self.figures:
+            if figure.name == name and figure.split and figure.slice is not None:
+                found.setdefault(figure.split, {})[figure.slice] = figure.value
+        return found
+
 
 def missing_tables(plan: Plan, steps: Sequence[Step]) -> list[str]:
     undone = (s for s in steps if not is_off(plan.contract, s.task.name) and plan.outcome(s) is None)
     return list(dict.fromkeys(step.table for step in undone))
 
 
-def write_audit(plan: Plan, only: Collection[str]) -> tuple[str, Audit]:
-    """Store the audit and give its key. A whole audit is then added to the data set's log."""
-    steps = steps_of(plan.contract, only)
-    audit = _gather(plan, steps, partial=bool(only))
+def manifest_of(plan: Plan, steps: Sequence[Step], audit: Audit) -> Manifest:
     flagged = {(check.name, check.split) for check in audit.checks if check.count}
-    manifest = Manifest(
+    return Manifest(
         contract=plan.contract,
         pin=plan.pin_key,
         splits={split.name: plan.inputs[split.name].key for split in audit.splits},
@@ -68,26 +80,13 @@ def write_audit(plan: Plan, only: Collection[str]) -> tuple[str, Audit]:
             if isinstance(step.task, Check) and (step.task.name, step.split) in flagged
         ],
     )
-    # The pin is left out: touching a file makes a new pin, but not a new delivery.
-    key = digest(audit, manifest.model_dump(exclude={"pin"}))
-    if not plan.store.audits.get(key):
-        with plan.store.audits.building(key) as folder:
-            (folder / AUDIT_FILE).write_text(audit.model_dump_json(indent=1) + "\n", encoding="utf-8")
-            plan.store.audits.seal(folder, manifest)
-    if not only:
-        plan.store.history(plan.contract.name).log(plan.pin_key, audit.revision, key, audit.verdict)
-    return key, audit
 
 
 def read_audit(store: Store, key: str) -> Audit:
     return Audit.model_validate_json((store.audits.folder(key) / AUDIT_FILE).read_bytes())
 
 
-def report_files(store: Store, key: str) -> list[Path]:
-    return sorted(path for path in store.audits.folder(key).iterdir() if path.name != "record.json")
-
-
-def _gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
+def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
     contract = plan.contract
     records = {name: plan.split_outcome(name) for name in contract.splits}
     splits = [

@@ -1,6 +1,7 @@
 """Keep text from the data as text, wherever it is shown."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 # Control characters, and the direction overrides that can reorder what stands around a text.
@@ -31,3 +32,10 @@ def markdown(text: object, most: int = 200) -> str:
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [list(map(markdown, header)), ["---"] * len(header), *(list(map(markdown, row)) for row in rows)]
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def direction(text: str) -> str:
+    """By most of its letters. A browser goes by the first, and so lays out an Arabic retweet from the left."""
+    words = re.sub(r"https?://\S+|@\w+", "", text[:2000])
+    kinds = [unicodedata.bidirectional(letter) for letter in words]
+    return "rtl" if 2 * (kinds.count("AL") + kinds.count("R")) > kinds.count("L") else "ltr"

@@ -20,7 +20,10 @@ class History:
     scratch: Scratch
 
     def remember(self, contract: Contract) -> None:
-        self.scratch.write(self.folder / CONTRACT_FILE, contract.model_dump_json(exclude_unset=True))
+        path, text = self.folder / CONTRACT_FILE, contract.model_dump_json(exclude_unset=True)
+        # The UI loads its definitions again whenever the file is written.
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            self.scratch.write(path, text)
 
     def note_pin(self, pin: str) -> None:
         with self._lock():
@@ -33,6 +36,11 @@ class History:
 
     def deliveries(self) -> list[Delivery]:
         return [Delivery.model_validate_json(line) for line in self._lines("log.jsonl")]
+
+    def before(self, revision: str | None) -> Delivery | None:
+        """The last delivery of another revision whose rows could be read."""
+        audited = (entry for entry in reversed(self.deliveries()) if entry.verdict not in ("unreadable", "error"))
+        return next((entry for entry in audited if entry.revision != revision), None)
 
     def log(self, pin: str, revision: str | None, audit: str, verdict: Verdict) -> Delivery:
         """Add a delivery to the log. The same audit twice in a row is one delivery."""

@@ -132,6 +132,9 @@ class Finding(Record):
     partner_line: int | None = None
     partner_id: str | None = None
     partner_text: str | None = None
+    span_start: int | None = None
+    span_end: int | None = None
+    true_start: int | None = None
 
     @property
     def place(self) -> str:
@@ -150,6 +153,8 @@ class Result(Record):
     """What one check, or one set of figures, found. The status follows from this and the contract."""
 
     count: int = 0
+    listed: int = 0
+    """How many findings are stored. A text with two labels counts once, and lists each of its rows."""
     firm: int = 0
     """How many findings are of a kind that can fail the check; the others only warn."""
     share: float | None = None

@@ -1,0 +1,102 @@
+"""The command that compares two audits."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+
+from corpus_audit.cli.options import AsJson
+from corpus_audit.cli.screen import console, indented, showing_progress
+from corpus_audit.errors import ContractError
+from corpus_audit.report.escaping import one_line
+
+if TYPE_CHECKING:
+    from corpus_audit.report.diff import Changes, RowChange
+    from corpus_audit.store.home import Store
+
+
+def diff(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[DATASET] [OLD NEW]")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every changed row to this CSV file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what changed between two deliveries: by default, the last two.
+
+    DATASET is a contract, a data set's name or its source; the default is the one audited last. OLD and NEW are each
+    a delivery's number, the start of a revision or of an audit's key, or a folder, file, zip or repo to audit now.
+    """
+    with showing_progress():
+        from corpus_audit.report.diff import compare
+        from corpus_audit.report.publishing import side_of
+        from corpus_audit.store.home import Store
+
+        store = Store()
+        old, new = (side_of(store, key) for key in _two_audits(store, names or []))
+        if out and out.exists():
+            raise ContractError(f"{out} exists, and nothing is written over. Choose another name with --out.")
+        changes = compare(store, old, new, out)
+    if as_json:
+        typer.echo(changes.model_dump_json(indent=1))
+    else:
+        _show(new.audit.dataset, changes)
+
+
+def _two_audits(store: "Store", names: list[str]) -> list[str]:
+    from corpus_audit import api
+    from corpus_audit.cli.datasets import audit_key, known_contract, needed_contract
+
+    if len(names) > 3:
+        raise ContractError("Give at most a data set and two deliveries: corpus-audit diff DATASET OLD NEW.")
+    if len(names) < 2:
+        history = store.history((contract := needed_contract(store, names[0] if names else None)).name)
+        last = history.before(None)
+        if not (last and (before := history.before(last.revision))):
+            raise ContractError(
+                f"'{contract.name}' has not had two different deliveries audited. "
+                "To compare two now: corpus-audit diff OLD NEW."
+            )
+        return [before.audit, last.audit]
+    target = names[0] if len(names) == 3 else None
+    known = needed_contract(store, target) if target else known_contract(store, None)
+    keys = []
+    for name in names[-2:]:
+        if not (key := audit_key(store, known, name)):
+            if name.isdigit() and not Path(name).exists():
+                raise ContractError(f"There is no delivery {name}. `corpus-audit history` lists them.")
+            contract = api.with_source(known, name, store) if target and known else api.resolve(name, store)
+            key = api.run_aside(contract, store, "compared").key
+        keys.append(key)
+    return keys
+
+
+def _show(dataset: str, changes: "Changes") -> None:
+    screen = console()
+    old, new = ((revision or "")[:12] for revision in (changes.old_revision, changes.new_revision))
+    screen.print(f"{one_line(dataset)}: {old} ({changes.old_verdict}) → {new} ({changes.new_verdict})\n", style="bold")
+    if not any(changes.rows.values()):
+        screen.print("No row changed.")
+    for kind, count in changes.rows.items():
+        if count:
+            screen.print(f"{count:,} {kind}", style="bold")
+            for row in [row for row in changes.examples if row.change == kind][:2]:
+                indented(screen, _in_words(row), 2)
+    if changes.findings:
+        table = Table("Findings", box=None)
+        for heading in ("mended", "new", "still open"):
+            table.add_column(heading, justify="right")
+        for check in changes.findings:
+            unchecked = f" ({check.unchecked:,} not checked again)" if check.unchecked else ""
+            table.add_row(one_line(check.check) + unchecked, *(f"{n:,}" for n in (check.mended, check.new, check.open)))
+        screen.print()
+        screen.print(table, soft_wrap=False)
+    if changes.shifts:
+        screen.print("\nLargest shifts in shares", style="bold")
+    for shift in changes.shifts[:6]:
+        indented(screen, one_line(f"{shift.of} {shift.value} in {shift.split}: {shift.old:.1f}% → {shift.new:.1f}%"), 2)
+
+
+def _in_words(row: "RowChange") -> str:
+    detail = {"relabelled": f"{row.old_label} → {row.new_label}: ", "moved": f"{row.old_split} → {row.new_split}: "}
+    text = one_line(row.new_text or row.old_text, 60)
+    return one_line(f"{row.new_place or row.old_place}: {detail.get(row.change, '')}“{text}”", 400)

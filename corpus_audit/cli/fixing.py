@@ -1,0 +1,64 @@
+"""The command that writes a repaired copy."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from corpus_audit.cli.auditing import finish, show_files
+from corpus_audit.cli.options import Columns, Config, Source, Target, roles_given
+from corpus_audit.cli.screen import console, show_audit, showing_progress
+from corpus_audit.errors import ContractError
+from corpus_audit.report.escaping import one_line
+
+
+def fix(
+    target: Target,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the copy.")],
+    drop_duplicates: Annotated[
+        bool, typer.Option("--drop-duplicates", help="Drop a row that repeats an earlier one, answers and all.")
+    ] = False,
+    drop_leaked: Annotated[
+        bool, typer.Option("--drop-leaked", help="Drop the rows whose text is in two splits.")
+    ] = False,
+    side: Annotated[
+        Literal["earlier", "later"] | None,
+        typer.Option("--from", help="Which split loses a leaked row. Default: earlier, so a test set keeps its size."),
+    ] = None,
+    source: Source = None,
+    config: Config = None,
+    column: Columns = None,
+) -> None:
+    """Write a copy with its span offsets repaired, and audit it. Exits as `run` does for the copy."""
+    if side and not drop_leaked:
+        raise ContractError("--from says where leaked rows are dropped. Add --drop-leaked.")
+    with showing_progress():
+        from corpus_audit import api
+        from corpus_audit.checks.plan import Plan
+        from corpus_audit.checks.status import counted
+        from corpus_audit.report.publishing import side_of
+        from corpus_audit.report.repair.copying import LOG_FILE, refuse_folder, write_repaired
+        from corpus_audit.store.home import Store
+
+        store, folder = Store(), out.expanduser().resolve()
+        contract = api.resolve(target, store, source=source, config=config, columns=roles_given(column))
+        refuse_folder(folder, contract.source)
+        read = api.run_aside(contract, store, "to repair", only=["readable"])
+    if read.problems:
+        finish(read)
+    with showing_progress():
+        plan = Plan(contract, side_of(store, read.key).manifest.pin, store)
+        repairs = write_repaired(plan, folder, drop_duplicates, (side or "earlier") if drop_leaked else None)
+        result = api.run_aside(contract.model_copy(update={"source": str(folder)}), store, "repaired")
+    screen = console()
+    screen.print(
+        f"Re-anchored {counted(repairs.made['re-anchor'], 'span')} and dropped {counted(repairs.made['drop'], 'row')}. "
+        f"The copy is in {one_line(out, 1000)}, with every change listed in {LOG_FILE}.",
+        soft_wrap=True,
+    )
+    for reason, count in repairs.refused.items():
+        screen.print(f"Not made: {counted(count, 'change')}, because {one_line(reason)}.", style="yellow")
+    screen.print("\nWhat remains in the copy:\n")
+    show_audit(screen, result.report)
+    show_files(result.files)
+    finish(result)

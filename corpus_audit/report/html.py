@@ -1,0 +1,77 @@
+"""report.html, for the owner: one file with no script and nothing to fetch."""
+
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+
+from corpus_audit.report import charts, marking
+from corpus_audit.report.audit import Audit
+from corpus_audit.report.diff import Changes
+from corpus_audit.report.escaping import one_line
+from corpus_audit.report.sharing import VERDICTS
+from corpus_audit.report.stored import OpenAudit
+from corpus_audit.store.records import Finding
+
+REPORT_FILE = "report.html"
+MOST_BYTES = 4_500_000
+_ROWS = 50
+_MOST_ROWS_IN_ALL = 3_000
+_MOST_RESULTS = 1_000
+_LONGEST_FETCHED = 200_000
+
+
+def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> bytes:
+    limit = max(1, min(_ROWS, _MOST_ROWS_IN_ALL // max(len(opened.files), 1)))
+    findings = _first_findings(opened, limit)
+    results = _MOST_RESULTS
+    while True:
+        page = _template().render(
+            audit=audit,
+            verdicts=VERDICTS,
+            statuses=Counter(check.status for check in audit.checks),
+            findings=findings,
+            limit=limit,
+            most_results=results,
+            changes=changes,
+            labels=charts.shares(audit, "label_rows"),
+            dialects=charts.shares(audit, "dialect_rows"),
+            leakage=charts.leakage_matrix(audit),
+            figures=charts.figure_table(audit),
+        )
+        if len(encoded := page.encode()) <= MOST_BYTES or not results:
+            return encoded
+        limit, results = (limit // 2, results) if limit else (0, results // 2)
+
+
+def _first_findings(opened: OpenAudit, limit: int) -> dict[tuple[str, str | None], list[Finding]]:
+    findings: dict[int, list[Finding]] = defaultdict(list)
+    if opened.files:
+        cut = ", ".join(f"left({name}, {_LONGEST_FETCHED}) as {name}" for name in ("text", "value", "partner_text"))
+        sql = f"select * replace ({cut}) from {opened.findings(limit)} where finding_no < {limit}"
+        for row in opened.corpus.database.sql(sql).to_arrow_table().to_pylist():
+            findings[row["result_no"]].append(Finding(**row))
+    return {opened.results[number]: rows for number, rows in findings.items()}
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else "<0.1%" if 0 < share < 0.05 else f"{share:.1f}%"
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"line": one_line, "number": _number, "percent": _percent}
+    environment.globals["marking"] = marking
+    return environment.get_template("report.html.j2")
