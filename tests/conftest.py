@@ -32,6 +32,11 @@ def system_program(*names):
 
 
 @pytest.fixture
+def soffice():
+    return system_program("soffice", "libreoffice")
+
+
+@pytest.fixture
 def page():
     from playwright.sync_api import sync_playwright
 

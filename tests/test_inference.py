@@ -40,15 +40,23 @@ SHAPES = {
         {"text": ["sentence1", "sentence2"]},
     ),
     "squad": (
-        lambda t: rows(context=sentences(t), question=["Who is it?"] * 4, answers=[{"text": ["number"], "answer_start": [len(t) + 10]}] * 4),
+        lambda t: rows(
+            context=sentences(t),
+            question=["Who is it?"] * 4,
+            answers=[{"text": ["number"], "answer_start": [len(t) + 10]}] * 4,
+        ),
         {"text": ["question", "context"], "over": ["context"], "spans": ["answers"]},
     ),
     "alpaca": (
-        lambda t: rows(instruction=[f"Sum up {t}"] * 2 + sentences(t, 2), input=["a b", "c d", "", ""], output=sentences("out")),
+        lambda t: rows(
+            instruction=[f"Sum up {t}"] * 2 + sentences(t, 2), input=["a b", "c d", "", ""], output=sentences("out")
+        ),
         {"text": ["instruction", "input"], "reference": ["output"]},
     ),
     "dolly": (
-        lambda t: rows(instruction=sentences(t), context=["a b", "", "", ""], response=sentences("out"), category="aabb"),
+        lambda t: rows(
+            instruction=sentences(t), context=["a b", "", "", ""], response=sentences("out"), category="aabb"
+        ),
         {"text": ["instruction", "context"], "reference": ["response"], "label": ["category"]},
     ),
     "translation": (
@@ -81,20 +89,35 @@ SHAPES = {
     ),
     "error spans": (
         lambda t: rows(
-            id="1111", direction=["ENG_EGY"] * 4, source=sentences(t), model_prediction=["أريد أوضة"] * 4,
+            id="1111",
+            direction=["ENG_EGY"] * 4,
+            source=sentences(t),
+            model_prediction=["أريد أوضة"] * 4,
             errors=[[{"text": "أريد", "start": 0, "end": 4, "category": "c"}], [], [], []],
         ),
-        {"text": ["source"], "output": ["model_prediction"], "dialect": ["direction"], "over": ["model_prediction"], "spans": ["errors"]},
+        {
+            "text": ["source"],
+            "output": ["model_prediction"],
+            "dialect": ["direction"],
+            "over": ["model_prediction"],
+            "spans": ["errors"],
+        },
     ),
     "doccano": (
         lambda t: rows(id=range(4), text=sentences(t), label=[[[0, 3, "X"]], [], [], []], Comments=[[]] * 4),
         {"id": ["id"], "text": ["text"], "over": ["text"], "spans": ["label"]},
     ),
     "conversations": (
-        lambda t: [{"conv_id": t, "english": [{"text": s} for s in sentences(t)], "arabic": [{"text": s} for s in sentences("ar")]}],
+        lambda t: [
+            {
+                "conv_id": t,
+                "english": [{"text": s} for s in sentences(t)],
+                "arabic": [{"text": s} for s in sentences("ar")],
+            }
+        ],
         {"text": ["english.text"], "reference": ["arabic.text"], "group": ["conv_id"]},
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -146,13 +169,19 @@ ROWS = texts(*sentences("a"), label="xyxy")
 @pytest.mark.parametrize(
     ("names", "splits"),
     [
-        ("SwapTaskTest.csv SwapTaskVal.csv SwapTask_training.csv", {"train": ["SwapTask_training.csv"], "val": ["SwapTaskVal.csv"], "test": ["SwapTaskTest.csv"]}),
+        (
+            "SwapTaskTest.csv SwapTaskVal.csv SwapTask_training.csv",
+            {"train": ["SwapTask_training.csv"], "val": ["SwapTaskVal.csv"], "test": ["SwapTaskTest.csv"]},
+        ),
         ("testing/a.csv validation/a.csv contest.csv", {"validation": ["validation/a.csv"], "test": ["testing/a.csv"]}),
         ("train.csv train.jsonl dev.tsv", {"train": ["train.jsonl"], "dev": ["dev.tsv"]}),
-        ("data/train-00000-of-00001.parquet data/test_ood-00000-of-00001.parquet", {"train": ["data/train-*.parquet"], "test_ood": ["data/test_ood-*.parquet"]}),
+        (
+            "data/train-00000-of-00001.parquet data/test_ood-00000-of-00001.parquet",
+            {"train": ["data/train-*.parquet"], "test_ood": ["data/test_ood-*.parquet"]},
+        ),
         ("egypt.csv gulf.csv", {"train": ["egypt.csv", "gulf.csv"]}),
     ],
-)  # fmt: skip
+)
 def test_splits_from_names(work, names, splits):
     contract = infer(work, dict.fromkeys(names.split(), ROWS))
     assert [(name, parts[0].files) for name, parts in contract.splits.items()] == list(splits.items())

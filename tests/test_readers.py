@@ -101,7 +101,7 @@ def test_a_single_column_may_hold_commas(work):
 
 
 def test_a_data_cell_is_not_taken_for_the_header(work):
-    with pytest.raises(UnreadableError, match="no column 'text'. Its columns are: 'sentence', 'kind'"):
+    with pytest.raises(UnreadableError, match=r"no column 'text'\. Its columns are: 'sentence', 'kind'"):
         work.read("a.csv", "sentence,kind\none,image\ntwo,text\nthree,image\n")
 
 
@@ -219,5 +219,5 @@ def test_every_line_of_line_files_is_a_row(work, tiny_blocks):
     lines = ['"a",\tb', "", *(f"a longer line {n}" for n in range(28))]
     rows = work.read("a.txt", "\n".join(lines), lines={"text": "a.txt", "n": "b.txt"})[0]
     assert rows == texts(*lines, n=list(map(str, range(30))))
-    with pytest.raises(UnreadableError, match="a.txt has 2, b.txt has 30"):
+    with pytest.raises(UnreadableError, match=r"a\.txt has 2, b\.txt has 30"):
         work.read("a.txt", "a\nb\n", lines={"text": "a.txt", "n": "b.txt"})

@@ -61,7 +61,8 @@ def test_a_bad_zip_is_unreadable(work, monkeypatch, content, message):
 
 def test_a_delivery_cannot_reach_outside_itself(work):
     work.write({"secret.csv": texts("secret")}, ".")
-    card = "---\nconfigs: [{config_name: default, data_files: [{split: train, path: a.csv}, {split: test, path: ../*.csv}]}]\n---\n"
+    patterns = "[{split: train, path: a.csv}, {split: test, path: ../*.csv}]"
+    card = f"---\nconfigs: [{{config_name: default, data_files: {patterns}}}]\n---\n"
     planted = "name: planted\nsource: ..\nsplits: {train: secret.csv}\ncolumns: {text: text}\n"
     folder = work.write({"a.csv": ROWS, "README.md": card, "contract.yaml": planted})
     audit = Audited(corpus_audit.audit(folder))

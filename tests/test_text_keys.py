@@ -10,7 +10,10 @@ from hypothesis import strategies as st
 from corpus_audit.metrics.text_keys import add_text_keys
 
 WHITESPACE = "".join(chr(code) for code in range(sys.maxunicode) if chr(code).isspace())
-AWKWARD = "اأإآٱىيةهـلا" "\u064b\u064e\u0650\u0651\u0652\u0653\u0654\u0655\u0670" "ﻻﷺ،؟!.…-" "aAeÉİΣσẞß\u0301\u0323" "دि१٣" "😀👩\u200d\u200f\ufe0f\xad\ufeff" "\x00각ᅡᄀ"  # fmt: skip
+AWKWARD = (
+    "اأإآٱىيةهـلاﻻﷺ،؟!.…-aAeÉİΣσẞßدि१٣😀👩각"
+    "\u064b\u064e\u0650\u0651\u0652\u0653\u0654\u0655\u0670\u0301\u0323\u200d\u200f\ufe0f\xad\ufeff\x00\u1161\u1100"
+)
 
 
 def normalized(text):
