@@ -137,11 +137,13 @@ def resolve(
     return contract if source is None else with_source(contract, source, store)
 
 
-def run(contract: Contract, store: Store, only: str | Sequence[str] = ()) -> AuditResult:
+def run(contract: Contract, store: Store, only: str | Sequence[str] = (), notify: bool = False) -> AuditResult:
     only = [name.strip() for name in (only.split(",") if isinstance(only, str) else only) if name.strip()]
     check_selection(contract, only)
+    if only and notify:
+        raise ContractError("--notify needs a whole audit, since only that can accept a delivery. Leave out --only.")
     store.history(contract.name).remember(contract)
-    return _materialized(contract, store, only, aside=False)
+    return _materialized(contract, store, only, notify=notify)
 
 
 def run_aside(contract: Contract, store: Store, purpose: str, only: Sequence[str] = ()) -> AuditResult:
@@ -149,12 +151,14 @@ def run_aside(contract: Contract, store: Store, purpose: str, only: Sequence[str
     return _materialized(contract.model_copy(update={"name": f"{contract.name} ({purpose})"}), store, only, aside=True)
 
 
-def _materialized(contract: Contract, store: Store, only: Sequence[str], aside: bool) -> AuditResult:
+def _materialized(
+    contract: Contract, store: Store, only: Sequence[str], aside: bool = False, notify: bool = False
+) -> AuditResult:
     progress.info("Starting")
-    from corpus_audit.assets.keys import ASIDE_TAG
+    from corpus_audit.assets.keys import ASIDE_TAG, NOTIFY_TAG
     from corpus_audit.assets.launching import materialize
 
-    key = materialize(contract, store, only, {ASIDE_TAG: "true"} if aside else {})
+    key = materialize(contract, store, only, dict.fromkeys([ASIDE_TAG] * aside + [NOTIFY_TAG] * notify, "true"))
     return AuditResult(key, contract, read_audit(store, key), store)
 
 
@@ -173,9 +177,9 @@ def _stored(frames: Any, store: Store) -> tuple[str, dict[str, str]]:
 
 def with_source(contract: Contract, source: Location | Frames, store: Store) -> Contract:
     if isinstance(source, str | os.PathLike):
-        return contract.model_copy(update={"source": absolute(os.fspath(source), Path.cwd())})
+        return contract.with_source(absolute(os.fspath(source), Path.cwd()))
     folder, files = _stored(source, store)
-    delivered = [name for name, parts in contract.splits.items() if not any(part.source for part in parts)]
+    delivered = [name for name in contract.splits if not contract.is_owners(name)]
     if set(delivered) != set(files):
         raise ContractError(f"The contract has the splits {listed(delivered)}, and the source {listed(files)}.")
     kept = {"unnest", "blind", "private"}

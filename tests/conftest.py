@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.channels import Mail, Webhook
 from support.deliveries import Workspace
 from support.hub import Hub
 
@@ -45,6 +46,23 @@ def page():
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
         yield browser.new_page(viewport={"width": 1500, "height": 900})
         browser.close()
+
+
+@pytest.fixture
+def mail(monkeypatch):
+    server = Mail()
+    monkeypatch.setenv("VENDOR_MAIL", server.url)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    server = Webhook()
+    monkeypatch.setenv("HOOK", server.url)
+    yield server
+    server.shutdown()
+    server.server_close()
 
 
 @pytest.fixture

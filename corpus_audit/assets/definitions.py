@@ -1,15 +1,16 @@
 """Dagster definitions for a set of contracts. Building them reads only contracts, never data or the network."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import dagster as dg
 from pydantic import ValidationError
 
 from corpus_audit.assets.graph import Graph
+from corpus_audit.assets.sensors import Watching
 from corpus_audit.checks.catalogue import review
-from corpus_audit.contract.loading import SUFFIXES, load_contract
+from corpus_audit.contract.loading import SUFFIXES, Mistake, load_contract
 from corpus_audit.contract.names import legal_names, tagged_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import ContractError
@@ -21,24 +22,28 @@ Given = str | os.PathLike[str] | Contract
 
 
 def build_definitions(contracts: Given | Iterable[Given]) -> dg.Definitions:
-    """Assets, checks and a job for each contract, to merge into your own `Definitions`.
+    """Assets, checks, a job and sensors for each contract, to merge into your own `Definitions`.
 
     A contract is a YAML file or a folder of them. One that has a mistake becomes an asset that says so.
     """
     given = [contracts] if isinstance(contracts, str | os.PathLike | Contract) else contracts
-    return _definitions(*_loaded(given))
+    contracts, broken = _loaded(given)
+    return _definitions(contracts, broken, watched=contracts)
 
 
 def home_definitions() -> dg.Definitions:
     """The contracts in CORPUS_AUDIT_CONTRACTS, and those that `corpus-audit run` has stored."""
     contracts, broken = _loaded(contract_files())
+    listed = list(contracts)
     for path in Store().contract_files():
         try:
             stored = Contract.model_validate_json(path.read_bytes())
             contracts.setdefault(stored.name, stored)
         except ValidationError:
             broken[path] = f"{path} is damaged. Run the audit again, or delete the file."
-    return dg.Definitions.merge(_definitions(contracts, broken), dg.Definitions(executor=dg.in_process_executor))
+    return dg.Definitions.merge(
+        _definitions(contracts, broken, listed), dg.Definitions(executor=dg.in_process_executor)
+    )
 
 
 def contract_folders() -> list[Path]:
@@ -56,7 +61,7 @@ def _loaded(given: Iterable[Given]) -> tuple[dict[str, Contract], dict[Path, str
     broken: dict[Path, str] = {}
     for item in _expanded(given):
         try:
-            contract = item if isinstance(item, Contract) else load_contract(item, review)
+            contract = item if isinstance(item, Contract) else load_contract(item, _review)
             if contracts.setdefault(contract.name, contract) != contract:
                 raise ContractError(f"Two contracts are called '{contract.name}'. Rename one.")
         except ContractError as error:
@@ -64,6 +69,16 @@ def _loaded(given: Iterable[Given]) -> tuple[dict[str, Contract], dict[Path, str
                 raise
             broken[item] = str(error)
     return contracts, broken
+
+
+def _review(contract: Contract) -> Iterator[Mistake]:
+    """A schedule that Dagster refuses would otherwise take every contract down with it."""
+    yield from review(contract)
+    if contract.watch and contract.watch.schedule:
+        try:
+            dg.ScheduleDefinition(job_name="job", cron_schedule=contract.watch.schedule)
+        except dg.DagsterInvalidDefinitionError:
+            yield Mistake(("watch", "schedule"), "this is no valid cron line. Check the range of each field.")
 
 
 def _expanded(given: Iterable[Given]) -> Iterator[Contract | Path]:
@@ -77,9 +92,12 @@ def _expanded(given: Iterable[Given]) -> Iterator[Contract | Path]:
             yield path
 
 
-def _definitions(contracts: dict[str, Contract], broken: dict[Path, str]) -> dg.Definitions:
+def _definitions(contracts: dict[str, Contract], broken: dict[Path, str], watched: Collection[str]) -> dg.Definitions:
     graphs = [Graph(contracts[name], group) for name, group in legal_names(contracts).items()]
+    watching = [Watching(graph.contract, graph.keys) for graph in graphs if graph.contract.name in watched]
     return dg.Definitions(
+        sensors=[sensor for each in watching for sensor in each.sensors()],
+        schedules=[schedule for each in watching for schedule in each.schedules()],
         assets=[*(asset for graph in graphs for asset in graph.assets()), *map(_broken, broken, broken.values())],
         asset_checks=[graph.checks() for graph in graphs],
         jobs=[

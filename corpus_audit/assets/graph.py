@@ -10,22 +10,24 @@ from typing import Any
 import dagster as dg
 
 from corpus_audit.assets import metadata
-from corpus_audit.assets.keys import ASIDE_TAG, Keys
-from corpus_audit.assets.runs import fault_of, missing, only_of, plan_of, store_of
+from corpus_audit.assets.keys import ARRIVAL_TAG, ASIDE_TAG, NOTIFY_TAG, Keys
+from corpus_audit.assets.runs import fault_of, missing, only_of, pin_for, plan_of, store_of
 from corpus_audit.checks.catalogue import steps_of, tables_of
 from corpus_audit.checks.kinds import Check, Table
 from corpus_audit.checks.running import due, run_steps
 from corpus_audit.checks.status import judge
 from corpus_audit.contract.schema import Contract
+from corpus_audit.operations.notifying import announce, send_due
 from corpus_audit.progress import progress
 from corpus_audit.readers.splits import read_split
 from corpus_audit.report.audit import missing_tables
 from corpus_audit.report.escaping import markdown
+from corpus_audit.report.history import history_rows
 from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.resources.store import STORE
-from corpus_audit.sources.pinning import pin_sources
+from corpus_audit.sources.pinning import accepted_before
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Pin, Result
+from corpus_audit.store.records import Result
 
 Materialized = dg.MaterializeResult[None]
 
@@ -88,18 +90,15 @@ class Graph:
     def _source(self) -> dg.AssetsDefinition:
         contract, keys = self.contract, self.keys
 
-        @self._asset(keys.source, f"The pinned revision of {markdown(contract.source)}.", [], "file")
+        @self._asset(keys.source, f"The pinned revision of {markdown(contract.source) or 'a delivery'}.", [], "file")
         def source(context: dg.AssetExecutionContext) -> Materialized:
             store = store_of(context)
             store.scratch.sweep()
-            try:
-                pin = pin_sources(contract, store)
-            except Exception as error:
-                pin = Pin(source=contract.source, fault=fault_of(context, error))
+            pin = pin_for(context, contract)
             store.pins.put(key := digest(pin), pin)
             if ASIDE_TAG not in context.run.tags:
                 store.history(contract.name).note_pin(key)
-            context.instance.add_run_tags(context.run.run_id, {keys.pin_tag: key})
+            context.instance.add_run_tags(context.run.run_id, {keys.pin_tag: key, keys.contract_tag: digest(contract)})
             return dg.MaterializeResult(metadata=metadata.of_pin(pin))
 
         return source
@@ -148,9 +147,20 @@ class Graph:
             plan, only = plan_of(context, contract, keys), only_of(context)
             if undone := missing_tables(plan, steps_of(contract, only)):
                 raise missing([keys.tables[table] for table in undone])
+            store, tags = plan.store, context.run.tags
+            if not plan.pin.fault and plan.pin.batches != accepted_before(plan.contract, store, plan.pin.revision):
+                raise dg.Failure("The accepted batches have changed since `source`. Audit again.", allow_retries=False)
             progress.info("Writing the report")
-            key, audit = publish(plan, only, logged=ASIDE_TAG not in context.run.tags)
-            yield dg.MaterializeResult(metadata=metadata.of_report(key, audit, report_files(plan.store, key)))
+            key, audit, entry = publish(plan, only, logged=ASIDE_TAG not in tags)
+            if entry and NOTIFY_TAG in tags:
+                announce(contract, store, entry)
+                # Noted after the notices, so that a run that is killed before them is made again.
+                if ARRIVAL_TAG in tags and audit.verdict != "error":
+                    store.history(contract.name).note_arrival(tags[ARRIVAL_TAG])
+                send_due(contract, store, at_once=True)
+            shown = metadata.of_report(key, audit, report_files(store, key))
+            shown |= metadata.of_delivery(entry, history_rows(store, contract.name)) if entry else {}
+            yield dg.MaterializeResult(metadata=shown)
             if audit.problems:
                 raise dg.Failure("\n".join(problem.message for problem in audit.problems), allow_retries=False)
 

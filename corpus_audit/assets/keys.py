@@ -10,6 +10,11 @@ from corpus_audit.contract.schema import Contract
 ONLY_TAG = "corpus-audit/only"
 ASIDE_TAG = "corpus-audit/aside"
 """The run serves `diff` or `fix`. It is no delivery, and leaves no trace in the data set's history."""
+NOTIFY_TAG = "corpus-audit/notify"
+SOURCE_TAG = "corpus-audit/source"
+"""A delivery to audit in place of the contract's source."""
+COMMITS_TAG = "corpus-audit/commits"
+ARRIVAL_TAG = "corpus-audit/arrival"
 
 
 class Keys:
@@ -21,6 +26,7 @@ class Keys:
         self.splits = {s: dg.AssetKey([group, "splits", legal]) for s, legal in legal_names(contract.splits).items()}
         self.tables = {step.table: dg.AssetKey([group, "audit", step.table]) for step in self.steps}
         self.pin_tag = f"corpus-audit/pin.{group}"
+        self.contract_tag = f"corpus-audit/contract.{group}"
         self.job = f"audit_{group}"
         self._checks = legal_names(step.task.name for step in self.steps if isinstance(step.task, Check))
 

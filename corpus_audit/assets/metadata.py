@@ -10,7 +10,7 @@ from corpus_audit.checks.findings import COLUMNS
 from corpus_audit.checks.status import Judgement
 from corpus_audit.report.audit import Audit
 from corpus_audit.report.escaping import markdown_table
-from corpus_audit.store.records import Fault, Figure, Finding, Pin, SplitRecord
+from corpus_audit.store.records import Delivery, Fault, Figure, Finding, Pin, SplitRecord
 
 Metadata = dict[str, Any]
 REPORTS_ROUTE = "/reports"
@@ -71,6 +71,17 @@ def of_report(key: str, audit: Audit, files: Sequence[Path]) -> Metadata:
         | {"preview": _statuses(audit.checks), "figures": _figures(audit.figures)}
         | {path.name: dg.MetadataValue.url(f"{REPORTS_ROUTE}/{key}/{path.name}") for path in files}
         | {"folder": dg.MetadataValue.path(files[0].parent)}
+    )
+
+
+def of_delivery(entry: Delivery, history: Sequence[dict[str, Any]]) -> Metadata:
+    """The UI plots each number over the materializations."""
+    header = ["sequence", "time", "name", "revision", "rows", "verdict", "standing"]
+    return (
+        {"delivery": entry.first, "findings": sum(entry.findings.values())}
+        | ({} if entry.rows is None else {"rows audited": entry.rows})
+        | {f"findings: {check}": count for check, count in entry.findings.items()}
+        | {"history": _table(header, ([row[name] for name in header] for row in history[:-21:-1]))}
     )
 
 

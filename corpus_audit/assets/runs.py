@@ -6,13 +6,15 @@ import traceback
 
 import dagster as dg
 
-from corpus_audit.assets.keys import ONLY_TAG, Keys
+from corpus_audit.assets.keys import COMMITS_TAG, ONLY_TAG, SOURCE_TAG, Keys
 from corpus_audit.checks.plan import Plan
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError, MissingInputError
 from corpus_audit.resources.store import STORE
+from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Fault
+from corpus_audit.store.keys import digest
+from corpus_audit.store.records import Fault, Pin
 
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext
 
@@ -22,15 +24,29 @@ def store_of(context: Context) -> Store:
     return store
 
 
+def pin_for(context: Context, contract: Contract) -> Pin:
+    """A contract that has only an inbox stands for its last delivery."""
+    store, tags = store_of(context), context.run.tags
+    source = tags.get(SOURCE_TAG) or contract.source
+    source = source or next((entry.source for entry in reversed(store.history(contract.name).deliveries())), "")
+    commits = json.loads(tags.get(COMMITS_TAG, "{}"))
+    try:
+        return pin_sources(contract.with_source(source), store, commits)
+    except Exception as error:
+        return Pin(source=source, revision=commits.get(source), fault=fault_of(context, error))
+
+
 def plan_of(context: Context, contract: Contract, keys: Keys) -> Plan:
     """At the pin of this run's `source`; in a run without it, at the last pin from before the run began."""
     store, record = store_of(context), context.instance.get_run_record_by_id(context.run.run_id)
     assert record
-    pin = record.dagster_run.tags.get(keys.pin_tag)
-    pin = pin or store.history(contract.name).last_pin(before=record.start_time or time.time())
+    tags = record.dagster_run.tags
+    if tags.get(keys.contract_tag, digest(contract)) != digest(contract):
+        raise dg.Failure("The contract changed during the run. Start a new one.", allow_retries=False)
+    key = tags.get(keys.pin_tag) or store.history(contract.name).last_pin(before=record.start_time or time.time())
     try:
-        if pin:
-            plan = Plan(contract, pin, store)
+        if key and (pin := store.pins.get(key)):
+            plan = Plan(contract.with_source(pin.source), key, store)
             _ = plan.inputs
             return plan
     except MissingInputError:

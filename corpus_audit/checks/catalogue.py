@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from corpus_audit.checks import annotations, contents, delivery, overlap, similarity, spans
+from corpus_audit.checks import annotations, batches, contents, delivery, overlap, similarity, spans
 from corpus_audit.checks.expectations import expectation_check, expectation_mistake
 from corpus_audit.checks.kinds import Check, Measure, Table, Task
 from corpus_audit.checks.rules import rule_check, rule_mistake
@@ -11,7 +11,15 @@ from corpus_audit.contract.loading import Mistake
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import ContractError, listed, nearest
 
-TABLES = (contents.TABLE, overlap.TABLE, similarity.TABLE, annotations.TABLE, spans.TABLE, delivery.TABLE)
+TABLES = (
+    contents.TABLE,
+    overlap.TABLE,
+    similarity.TABLE,
+    annotations.TABLE,
+    spans.TABLE,
+    delivery.TABLE,
+    batches.TABLE,
+)
 _RULES, _EXPECTATIONS = "rules", "expectations"
 
 

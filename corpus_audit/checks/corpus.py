@@ -9,13 +9,13 @@ import pyarrow as pa
 from corpus_audit.checks import roles
 from corpus_audit.checks.roles import Split
 from corpus_audit.contract.schema import Contract
+from corpus_audit.errors import MissingInputError
 from corpus_audit.metrics.offsets import add_offset_causes
 from corpus_audit.metrics.span_cells import add_span_cells
 from corpus_audit.metrics.text_keys import add_text_keys
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Pin, Snapshot
-from corpus_audit.store.shelf import Scratch
+from corpus_audit.store.records import Manifest, Pin, Snapshot
 
 
 class Query(NamedTuple):
@@ -31,9 +31,9 @@ class Corpus:
     """The view `rows` holds every split, and `split.view` one. `seq` numbers the rows in order across them."""
 
     def __init__(
-        self, contract: Contract, pin: Pin, splits: Sequence[Split], database: Connection, scratch: Scratch
+        self, contract: Contract, pin: Pin, splits: Sequence[Split], database: Connection, store: Store
     ) -> None:
-        self.contract, self.pin, self.database, self.scratch = contract, pin, database, scratch
+        self.contract, self.pin, self.database, self.store = contract, pin, database, store
         self.splits = {split.name: split for split in splits}
         self._made: set[str] = set()
         add_text_keys(database)
@@ -85,4 +85,19 @@ class Corpus:
 @contextmanager
 def open_corpus(contract: Contract, pin: Pin, splits: Sequence[Split], store: Store) -> Iterator[Corpus]:
     with connect(store.scratch) as database:
-        yield Corpus(contract, pin, splits, database, store.scratch)
+        yield Corpus(contract, pin, splits, database, store)
+
+
+@contextmanager
+def open_stored(store: Store, manifest: Manifest) -> Iterator[Corpus]:
+    """The splits of a finished audit."""
+    pin, records = store.pins.get(manifest.pin), {name: store.splits.get(key) for name, key in manifest.splits.items()}
+    if not (pin and all(records.values())):
+        raise MissingInputError("The rows of this audit are no longer in the store. Run the audit again.")
+    splits = [
+        Split(manifest.contract, name, record, store.splits.folder(manifest.splits[name]))
+        for name, record in records.items()
+        if record
+    ]
+    with open_corpus(manifest.contract, pin, splits, store) as corpus:
+        yield corpus

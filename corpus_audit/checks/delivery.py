@@ -78,11 +78,7 @@ def card(corpus: Corpus) -> Query:
     if not (config.sizes or config.patterns):
         raise SkipError("the card lists no splits")
     by_card = config_files(config, corpus.source.names)
-    own = {
-        name: split.record
-        for name, split in corpus.splits.items()
-        if not any(part.source for part in corpus.contract.splits[name])
-    }
+    own = {name: split.record for name, split in corpus.splits.items() if not corpus.contract.is_owners(name)}
     read = {file.name: file.records + file.rejected for record in own.values() for file in record.files}
     reasons, compared, covered = [], False, set()
     for name in dict.fromkeys([*config.sizes, *by_card]):

@@ -31,12 +31,18 @@ class Task:
     """It runs on each split, and reads the earlier ones too."""
     only_blind: bool = False
     """It runs only on a split that the contract marks blind."""
+    when: Callable[[Contract], object] = lambda _: True
+    """What else the contract must have to call for it."""
+    condition: str = ""
+    """The same in words."""
     sees_source: bool = False
     """It reads the list of files or the card."""
+    sees: tuple[str, ...] = ()
+    """What it reads of `plan.APART` and of the pin, by name, beside the splits."""
 
     def splits(self, contract: Contract) -> list[str | None]:
         """The splits that it runs on; None stands for all at once."""
-        if not set(self.needs.split()) <= set(contract.roles()):
+        if not set(self.needs.split()) <= set(contract.roles()) or not self.when(contract):
             return []
         names: list[str | None] = [
             name for name, parts in contract.splits.items() if not self.only_blind or any(part.blind for part in parts)

@@ -14,6 +14,9 @@ from corpus_audit.store.home import Store
 from corpus_audit.store.keys import code_digest, digest
 from corpus_audit.store.records import Fault, Result, SplitRecord
 
+APART = ("name", "source", "splits", "notes", "watch", "deliveries")
+"""Keys of the contract that change only the answers of the tasks that say that they see them."""
+
 
 class Plan:
     """Keys follow from the contract and the pin alone, so steps need share nothing else."""
@@ -35,7 +38,8 @@ class Plan:
         source = self.pin.snapshots[self.contract.source]
         seen = [source.names, source.top, source.card, list(source.files), self.contract.splits]
         task = [step.table, step.task.name, step.split]
-        return digest(code_digest(), self._settings, task, splits, seen if step.task.sees_source else None)
+        more = [getattr(holder, name, None) for name in step.task.sees for holder in (self.contract, self.pin)]
+        return digest(code_digest(), self._settings, task, splits, seen if step.task.sees_source else None, more)
 
     def inherited_fault(self, step: Step) -> Fault | None:
         outcomes = map(self.split_outcome, step.task.reads(self.contract, step.split))
@@ -63,8 +67,7 @@ class Plan:
         """All that could change an answer. A severity or a tolerated share changes only its status."""
         judging = {"__all__": {"severity", "max_share"}}
         settings = self.contract.model_dump(
-            exclude={"name": True, "source": True, "splits": True, "notes": True, "checks": judging},
-            exclude_defaults=True,
+            exclude={"checks": judging, **dict.fromkeys(APART, True)}, exclude_defaults=True
         )
         checks = {name: options for name, options in settings.pop("checks", {}).items() if options}
         return digest(settings, checks)

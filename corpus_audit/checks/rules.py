@@ -42,7 +42,7 @@ def rule_mistake(sql: str) -> str | None:
 
 def _run(name: str, sql: str, corpus: Corpus, split: Split) -> Query:
     seconds = corpus.contract.settings(name).seconds
-    with connect(corpus.scratch) as database:
+    with connect(corpus.store.scratch) as database:
         database.execute(
             f"""
             create table rows as

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corpus_audit.cli.options import EXIT_STATUS, AsJson, Columns, Config, Source, Target, roles_given
+from corpus_audit.cli.notices import confirm_channels, show_waiting
+from corpus_audit.cli.options import EXIT_STATUS, AsJson, Columns, Config, Notify, Source, Target, roles_given
 from corpus_audit.cli.screen import complain, console, show_audit, show_inferred, showing_progress
 from corpus_audit.report.escaping import one_line
 
@@ -25,6 +26,7 @@ def run(
     column: Columns = None,
     out: Out = None,
     as_json: AsJson = False,
+    notify: Notify = False,
 ) -> None:
     """Audit a data set. Exits 0 for pass and warn, 1 for fail, 2 if the audit could not be done."""
     with showing_progress():
@@ -33,11 +35,13 @@ def run(
 
         store = Store()
         contract = api.resolve(target, store, source=source, config=config, columns=roles_given(column))
+        if notify:
+            confirm_channels(contract)
     screen, is_inferred = console(stderr=as_json), not api.is_contract(target)
     if is_inferred:
         show_inferred(screen, contract)
     with showing_progress():
-        result = api.run(contract, store, only)
+        result = api.run(contract, store, only, notify)
     files = result.save(out) if out else result.files
     if as_json:
         sys.stdout.buffer.write(next(file for file in files if file.name == "audit.json").read_bytes())
@@ -48,6 +52,8 @@ def run(
             screen.print(
                 f"To tighten the contract: corpus-audit init {one_line(shlex.quote(target), 1000)}", soft_wrap=True
             )
+    if notify:
+        show_waiting(contract, store)
     finish(result)
 
 

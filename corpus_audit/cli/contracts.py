@@ -57,6 +57,7 @@ def checks(name: Annotated[str | None, typer.Argument(help="Explain this check i
         check = known[name]
         needs = [f"a column with the role {role}" for role in check.needs.split()]
         needs += ["a blind split"] * check.only_blind + ["a second split"] * (check.reach == "later")
+        needs += [check.condition] * bool(check.condition)
         listing.add_row(name, check.meaning)
         listing.add_row("Default", check.severity)
         listing.add_row("Needs", " and ".join(needs) or "nothing")

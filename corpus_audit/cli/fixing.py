@@ -49,7 +49,7 @@ def fix(
     with showing_progress():
         plan = Plan(contract, side_of(store, read.key).manifest.pin, store)
         repairs = write_repaired(plan, folder, drop_duplicates, (side or "earlier") if drop_leaked else None)
-        result = api.run_aside(contract.model_copy(update={"source": str(folder)}), store, "repaired")
+        result = api.run_aside(contract.with_source(str(folder)), store, "repaired")
     screen = console()
     screen.print(
         f"Re-anchored {counted(repairs.made['re-anchor'], 'span')} and dropped {counted(repairs.made['drop'], 'row')}. "

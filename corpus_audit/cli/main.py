@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from corpus_audit.cli import auditing, comparing, contracts, fixing, ui
+from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, ui
 from corpus_audit.cli.screen import complain
 from corpus_audit.errors import AuditError
 
@@ -26,6 +26,12 @@ for command in (
     contracts.schema,
     comparing.diff,
     fixing.fix,
+    deliveries.history,
+    deliveries.accept,
+    deliveries.reject,
+    deliveries.prune,
+    notices.notice,
+    notices.outbox,
 ):
     app.command()(command)
 

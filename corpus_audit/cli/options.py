@@ -22,6 +22,14 @@ Columns = Annotated[
         "--column", metavar="ROLE=NAME", help="With no contract: set a role, or with ROLE= clear it. Repeatable."
     ),
 ]
+Dataset = Annotated[
+    str | None, typer.Argument(help="A contract, or a data set's name or source. Default: the one audited last.")
+]
+DeliveryName = Annotated[
+    str | None,
+    typer.Argument(help="Its number in `history`, its name, or the start of its revision. Default: the last."),
+]
+Notify = Annotated[bool, typer.Option("--notify", help="Send the notices that the contract's `notify` asks for.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 

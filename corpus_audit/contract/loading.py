@@ -2,28 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from corpus_audit.contract import schema
 from corpus_audit.contract.locations import absolute
 from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.sections import Section
 from corpus_audit.errors import ContractError, nearest
 
 Place = tuple[str | int, ...]
 SUFFIXES = (".yaml", ".yml")
 MOST_VALUES = 200_000
-_SECTIONS: dict[str | int, type[schema.Section]] = {
-    "splits": schema.Part,
-    "columns": schema.Columns,
-    "spans": schema.Spans,
-    "checks": schema.CheckSettings,
-    "expectations": schema.Expectation,
-}
+_NEEDED = "this key is needed. Add it."
 
 
 class Mistake(NamedTuple):
@@ -63,16 +57,24 @@ def make_contract(
         raise ContractError(f"{origin} must hold the keys name, source, splits and columns.")
     try:
         contract = Contract.model_validate(settings)
-        mistakes = list(review(contract))
+        mistakes = [Mistake((key,), _NEEDED) for key in contract.missing_keys()] or list(review(contract))
     except ValidationError as error:
         mistakes = list(_mistakes(error))
     if mistakes:
         raise ContractError("\n".join(_located(mistake, origin, lines or {}) for mistake in mistakes[:10]))
+    return _anchored(contract, base)
+
+
+def _anchored(contract: Contract, base: Path) -> Contract:
+    """With paths that hold from any working directory."""
     splits = {
         name: [part.model_copy(update={"source": part.source and absolute(part.source, base)}) for part in parts]
         for name, parts in contract.splits.items()
     }
-    return contract.model_copy(update={"source": absolute(contract.source, base), "splits": splits})
+    changed: dict[str, Any] = {"source": contract.source and absolute(contract.source, base), "splits": splits}
+    if contract.watch and contract.watch.inbox:
+        changed["watch"] = contract.watch.model_copy(update={"inbox": absolute(contract.watch.inbox, base)})
+    return contract.model_copy(update=changed)
 
 
 def _plain(yaml: YAML, node: Node, place: Place, lines: dict[Place, int]) -> Any:
@@ -107,10 +109,10 @@ def _mistakes(error: ValidationError) -> Iterator[Mistake]:
     for item in sorted(error.errors(), key=lambda item: item["type"] != "extra_forbidden"):
         place = tuple(item["loc"])
         if item["type"] == "extra_forbidden":
-            section = _SECTIONS[place[0]] if len(place) > 1 else Contract
+            section = _section_at(place[:-1])
             yield Mistake(place, f"unknown key '{place[-1]}'. {nearest(str(place[-1]), section.model_fields)}")
         elif item["type"] == "missing":
-            yield Mistake(place, "this key is needed. Add it.")
+            yield Mistake(place, _NEEDED)
         elif item["type"] in ("model_type", "dict_type"):
             yield Mistake(place, "write this as keys and values, such as {key: value}.")
         elif item["type"] in ("too_short", "string_too_short"):
@@ -118,6 +120,21 @@ def _mistakes(error: ValidationError) -> Iterator[Mistake]:
         else:
             problem = item["msg"].removeprefix("Value error, ").replace("Input should", "this should")
             yield Mistake(place, f"{problem}.")
+
+
+def _section_at(place: Place) -> type[Section]:
+    section: type[Section] = Contract
+    is_name = False
+    for step in place:
+        if is_name or not (field := section.model_fields.get(str(step))):
+            is_name = False
+            continue
+        kinds = [field.annotation]
+        for kind in kinds:
+            kinds += get_args(kind)
+        section = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Section))
+        is_name = get_origin(field.annotation) is dict
+    return section
 
 
 def _located(mistake: Mistake, origin: str, lines: Mapping[Place, int]) -> str:

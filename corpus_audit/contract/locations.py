@@ -40,6 +40,12 @@ def hub_repo(location: str) -> HubRepo | None:
     return HubRepo(found["repo"], unquote(found["revision"]) if found["revision"] else None)
 
 
+def short_name(location: str) -> str:
+    """What a delivery is called, with no local path. A zip and its unpacked folder are called the same."""
+    repo = hub_repo(location)
+    return repo.repo if repo else re.sub(r"(?i)\.zip$", "", Path(location).name)
+
+
 def absolute(location: str, base: Path) -> str:
     """One spelling of a source that holds from any working directory."""
     return str(hub_repo(location) or (base / Path(location).expanduser()).resolve())

@@ -1,19 +1,18 @@
-"""The keys of a contract. Each docstring under a field is also its description in the JSON Schema."""
+"""The keys of a contract."""
 
 import codecs
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from corpus_audit.contract.sections import Name, Names, Section, Value, Values, as_list
+from corpus_audit.contract.watching import Channel, Watch
 
 Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx"]
 Severity = Literal["fail", "warn", "off"]
 Scope = Literal["dialect", "label", "group", "system", "rater"]
 T = TypeVar("T")
-
-
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
 
 
 def _known_encoding(name: str) -> str:
@@ -22,19 +21,6 @@ def _known_encoding(name: str) -> str:
     except LookupError:
         raise ValueError(f"'{name}' is not a known encoding. Try utf-8, utf-16 or cp1256") from None
     return codecs.lookup(name).name
-
-
-Name = Annotated[str, Field(min_length=1)]
-Names = Annotated[list[Name], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-# YAML's numbers and booleans reach the schema as text, but an editor sees them typed.
-Value = Annotated[str, BeforeValidator(lambda value: value, json_schema_input_type=str | float | bool)]
-Values = Annotated[
-    list[Value], BeforeValidator(_as_list, json_schema_input_type=str | float | bool | list[str | float | bool])
-]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
 
 
 class Part(Section):
@@ -86,7 +72,7 @@ class Part(Section):
 
 
 Parts = Annotated[
-    list[Part], BeforeValidator(_as_list, json_schema_input_type=str | Part | list[str | Part]), Field(min_length=1)
+    list[Part], BeforeValidator(as_list, json_schema_input_type=str | Part | list[str | Part]), Field(min_length=1)
 ]
 
 
@@ -113,7 +99,7 @@ class Columns(Section):
     """Who annotated the row."""
 
     def by_role(self) -> dict[str, list[str]]:
-        return {role: _as_list(columns) for role, columns in self if columns}
+        return {role: as_list(columns) for role, columns in self if columns}
 
 
 class Spans(Section):
@@ -142,7 +128,7 @@ class CheckSettings(Section):
     """What a finding means for the verdict."""
     max_share: Annotated[float, Field(ge=0, le=100)] | None = None
     """The percent of rows that is tolerated, as a warning."""
-    per: Annotated[list[Scope], BeforeValidator(_as_list, json_schema_input_type=Scope | list[Scope])] = []
+    per: Annotated[list[Scope], BeforeValidator(as_list, json_schema_input_type=Scope | list[Scope])] = []
     """Compare rows only within these roles."""
     optional: Names = ["input"]
     """For `values`: text columns that may be blank where another is filled."""
@@ -168,8 +154,8 @@ class Contract(Section):
 
     name: Annotated[Value, Field(min_length=1, max_length=200)]
     """The data set's name. Audits under one name share a history."""
-    source: Name
-    """A folder, file or zip, relative to this file, or hf://datasets/OWNER/NAME[@REV]."""
+    source: str = ""
+    """A folder, file or zip, relative to this file, or hf://datasets/OWNER/NAME[@REV]. An inbox may stand for it."""
     config: Name | None = None
     """The config of the data set card that the splits belong to."""
     splits: Annotated[dict[Name, Parts], Field(min_length=1)]
@@ -194,6 +180,14 @@ class Contract(Section):
     """Great Expectations expectations, each a check under its key."""
     rules: dict[Name, Name] = {}
     """SQL that selects the offending rows from `rows`, each a check under its key."""
+    watch: Watch | None = None
+    deliveries: Literal["replace", "batches"] = "replace"
+    """Whether each delivery replaces the last, or they add up."""
+    # A URL may hold a secret, so this key is never written to the store.
+    notify: Annotated[list[Channel], BeforeValidator(as_list, json_schema_input_type=Channel | list[Channel])] = Field(
+        [], exclude=True
+    )
+    """Where notices go."""
     notes: list[str] = []
     """Remarks for whoever reads the audit."""
 
@@ -204,6 +198,12 @@ class Contract(Section):
         if value and "columns" in info.data and not getattr(info.data["columns"], role):
             raise ValueError(f"nothing would be checked against it. Name the column in columns.{role}")
         return value
+
+    def missing_keys(self) -> list[str]:
+        return [] if self.source or (self.watch and self.watch.inbox) else ["source"]
+
+    def with_source(self, source: str) -> Self:
+        return self.model_copy(update={"source": source})
 
     def settings(self, check: str) -> CheckSettings:
         return self.checks.get(check) or CheckSettings()
@@ -228,6 +228,10 @@ class Contract(Section):
     def earlier(self, split: str) -> list[str]:
         names = list(self.splits)
         return names[: names.index(split)]
+
+    def is_owners(self, split: str) -> bool:
+        """Whether the split comes from a source of its own, and not with the delivery."""
+        return any(part.source for part in self.splits[split])
 
     def is_private(self, split: str) -> bool:
         return any(bool(part.source) if part.private is None else part.private for part in self.splits[split])

@@ -54,6 +54,14 @@ class Audit(Record):
                     by_name.setdefault(check.name, []).append(check)
         return by_name
 
+    def findings(self) -> dict[str, int]:
+        """How many each check has, over all splits. A check that ran nowhere is left out."""
+        counts: dict[str, int] = {}
+        for check in self.checks:
+            if check.count is not None:
+                counts[check.name] = counts.get(check.name, 0) + check.count
+        return counts
+
     def slices(self, name: str) -> dict[str, dict[str, float]]:
         """The sliced values of one figure, by split."""
         found: dict[str, dict[str, float]] = {}
@@ -79,6 +87,7 @@ def manifest_of(plan: Plan, steps: Sequence[Step], audit: Audit) -> Manifest:
             for step in steps
             if isinstance(step.task, Check) and (step.task.name, step.split) in flagged
         ],
+        keys=[plan.key(step) for step in steps if not plan.inherited_fault(step)],
     )
 
 

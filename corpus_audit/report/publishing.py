@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from corpus_audit.checks.catalogue import steps_of
 from corpus_audit.checks.plan import Plan
+from corpus_audit.contract.locations import short_name
 from corpus_audit.errors import MissingInputError
 from corpus_audit.report.audit import AUDIT_FILE, Audit, gather, manifest_of, read_audit
 from corpus_audit.report.diff import CHANGES_FILE, Changes, Side, compare
@@ -13,22 +15,33 @@ from corpus_audit.report.html import REPORT_FILE, report_html
 from corpus_audit.report.stored import open_audit
 from corpus_audit.report.summaries import junit_xml, summary_markdown
 from corpus_audit.report.workbook import write_workbook
+from corpus_audit.store.history import History
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import code_digest, digest
+from corpus_audit.store.records import Delivery
 
 
-def publish(plan: Plan, only: Collection[str], logged: bool) -> tuple[str, Audit]:
-    """The key of the stored audit, and the audit. A partial one stays out of the log, and gets no workbook yet."""
+class Published(NamedTuple):
+    key: str
+    audit: Audit
+    entry: Delivery | None
+
+
+def publish(plan: Plan, only: Collection[str], logged: bool) -> Published:
+    """A partial audit stays out of the log, and gets no workbook yet."""
     store, steps, history = plan.store, steps_of(plan.contract, only), plan.store.history(plan.contract.name)
     audit = gather(plan, steps, partial=bool(only))
     manifest, logged = manifest_of(plan, steps, audit), logged and not only
-    previous = history.before(audit.revision) if logged and not audit.problems else None
+    previous = _previous(plan, history) if logged and not audit.problems else None
+    is_batch = plan.contract.deliveries == "batches"
     # The pin is left out: touching a file makes a new pin, but not a new delivery.
     key = digest(code_digest(), audit, manifest.model_dump(exclude={"pin"}), previous and previous.audit)
     if not store.audits.get(key):
         changes: Changes | None = None
         with suppress(MissingInputError):  # The earlier delivery has been pruned.
             changes = compare(store, side_of(store, previous.audit), Side(audit, manifest)) if previous else None
+        if changes and previous and is_batch and 2 * changes.rows["removed"] > (previous.rows or 0):
+            changes = None  # It is the next batch, and no correction of the rejected one.
         with store.audits.building(key) as folder, open_audit(store, manifest) as opened:
             if not only:
                 write_workbook(audit, opened, folder)
@@ -39,9 +52,20 @@ def publish(plan: Plan, only: Collection[str], logged: bool) -> tuple[str, Audit
                 if record:
                     (folder / name).write_text(record.model_dump_json(indent=1) + "\n", encoding="utf-8")
             store.audits.seal(folder, manifest)
-    if logged:
-        history.log(plan.pin_key, audit.revision, key, audit.verdict)
-    return key, audit
+    if not logged:
+        return Published(key, audit, None)
+    rows = sum(split.rows for split in audit.splits) if len(audit.splits) == len(plan.contract.splits) else None
+    details = {"source": audit.source, "pin": plan.pin_key, "verdict": audit.verdict, "findings": audit.findings()}
+    entry = history.log(key, short_name(audit.source), audit.revision, is_batch, rows=rows, **details)
+    return Published(key, audit, entry)
+
+
+def _previous(plan: Plan, history: History) -> Delivery | None:
+    """What this delivery may have mended: the one before it, or among batches the last rejected one."""
+    if plan.contract.deliveries != "batches":
+        return history.before(plan.pin.revision)
+    earlier = history.standings(before=history.first_of(short_name(plan.pin.source), plan.pin.revision, batches=True))
+    return next((s.entry for s in reversed(earlier) if s.accepted is False and s.entry.rows is not None), None)
 
 
 def side_of(store: Store, key: str) -> Side:

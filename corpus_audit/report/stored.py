@@ -5,10 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus_audit.checks.corpus import Corpus, open_corpus
+from corpus_audit.checks.corpus import Corpus, open_stored
 from corpus_audit.checks.findings import FINDINGS_FILE, located
-from corpus_audit.checks.roles import Split
-from corpus_audit.errors import MissingInputError
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Manifest
 
@@ -30,14 +28,6 @@ class OpenAudit:
 
 @contextmanager
 def open_audit(store: Store, manifest: Manifest) -> Iterator[OpenAudit]:
-    pin, records = store.pins.get(manifest.pin), {name: store.splits.get(key) for name, key in manifest.splits.items()}
-    if not (pin and all(records.values())):
-        raise MissingInputError("The rows of this audit are no longer in the store. Run the audit again.")
-    splits = [
-        Split(manifest.contract, name, record, store.splits.folder(manifest.splits[name]))
-        for name, record in records.items()
-        if record
-    ]
     files = [(name, store.results.folder(key) / FINDINGS_FILE) for name, _, key in manifest.results]
-    with open_corpus(manifest.contract, pin, splits, store) as corpus:
+    with open_stored(store, manifest) as corpus:
         yield OpenAudit(corpus, files, [(name, split) for name, split, _ in manifest.results])

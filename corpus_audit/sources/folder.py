@@ -6,8 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from corpus_audit.errors import UnreadableError
+from corpus_audit.sources.hashing import stamp
 from corpus_audit.sources.listing import MOST_FILES, Listing, in_order, is_litter
 from corpus_audit.store.home import FORMAT_FILE
+from corpus_audit.store.keys import digest
 
 
 class Folder(Listing):
@@ -25,6 +27,12 @@ class Folder(Listing):
         if not path.is_file():
             raise UnreadableError(f"{name} is not an ordinary file. Deliver the file itself.")
         return path
+
+
+def tree_stamp(path: Path) -> str:
+    """What changes whenever anything in a file or folder does."""
+    below = (Path(folder, name) for folder, _, names in os.walk(path) for name in names) if path.is_dir() else [path]
+    return digest(sorted((ascii(file.name), stamp(file)) for file in islice(below, MOST_FILES)))
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -11,7 +11,7 @@ def stamp(path: Path) -> str:
     """What changes when a file is written to, even if its modification time is put back."""
     try:
         status = path.stat()
-    except FileNotFoundError:
+    except OSError:
         return "gone"
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 

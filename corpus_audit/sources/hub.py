@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import re
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -26,6 +27,7 @@ from corpus_audit.store.keys import digest
 T = TypeVar("T")
 ATTEMPTS = 3
 LONGEST_WAIT_S = 20
+_HOOKS_LOCK = threading.Lock()
 _TOKEN = "log in with `hf auth login` or set HF_TOKEN"
 
 
@@ -69,14 +71,15 @@ class HubCommit(Listing):
         return in_order([name for name in names if not is_litter(name) and not name.startswith("/")])
 
 
-def current_commit(repo: HubRepo) -> str:
+def current_commit(repo: HubRepo, attempts: int = ATTEMPTS) -> str:
     """The commit that a branch or tag points to, in one request."""
     if repo.revision and re.fullmatch(r"[0-9a-f]{40}", repo.revision):
         return repo.revision
-    return str(_ask(repo, lambda: HfApi().dataset_info(repo.repo, revision=repo.revision, expand=["sha"])).sha)
+    info = _ask(repo, lambda: HfApi().dataset_info(repo.repo, revision=repo.revision, expand=["sha"]), attempts)
+    return str(info.sha)
 
 
-def _ask(repo: HubRepo, request: Callable[[], T]) -> T:
+def _ask(repo: HubRepo, request: Callable[[], T], attempts: int = ATTEMPTS) -> T:
     """Make a request, and again after a fault that may pass."""
     attempt = 0
     while True:
@@ -86,7 +89,7 @@ def _ask(repo: HubRepo, request: Callable[[], T]) -> T:
                 return request()
         except (_BusyError, httpx2.TransportError) as error:
             wait = getattr(error, "wait", 0) or attempt
-            if attempt == ATTEMPTS or wait > LONGEST_WAIT_S:
+            if attempt == attempts or wait > LONGEST_WAIT_S:
                 raise _explained(repo, error) from None
             time.sleep(wait)
         except (_StalledError, OSError, errors.HFValidationError, errors.XetDownloadError) as error:
@@ -97,30 +100,34 @@ def _ask(repo: HubRepo, request: Callable[[], T]) -> T:
 def _impatient() -> Iterator[None]:
     """Bound the client's waiting. Left alone it has no time limit, and sleeps for as long as a 429 asks."""
     seconds = float(os.environ.get("CORPUS_AUDIT_HUB_TIMEOUT") or 10)
+    # The client has one session, and sensors poll through it from several threads.
+    thread = threading.get_ident()
     sent: Counter[tuple[str, str, str | None]] = Counter()
 
     def limit(request: httpx2.Request) -> None:
+        if threading.get_ident() != thread:
+            return
         request.extensions["timeout"] = httpx2.Timeout(seconds).as_dict()
         sent[key := (request.method, str(request.url), request.headers.get("Range"))] += 1
         if sent[key] > ATTEMPTS:
             raise _StalledError
 
     def refuse(response: httpx2.Response) -> None:
-        if response.status_code in (408, 429, 500, 502, 503, 504):
+        if threading.get_ident() == thread and response.status_code in (408, 429, 500, 502, 503, 504):
             raise _BusyError(response)
 
     hooks, log = get_session().event_hooks, logging.getLogger("huggingface_hub")
     level = log.level
-    hooks["request"].append(limit)
-    hooks["response"].append(refuse)
+    with _HOOKS_LOCK:
+        hooks["request"], hooks["response"] = [*hooks["request"], limit], [*hooks["response"], refuse]
     log.setLevel(logging.ERROR)
     try:
         with disable_progress_bars():
             yield
     finally:
         log.setLevel(level)
-        hooks["request"].remove(limit)
-        hooks["response"].remove(refuse)
+        with _HOOKS_LOCK:
+            hooks.update({kind: [hook for hook in hooks[kind] if hook not in (limit, refuse)] for kind in hooks})
 
 
 def _explained(repo: HubRepo, error: BaseException) -> AuditError:

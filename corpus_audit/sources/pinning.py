@@ -1,27 +1,28 @@
 """Fix the revision of a contract's sources, so that every step reads the same files."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from corpus_audit.contract.locations import hub_repo
+from corpus_audit.contract.locations import hub_repo, short_name
 from corpus_audit.contract.schema import Contract, Part
 from corpus_audit.errors import AuditError, ContractError, UnreadableError, listed
 from corpus_audit.progress import progress
 from corpus_audit.sources.archive import Archive
 from corpus_audit.sources.card import CARD, read_card
-from corpus_audit.sources.folder import Folder
+from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.hashing import pin_file
 from corpus_audit.sources.listing import Listing, is_data, matching
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Card, Pin, Snapshot
+from corpus_audit.store.records import Batch, Card, Fault, Pin, Snapshot
 
 
-def open_source(location: str, store: Store) -> Listing:
+def open_source(location: str, store: Store, commit: str | None = None) -> Listing:
     if repo := hub_repo(location):
         from corpus_audit.sources.hub import HubCommit
 
-        return HubCommit(repo, store)
+        return HubCommit(repo._replace(revision=commit) if commit else repo, store)
     path = Path(location)
     if not path.exists():
         raise AuditError(
@@ -56,23 +57,40 @@ def files_of(split: str, part: Part, source: Listing | Snapshot) -> list[str]:
     return found if part.lines else list(dict.fromkeys(found))
 
 
-def pin_sources(contract: Contract, store: Store) -> Pin:
+def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | None = None) -> Pin:
+    """`commits` fixes those of Hub sources. A fault of the delivery itself is in the pin; any other is raised."""
+    if not contract.source:
+        raise ContractError("source: the contract has only an inbox. Name the delivery to audit with --source.")
     claims: dict[str, list[tuple[str, Part]]] = {contract.source: []}
     for split, parts in contract.splits.items():
         for part in parts:
             claims.setdefault(contract.source_of(part), []).append((split, part))
     snapshots = {}
     for location, parts_there in claims.items():
+        listing = None
         try:
-            snapshots[location] = _snapshot(open_source(location, store), parts_there)
+            listing = open_source(location, store, (commits or {}).get(location))
+            snapshots[location] = _snapshot(listing, parts_there)
         except UnreadableError as error:
-            if location == contract.source:
-                raise
-            raise AuditError(f"{location}: {error}") from None
+            if location != contract.source:
+                raise AuditError(f"{location}: {error}") from None
+            revision = (listing and listing.commit) or tree_stamp(Path(location))
+            return Pin(source=location, revision=revision, fault=Fault.of(error))
     config, card = contract.config, snapshots[contract.source].card
     if config and card and card.configs and config not in card.configs:
         raise ContractError(f"config: the card has no config '{config}'. Choose from: {listed(card.configs)}.")
-    return Pin(source=contract.source, snapshots=snapshots)
+    revision = snapshots[contract.source].revision
+    batches = accepted_before(contract, store, revision)
+    return Pin(source=contract.source, revision=revision, snapshots=snapshots, batches=batches)
+
+
+def accepted_before(contract: Contract, store: Store, revision: str | None) -> list[Batch]:
+    """The accepted batches that came before this one was first audited."""
+    if contract.deliveries != "batches":
+        return []
+    history = store.history(contract.name)
+    earlier = history.standings(before=history.first_of(short_name(contract.source), revision, batches=True))
+    return [Batch(name=standing.entry.name, audit=standing.entry.audit) for standing in earlier if standing.accepted]
 
 
 def _snapshot(listing: Listing, parts: list[tuple[str, Part]]) -> Snapshot:

@@ -1,73 +1,109 @@
-"""What is kept for each data set: its last contract, its pins and its log of deliveries."""
+"""What is kept for each data set: its last contract, its pins, its log of deliveries and the owner's decisions."""
 
-import os
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
 from corpus_audit.contract.schema import Contract
-from corpus_audit.store.records import Delivery, PinEvent, Record, Verdict
+from corpus_audit.store.journal import Journal
+from corpus_audit.store.records import Arrival, Decision, Delivery, PinEvent
 from corpus_audit.store.shelf import Scratch
 
 CONTRACT_FILE = "contract.json"
 
 
-@dataclass(frozen=True)
+class Standing(NamedTuple):
+    """Where one delivery stands, after all its audits."""
+
+    entry: Delivery
+    """Its last audit that gave a verdict on it, else its last."""
+    decision: Decision | None
+
+    @property
+    def accepted(self) -> bool | None:
+        """None while its audits have only ended in errors."""
+        if self.decision:
+            return self.decision.accepted
+        return None if self.entry.verdict == "error" else self.entry.verdict in ("pass", "warn")
+
+
 class History:
-    folder: Path
-    scratch: Scratch
+    def __init__(self, folder: Path, scratch: Scratch) -> None:
+        self.folder, self._scratch = folder, scratch
+        self._pins = Journal(folder / "pins.jsonl", PinEvent)
+        self._log = Journal(folder / "log.jsonl", Delivery)
+        self._decisions = Journal(folder / "decisions.jsonl", Decision)
+        self._arrivals = Journal(folder / "arrivals.jsonl", Arrival)
+
+    def lock(self, name: str = "lock") -> FileLock:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.folder / name)
 
     def remember(self, contract: Contract) -> None:
         path, text = self.folder / CONTRACT_FILE, contract.model_dump_json(exclude_unset=True)
         # The UI loads its definitions again whenever the file is written.
         if not path.exists() or path.read_text(encoding="utf-8") != text:
-            self.scratch.write(path, text)
+            self._scratch.write(path, text)
 
     def note_pin(self, pin: str) -> None:
-        with self._lock():
+        with self.lock():
             if self.last_pin(time.time()) != pin:
-                self._append("pins.jsonl", PinEvent(time=time.time(), pin=pin))
+                self._pins.append(PinEvent(time=time.time(), pin=pin))
 
     def last_pin(self, before: float) -> str | None:
-        events = map(PinEvent.model_validate_json, reversed(self._lines("pins.jsonl")))
-        return next((event.pin for event in events if event.time <= before), None)
+        return next((event.pin for event in reversed(self._pins.read()) if event.time <= before), None)
 
     def deliveries(self) -> list[Delivery]:
-        return [Delivery.model_validate_json(line) for line in self._lines("log.jsonl")]
+        return self._log.read()
 
     def before(self, revision: str | None) -> Delivery | None:
         """The last delivery of another revision whose rows could be read."""
         audited = (entry for entry in reversed(self.deliveries()) if entry.verdict not in ("unreadable", "error"))
         return next((entry for entry in audited if entry.revision != revision), None)
 
-    def log(self, pin: str, revision: str | None, audit: str, verdict: Verdict) -> Delivery:
-        """Add a delivery to the log. The same audit twice in a row is one delivery."""
-        with self._lock():
+    def first_of(self, name: str, revision: str | None, batches: bool) -> int | None:
+        """The number of the first audit of this delivery, if it is not a new one.
+
+        A batch is known by its name and content. A source that changes and changes back has made a new delivery.
+        """
+        named = [entry for entry in self.deliveries() if entry.name == name and (entry.revision or not revision)]
+        candidates = named if batches and revision else named[-1:]
+        return next((entry.first for entry in candidates if entry.revision == revision), None)
+
+    def standings(self, before: int | None = None) -> list[Standing]:
+        """Each delivery once, in the order in which they came."""
+        entries: dict[int, Delivery] = {}
+        for entry in self.deliveries():
+            known = entries.get(entry.first)
+            if not known or known.verdict == "error" or entry.verdict != "error":
+                entries[entry.first] = entry
+        decisions = {decision.delivery: decision for decision in self._decisions.read()}
+        return [Standing(entry, decisions.get(n)) for n, entry in entries.items() if not before or n < before]
+
+    def standing_of(self, entry: Delivery) -> Standing:
+        return next(standing for standing in self.standings() if standing.entry.first == entry.first)
+
+    def log(self, audit: str, name: str, revision: str | None, is_batch: bool, **details: Any) -> Delivery:
+        """Add an audit to the log, unless it is the last one there."""
+        with self.lock():
             log = self.deliveries()
             if log and log[-1].audit == audit:
                 return log[-1]
-            sequence = log[-1].sequence + 1 if log else 1
-            entry = Delivery(
-                sequence=sequence, time=time.time(), pin=pin, revision=revision, audit=audit, verdict=verdict
-            )
-            self._append("log.jsonl", entry)
-            return entry
+            sequence = len(log) + 1
+            first = self.first_of(name, revision, is_batch) or sequence
+            details |= {"sequence": sequence, "first": first, "time": time.time(), "is_batch": is_batch}
+            return self._log.append(Delivery(audit=audit, name=name, revision=revision, **details))
 
-    def _lock(self) -> FileLock:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        return FileLock(self.folder / "lock")
+    def decide(self, entry: Delivery, accepted: bool, reason: str) -> None:
+        with self.lock():
+            self._decisions.append(Decision(time=time.time(), delivery=entry.first, accepted=accepted, reason=reason))
 
-    def _lines(self, name: str) -> list[bytes]:
-        """The finished lines. What follows the last line end was cut off by a crash."""
-        path = self.folder / name
-        return path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    def arrivals(self) -> list[str]:
+        """What sensors saw arrive and has had its verdict and its notices."""
+        return [arrival.token for arrival in self._arrivals.read()]
 
-    def _append(self, name: str, record: Record) -> None:
-        whole = sum(len(line) + 1 for line in self._lines(name))
-        with (self.folder / name).open("ab") as file:
-            file.truncate(whole)
-            file.write(record.model_dump_json().encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+    def note_arrival(self, token: str) -> None:
+        with self.lock():
+            self._arrivals.append(Arrival(time=time.time(), token=token))

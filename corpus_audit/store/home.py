@@ -10,6 +10,7 @@ from corpus_audit.errors import AuditError
 from corpus_audit.store.history import CONTRACT_FILE, History
 from corpus_audit.store.records import Manifest, Pin, Result, SplitRecord
 from corpus_audit.store.shelf import Scratch, Shelf
+from corpus_audit.store.workers import Workers
 
 FORMAT = 1
 FORMAT_FILE = "corpus-audit-format"
@@ -28,10 +29,15 @@ class Store:
         self.results = Shelf(self.home / "results", Result, self.scratch)
         self.audits = Shelf(self.home / "audits", Manifest, self.scratch)
         self.unpacked = self.home / "unpacked"
+        self.ledgers = self.home / "ledgers"
+        self.workers = Workers(self.home / "workers")
         self._claim()
 
     def history(self, dataset: str) -> History:
         return History(self.home / "datasets" / tagged_name(dataset), self.scratch)
+
+    def histories(self) -> list[History]:
+        return [History(folder, self.scratch) for folder in sorted((self.home / "datasets").glob("*/"))]
 
     def contract_files(self) -> list[Path]:
         return sorted((self.home / "datasets").glob(f"*/{CONTRACT_FILE}"))

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.watching import Audience
 from corpus_audit.errors import AuditError, UnreadableError
 
 Status = Literal["pass", "warn", "fail", "skipped", "error"]
@@ -68,14 +69,21 @@ class Snapshot(Record):
     card: Card | None = None
 
 
-class Pin(Record):
-    source: str
-    snapshots: dict[str, Snapshot] = {}
-    fault: Fault | None = None
+class Batch(Record):
+    name: str
+    audit: str
 
-    @property
-    def revision(self) -> str | None:
-        return self.snapshots[self.source].revision if self.snapshots else None
+
+class Pin(Record):
+    """All that a run reads from outside the contract, fixed as it starts."""
+
+    source: str
+    revision: str | None = None
+    """A commit or a hash of the files. With a fault, what still tells this delivery from another, if anything does."""
+    snapshots: dict[str, Snapshot] = {}
+    batches: list[Batch] = []
+    """The earlier accepted ones."""
+    fault: Fault | None = None
 
 
 class FileRecord(Record):
@@ -172,17 +180,60 @@ class Manifest(Record):
     splits: dict[str, str]
     results: list[tuple[str, str | None, str]]
     """The name, split and key of each result that has findings."""
+    keys: list[str]
+    """Those of all its results."""
 
 
 class Delivery(Record):
     """A line of a data set's log."""
 
     sequence: int
+    first: int
+    """The sequence of the first audit of the same delivery, which is the delivery's number."""
     time: float
+    name: str
+    source: str
+    is_batch: bool
     pin: str
     revision: str | None
     audit: str
     verdict: Verdict
+    rows: int | None
+    """None unless every split was read."""
+    findings: dict[str, int]
+
+
+class Decision(Record):
+    time: float
+    delivery: int
+    accepted: bool
+    reason: str
+
+
+class Arrival(Record):
+    time: float
+    token: str
+
+
+class Notice(Record):
+    key: str = ""
+    time: float
+    audience: Audience
+    subject: str
+    outcome: str
+    title: str
+    body: str
+    workbook: str | None
+    """The audit whose workbook is attached."""
+    channels: list[str]
+    """A hash of each URL as the contract writes it."""
+
+
+class Attempt(Record):
+    time: float
+    notice: str
+    channel: str
+    problem: str | None
 
 
 class PinEvent(Record):

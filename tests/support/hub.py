@@ -24,6 +24,8 @@ class Hub(ThreadingHTTPServer):
         self.refusals = []
         """The status and headers of the next answers."""
         self.stalls = False
+        self.downloads_allowed = threading.Event()
+        self.downloads_allowed.set()
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -68,6 +70,7 @@ class _Handler(BaseHTTPRequestHandler):
         if repo in hub.gated and not has_token:
             return self._answer(401, b"{}", {"X-Error-Code": "GatedRepo"})
         content = files[unquote(name)]
+        hub.downloads_allowed.wait(90)
         if hub.stalls and self.command == "GET":
             return hub.closing.wait(30)
         return self._answer(200, content, {"ETag": f'"{hashlib.sha1(content).hexdigest()}"', "X-Repo-Commit": sha})

@@ -37,6 +37,15 @@ def asset_keys(url):
     return {"/".join(node["assetKey"]["path"]) for node in nodes}
 
 
+class Served(str):
+    """The address, and the process behind it."""
+
+    def __new__(cls, url, process):
+        served = super().__new__(cls, url)
+        served.process = process
+        return served
+
+
 @contextmanager
 def serving(*command, **options):
     """Start a command that takes --port, and end it and its children afterwards."""
@@ -46,7 +55,7 @@ def serving(*command, **options):
         url = f"http://127.0.0.1:{port}"
         wait_for(lambda: process.poll() is not None or asset_keys(url))
         assert process.poll() is None
-        yield url
+        yield Served(url, process)
     finally:
         with suppress(psutil.NoSuchProcess):
             for started in [*process.children(recursive=True), process]:

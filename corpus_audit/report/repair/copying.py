@@ -96,7 +96,7 @@ def _edits(plan: Plan, changes: pa.Table) -> tuple[list[Edit], dict[tuple[str, i
 def _copy_files(plan: Plan, folder: Path, jobs: dict[str, list[Job]]) -> None:
     contract, snapshot = plan.contract, plan.pin.snapshots[plan.contract.source]
     repo = hub_repo(contract.source)
-    listing = open_source(str(repo._replace(revision=snapshot.revision)) if repo else contract.source, plan.store)
+    listing = open_source(contract.source, plan.store, snapshot.revision)
     patterns = [pattern for part in contract.parts() if not part.source for pattern in part.patterns]
     top = snapshot.top if all(pattern.startswith(snapshot.top) for pattern in patterns) else ""
     for name in snapshot.names:

@@ -1,0 +1,1 @@
+"""Running unattended: what has arrived, whom to tell, and what to keep."""

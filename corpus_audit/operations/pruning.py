@@ -1,0 +1,84 @@
+"""Delete old audits, and then whatever no audit needs."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from corpus_audit.checks.batches import ledger
+from corpus_audit.errors import AuditError
+from corpus_audit.store.history import History
+from corpus_audit.store.home import Store
+from corpus_audit.store.outbox import Outbox
+from corpus_audit.store.records import Batch
+
+_RECENT_S = 24 * 3600
+
+
+class Pruned(NamedTuple):
+    audits: int
+    size: int
+
+
+def prune(store: Store, keep: int, only: History | None = None, dry_run: bool = False) -> Pruned:
+    """Keep the last `keep` readable deliveries of each data set, or prune only one. Logs are never cut."""
+    with store.workers.gate():
+        if store.workers.any_alive():
+            raise AuditError("An audit is running on this store. Prune when it has ended.")
+        histories = store.histories()
+        logged = {entry.audit for history in histories for entry in history.deliveries()}
+        audits = {path.name for path in _entries(store.audits.root) if path.name not in logged and _is_recent(path)}
+        for history in histories:
+            is_pruned = not only or history.folder == only.folder
+            audits |= _needed(history, keep) if is_pruned else {entry.audit for entry in history.deliveries()}
+            if not dry_run:
+                _write_ledgers(store, history)
+        doomed = list(_unneeded(store, audits, {pin for h in histories if (pin := h.last_pin(time.time()))}))
+        size = sum(file.stat().st_size for path in doomed for file in (path, *path.rglob("*")) if file.is_file())
+        for path in [] if dry_run else doomed:
+            # Moved first, so that no record is ever seen without its files.
+            with store.scratch.folder() as folder:
+                shutil.move(path, folder)
+        return Pruned(sum(path.parent == store.audits.root for path in doomed), size)
+
+
+def _needed(history: History, keep: int) -> set[str]:
+    log, standings = history.deliveries(), history.standings()
+    readable = [standing for standing in standings if standing.entry.rows is not None]
+    latest = history.before(None)
+    entries = [*log[-1:], latest, latest and history.before(latest.revision), *(s.entry for s in readable[-keep:])]
+    entries += [standing.entry for standing in readable if standing.accepted is False][-1:]
+    unsent = [letter.notice.workbook for letter in Outbox(history).letters() if not letter.sent]
+    return {entry.audit for entry in entries if entry} | set(filter(None, unsent))
+
+
+def _write_ledgers(store: Store, history: History) -> None:
+    """For rejected batches too, which the owner may yet accept."""
+    if any(entry.is_batch for entry in history.deliveries()):
+        for entry, _ in history.standings():
+            if entry.rows is not None:
+                ledger(store, Batch(name=entry.name, audit=entry.audit))
+
+
+def _unneeded(store: Store, audits: set[str], last_pins: set[str]) -> Iterator[Path]:
+    """The audits first, so that a prune that is cut short leaves none without its rows."""
+    manifests = list(filter(None, map(store.audits.get, audits)))
+    pins = last_pins | {manifest.pin for manifest in manifests}
+    splits = {key for manifest in manifests for key in manifest.splits.values()}
+    results = {key for manifest in manifests for key in manifest.keys}
+    for shelf, needed in ((store.audits, audits), (store.results, results), (store.splits, splits), (store.pins, pins)):
+        yield from (path for path in _entries(shelf.root) if path.name not in needed)
+    snapshots = [s for pin in filter(None, map(store.pins.get, last_pins)) for s in pin.snapshots.values()]
+    in_use = {
+        folder for snapshot in snapshots for file in snapshot.files.values() for folder in Path(file.path).parents
+    }
+    yield from (path for path in _entries(store.unpacked) if path not in in_use and not _is_recent(path))
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*"))
+
+
+def _is_recent(path: Path) -> bool:
+    return time.time() - path.stat().st_mtime < _RECENT_S

@@ -1,0 +1,51 @@
+"""Which runs are at work on the store. A process holds a lock while it lives, so a killed one is seen at once."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+
+@dataclass(frozen=True)
+class Workers:
+    root: Path
+
+    def gate(self) -> FileLock:
+        """While this is held, no worker starts."""
+        self.root.mkdir(exist_ok=True)
+        return FileLock(self.root / "gate")
+
+    @contextmanager
+    def working(self, run: str) -> Iterator[None]:
+        mark = self.root / f"{run}.{uuid.uuid4().hex}.working"
+        lock = FileLock(mark.with_suffix(".lock"), thread_local=False)
+        with self.gate():
+            lock.acquire()
+            mark.touch()
+        try:
+            yield
+        finally:
+            mark.unlink(missing_ok=True)
+            lock.release()
+            mark.with_suffix(".lock").unlink(missing_ok=True)
+
+    def any_alive(self) -> bool:
+        return any(map(_is_held, self.root.glob("*.working")))
+
+    def was_killed(self, run: str) -> bool:
+        return any(not _is_held(mark) and mark.exists() for mark in self.root.glob(f"{run}.*.working"))
+
+    def forget(self, run: str) -> None:
+        for path in self.root.glob(f"{run}.*"):
+            path.unlink(missing_ok=True)
+
+
+def _is_held(mark: Path) -> bool:
+    try:
+        with FileLock(mark.with_suffix(".lock"), timeout=0):
+            return False
+    except Timeout:
+        return True

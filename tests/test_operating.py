@@ -1,0 +1,226 @@
+"""Batches, decisions, notices, the outbox, the sensors' choices, and pruning."""
+
+import json
+import time
+
+import dagster as dg
+import pytest
+from support.channels import OWNER_HOOK, SECRET, VENDOR_HOOK, VENDOR_MAIL
+from support.deliveries import Audited, texts
+
+import corpus_audit
+from corpus_audit import api
+from corpus_audit.assets.definitions import home_definitions
+from corpus_audit.operations.arrivals import HubWatcher, InboxWatcher
+from corpus_audit.operations.notifying import send_due, waiting
+from corpus_audit.operations.pruning import prune
+from corpus_audit.resources.instance import open_instance
+from corpus_audit.sources import hub as hub_client
+from corpus_audit.store.outbox import Outbox
+
+BAD, GOOD = {"a.csv": texts("p", "p")}, {"a.csv": texts("p", "q")}
+
+
+def notified(work, files, **settings):
+    contract = api.resolve(work.contract(files, **settings), work.store)
+    api.run(contract, work.store, notify=True)
+    return contract
+
+
+def test_batches(work):
+    columns = {"id": "id", "text": "text", "dialect": "d"}
+    contract = work.contract({"a.csv": ""}, columns=columns, deliveries="batches")
+
+    def batch(name, *rows):
+        cells = [{"id": f"{name}{n}", "text": row[2:], "d": row[0]} for n, row in enumerate(rows)]
+        return Audited(corpus_audit.audit(contract, source=work.write({"a.csv": cells}, name)))
+
+    assert batch("one", "E first", "E second").verdict == "pass"
+    second = batch("two", "E  first ", "G second", "E third")
+    assert second.found("redelivered", "line", "value") == [(2, "one: a.csv, line 2")]
+    assert batch("mended", "G second", "E third", "E fourth").verdict == "pass"
+    assert "Mended: redelivered 1." in work.run("notice").stdout
+    assert batch("one", "E first", "E second").verdict == "pass"
+
+    copy = work.write({"a.csv": (work.folder / "one/a.csv").read_bytes()}, "copy")
+    assert Audited(corpus_audit.audit(contract, source=copy)).figure("findings", "a", "redelivered") == 2
+
+    assert "is rejected" in work.run("reject", "set", "one", "--reason", "Not ordered.").stdout
+    prune(work.store, keep=1)
+    assert batch("three", "E first", "E fourth").found("redelivered", "text") == ["fourth"]
+    assert work.run("accept", "1").returncode == 0
+    assert batch("four", "E second").status("redelivered", "a") == "fail"
+    log = json.loads(work.run("history", "--json").stdout)
+    assert [(row["first"], row["standing"]) for row in log[:4]] == [
+        (1, "accepted"),
+        (2, "rejected"),
+        (3, "accepted"),
+        (1, "accepted"),
+    ]
+    assert "accepted by the owner, pruned" in work.run("history").stdout
+
+
+def test_a_notice_is_sent_on_request_and_once_for_each_delivery_and_outcome(work, webhook):
+    work.audit(BAD, notify=VENDOR_HOOK)
+    assert webhook.posts == []
+    for files in (BAD, BAD, GOOD, BAD):
+        notified(work, files, notify=VENDOR_HOOK)
+    assert ["rejected" in title for title in webhook.titles()] == [True, False, True]
+    assert len(set(webhook.titles())) == 3
+    assert [file["filename"] for file in webhook.posts[0]["attachments"]] == ["findings.xlsx"]
+    work.run("accept", "contract.yaml", "--reason", "Good enough.", "--notify")
+    notified(work, BAD, notify=VENDOR_HOOK)
+    assert len(webhook.posts) == 4
+    assert "is accepted.\n\nThis is the owner's decision. Good enough." in webhook.posts[3]["message"]
+
+
+def test_a_vendor_sees_no_private_row_path_or_error(work, webhook, mail):
+    work.write({"test.csv": texts("p", "نص سري", "نص سري")}, "private")
+    splits = {"a": "a.csv", "test": {"files": "test.csv", "source": "private"}}
+    notified(work, GOOD, splits=splits, notify=[VENDOR_MAIL, OWNER_HOOK])
+    assert "In test: 1 row with a text that is in an earlier split" in mail.body(0)
+    assert not [secret for secret in ("سري", "test.csv", str(work.folder.parent)) if secret in mail.body(0)]
+    notified(work, BAD, rules={"broken": "select nothing from rows"}, notify=[VENDOR_MAIL, OWNER_HOOK])
+    assert len(mail.messages) == 1
+    assert "has no column 'nothing'" in webhook.posts[-1]["message"]
+
+
+def test_a_dead_channel_backs_off_and_holds_up_no_other(work, webhook, mail):
+    mail.stop()
+    contract = notified(work, BAD, notify=[VENDOR_MAIL, OWNER_HOOK])
+    notified(work, GOOD, notify=[VENDOR_MAIL, OWNER_HOOK])
+    send_due(contract, work.store)
+    assert len(webhook.posts) == 2
+    assert [len(letter.attempts) for letter, _ in waiting(contract, work.store)] == [2, 0]
+    for text in "xyz":
+        work.audit({"a.csv": texts(text)}, notify=[VENDOR_MAIL, OWNER_HOOK])
+    assert prune(work.store, keep=1).audits == 1
+    listing = work.run("outbox", "contract.yaml")
+    assert (listing.returncode, "waits for notify[0] (vendor)" in listing.stderr) == (1, True)
+    mail.start()
+    assert work.run("outbox", "contract.yaml", "--send").returncode == 0
+    assert ["rejected" in subject for subject in mail.subjects()] == [True, False]
+    assert list(mail.attachments(0)) == ["findings.xlsx"]
+
+
+def test_a_corrected_url_takes_the_waiting_notice_and_a_refused_file_is_left_out(work, webhook):
+    notified(work, BAD, notify={"url": f"nowhere://{SECRET}", "audience": "vendor"})
+    contract = api.resolve(work.contract(BAD, notify=VENDOR_HOOK), work.store)
+    webhook.largest = 3000
+    for _ in range(5):
+        send_due(contract, work.store, at_once=True)
+    assert [post["attachments"] for post in webhook.posts] == [[]]
+    assert not [path for path in work.store.home.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
+
+
+def test_notify_is_refused_before_the_work(work, monkeypatch):
+    monkeypatch.delenv("HOOK", raising=False)
+    done = work.run("run", work.contract(BAD, notify=OWNER_HOOK), "--notify")
+    assert (done.returncode, work.store.history("set").deliveries()) == (2, [])
+    assert "notify[0] (owner): the environment variable HOOK is not set" in done.stderr
+
+
+def test_only_listed_contracts_get_sensors_and_a_bad_schedule_hides_no_other(work):
+    work.audit(GOOD, only="readable", name="stored", watch={"inbox": "in"})
+    base = "source: hf://datasets/o/n\nsplits: {a: a.csv}\ncolumns: {text: t}\n"
+    contracts = {
+        "on.yaml": base + "name: asks\nwatch: {schedule: '0 6 * * 1', inbox: in}\nnotify: {url: x}",
+        "off.yaml": base + "name: silent",
+        "bad.yaml": base + "name: bad\nwatch: {schedule: '0 25 * * 1'}",
+    }
+    work.write(contracts, "contracts")
+    definitions = home_definitions()
+    dg.Definitions.validate_loadable(definitions)
+    assert {each.name: each.default_status.name for each in [*definitions.sensors, *definitions.schedules]} == {
+        "asks_commits": "RUNNING",
+        "asks_inbox": "RUNNING",
+        "asks_outbox": "RUNNING",
+        "asks_schedule": "RUNNING",
+        "silent_commits": "STOPPED",
+    }
+    assert any("no valid cron line" in spec.description for spec in definitions.resolve_all_asset_specs())
+
+
+def test_a_run_with_no_verdict_is_retried_three_times_and_then_the_owner_is_told(work, webhook):
+    work.write(GOOD, "inbox/first")
+    settings = {"watch": {"inbox": "inbox", "every": "1s"}, "rules": {"broken": "select nothing from rows"}}
+    definitions = corpus_audit.build_definitions(work.contract(GOOD, notify=OWNER_HOOK, **settings))
+    runs, cursor, outbox = 0, None, Outbox(work.store.history("set"))
+    with open_instance(work.store) as instance:
+        while len(outbox.letters()) < 2:
+            context = dg.build_sensor_context(instance=instance, cursor=cursor, definitions=definitions)
+            tick = definitions.get_sensor_def("set_inbox").evaluate_tick(context)
+            cursor = tick.cursor
+            for request in tick.run_requests:
+                runs += 1
+                job = definitions.resolve_job_def("audit_set")
+                job.execute_in_process(instance=instance, tags=request.tags, raise_on_error=False)
+            assert runs <= 3
+            time.sleep(0.2)
+    assert runs == 3
+    assert "3 runs on first ended without a verdict" in outbox.letters()[1].notice.body
+
+
+def test_the_inbox_takes_what_has_settled(work):
+    contract = api.resolve(work.contract(GOOD, watch={"inbox": "inbox"}), work.store)
+    inbox = work.write({"whole/a.csv": "x", "half/b.csv": "x", "late.zip.part": "x", ".DS_Store": "x"}, "inbox")
+    (inbox / "link").symlink_to(work.folder / "data")
+    watcher = InboxWatcher()
+
+    def ready(now):
+        return [candidate.name for candidate in watcher.look(contract, work.store, now)]
+
+    assert (ready(0), ready(119), ready(120)) == ([], [], ["whole"])
+    work.write({"whole/a.csv": "xy"}, "inbox")
+    assert (ready(130), ready(250), ready(1800)) == ([], ["whole"], ["half", "whole"])
+
+
+def test_each_head_is_queued_once_and_an_outage_is_told_once(work, monkeypatch):
+    contract = api.resolve(work.contract(GOOD, source="hf://datasets/o/n", notify=OWNER_HOOK), work.store)
+    watcher, clock = HubWatcher(), iter(range(600, 10**6, 600))
+
+    def poll(head):
+        def current_commit(*_):
+            if not head:
+                raise corpus_audit.AuditError("It could not be reached.")
+            return head
+
+        monkeypatch.setattr(hub_client, "current_commit", current_commit)
+        return watcher.look(contract, work.store, next(clock))
+
+    assert [candidate.name for candidate in [poll(head) for head in "aabba"][-1]] == ["a", "b", "a"]
+    for _ in range(3):
+        work.store.history("set").note_arrival(poll("a")[0].token)
+    assert [poll(head) for head in ["a", None, None, None, None]] == [[]] * 5
+    [letter] = Outbox(work.store.history("set")).letters()
+    assert letter.notice.title == "set: the source is unreachable"
+
+
+def test_prune_keeps_diff_and_an_unchanged_audit_and_waits_for_runs(work):
+    keys = [work.audit({"a.csv": texts("p", text)}).result.key for text in "abcd"]
+    assert "Would delete 2 audits" in work.run("prune", "--keep", "1", "--dry-run").stdout
+    with work.store.workers.working("run"), pytest.raises(corpus_audit.AuditError, match="An audit is running"):
+        prune(work.store, keep=1)
+    assert prune(work.store, keep=1).audits == 2
+    assert {path.name for path in work.store.audits.root.iterdir()} == set(keys[2:])
+    assert len(list(work.store.splits.root.iterdir())) == 2
+    assert json.loads(work.run("diff", "--json").stdout)["rows"]["added"] == 1
+    results = set(work.store.results.root.iterdir())
+    assert work.audit({"a.csv": texts("p", "d")}).result.key == keys[-1]
+    assert set(work.store.results.root.iterdir()) == results
+
+
+def test_the_report_asset_plots_the_history_and_no_run_mixes_two_contracts(work):
+    job = corpus_audit.build_definitions(work.contract(BAD)).resolve_job_def("audit_set")
+    with open_instance(work.store) as instance:
+        run = job.execute_in_process(instance=instance)
+        shown = run.get_asset_materialization_events()[-1].materialization.metadata
+        assert [shown[name].value for name in ("delivery", "rows audited", "findings: unique_text")] == [1, 2, 1]
+        changed = corpus_audit.build_definitions(work.contract(BAD, notes=["new"])).resolve_job_def("audit_set")
+        rest = changed.execute_in_process(
+            instance=instance,
+            tags={key: tag for key, tag in instance.get_run_by_id(run.run_id).tags.items() if "corpus-audit" in key},
+            asset_selection=[dg.AssetKey(["set", "report"])],
+            raise_on_error=False,
+        )
+    assert "contract changed during the run" in rest.get_step_failure_events()[0].step_failure_data.error.message
