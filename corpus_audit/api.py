@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from corpus_audit.checks.catalogue import check_selection, full_review
 from corpus_audit.contract.loading import SUFFIXES, load_contract
 from corpus_audit.contract.locations import absolute, hub_repo
-from corpus_audit.contract.schema import Contract, Part
+from corpus_audit.contract.parts import Part
+from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery.inference import infer_contract
 from corpus_audit.errors import AuditError, ContractError, listed
 from corpus_audit.progress import progress

@@ -20,10 +20,14 @@ class MissingInputError(AuditError):
     """A step was started before one that it reads from."""
 
 
-def listed(names: Iterable[str], most: int = 20) -> str:
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 20, quote: str = "'") -> str:
     """Names for a message, quoted, and cut off where there are many."""
     names = list(names)
-    shown = ", ".join(f"'{name[:120]}'" for name in names[:most]) or "none"
+    shown = ", ".join(f"{quote}{name[:120]}{quote}" for name in names[:most]) or "none"
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 

@@ -93,8 +93,8 @@ def test_a_dead_channel_backs_off_and_holds_up_no_other(work, webhook, mail):
     assert len(webhook.posts) == 2
     assert [len(letter.attempts) for letter, _ in waiting(contract, work.store)] == [2, 0]
     for text in "xyz":
-        work.audit({"a.csv": texts(text)}, notify=[VENDOR_MAIL, OWNER_HOOK])
-    assert prune(work.store, keep=1).audits == 1
+        work.audit({"a.csv": texts(text, text)}, notify=[VENDOR_MAIL, OWNER_HOOK])
+    assert prune(work.store, keep=1).audits == 2
     listing = work.run("outbox", "contract.yaml")
     assert (listing.returncode, "waits for notify[0] (vendor)" in listing.stderr) == (1, True)
     mail.start()
@@ -149,7 +149,7 @@ def test_a_run_with_no_verdict_is_retried_three_times_and_then_the_owner_is_told
     with open_instance(work.store) as instance:
         while len(outbox.letters()) < 2:
             context = dg.build_sensor_context(instance=instance, cursor=cursor, definitions=definitions)
-            tick = definitions.get_sensor_def("set_inbox").evaluate_tick(context)
+            tick = definitions.resolve_sensor_def("set_inbox").evaluate_tick(context)
             cursor = tick.cursor
             for request in tick.run_requests:
                 runs += 1

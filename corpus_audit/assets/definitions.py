@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from corpus_audit.assets.graph import Graph
 from corpus_audit.assets.sensors import Watching
 from corpus_audit.checks.catalogue import review
-from corpus_audit.contract.loading import SUFFIXES, Mistake, load_contract
+from corpus_audit.contract.consistency import Mistake
+from corpus_audit.contract.loading import SUFFIXES, load_contract
 from corpus_audit.contract.names import legal_names, tagged_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import ContractError

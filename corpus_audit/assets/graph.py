@@ -14,7 +14,7 @@ from corpus_audit.assets.keys import ARRIVAL_TAG, ASIDE_TAG, NOTIFY_TAG, Keys
 from corpus_audit.assets.runs import fault_of, missing, only_of, pin_for, plan_of, store_of
 from corpus_audit.checks.catalogue import steps_of, tables_of
 from corpus_audit.checks.kinds import Check, Table
-from corpus_audit.checks.running import due, run_steps
+from corpus_audit.checks.running import run_steps
 from corpus_audit.checks.status import judge
 from corpus_audit.contract.schema import Contract
 from corpus_audit.operations.notifying import announce, send_due
@@ -126,13 +126,19 @@ class Graph:
     def _table(self, table: Table) -> dg.AssetsDefinition:
         contract, keys = self.contract, self.keys
 
-        @self._asset(keys.tables[table.name], table.description, keys.splits.values(), "duckdb")
+        readers = [step for step in keys.steps if step.table == table.name and (step.task.after or step.task.after_any)]
+        upstream = [step for step in keys.steps if step.table != table.name and any(r.reads(step) for r in readers)]
+        deps = dict.fromkeys([*keys.splits.values(), *(keys.tables[step.table] for step in upstream)])
+
+        @self._asset(keys.tables[table.name], table.description, deps, "duckdb")
         def audit_table(context: dg.AssetExecutionContext) -> Materialized:
             plan = plan_of(context, contract, keys)
             if unread := [key for name, key in keys.splits.items() if plan.split_outcome(name) is None]:
                 raise missing(unread)
+            if undone := missing_tables(plan, upstream):
+                raise missing([keys.tables[name] for name in undone])
             steps = [step for step in steps_of(contract, only_of(context)) if step.table == table.name]
-            run_steps(plan, due(plan, steps), partial(fault_of, context))
+            run_steps(plan, steps, partial(fault_of, context))
             judgements = [judge(plan, step) for step in steps if isinstance(step.task, Check)]
             figures = [f for result in map(plan.outcome, steps) if isinstance(result, Result) for f in result.figures]
             return dg.MaterializeResult(metadata=metadata.of_table(judgements, figures))

@@ -14,7 +14,7 @@ from corpus_audit.store.records import Batch
 @check(
     when=lambda contract: contract.deliveries == "batches",
     condition="`deliveries: batches`",
-    sees=("batches",),
+    sees=lambda _, pin: pin.batches,
     problem="with a text that an earlier accepted batch held",
     remedy="Replace these rows with new ones. They were delivered before, whatever their ids.",
 )
@@ -27,11 +27,11 @@ def redelivered(corpus: Corpus, split: Split) -> Query:
         return corpus.given([])
     return query(
         f"""
-        select seq, 'an earlier accepted batch held the text' as reason,
+        select own.seq, 'an earlier accepted batch held the text' as reason,
                arg_min($names[file_index::bigint + 1] || ': ' || earlier.place, (file_index, file_row_number)) as value
         from ({_entries(corpus, split)}) own
         join {parquet(ledgers)} earlier on own.code = earlier.code and own.dialect = earlier.dialect
-        group by seq
+        group by own.seq
         """,
         names=[batch.name for batch in ledgers.values()],
     )

@@ -1,26 +1,33 @@
 """Every table and check, and those that one contract calls for."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from corpus_audit.checks import annotations, batches, contents, delivery, overlap, similarity, spans
-from corpus_audit.checks.expectations import expectation_check, expectation_mistake
+from corpus_audit.checks import (
+    annotations,
+    batches,
+    contents,
+    delivery,
+    expectations,
+    floors,
+    overlap,
+    rules,
+    similarity,
+    spans,
+)
+from corpus_audit.checks.expectations import expectation_mistake
 from corpus_audit.checks.kinds import Check, Measure, Table, Task
-from corpus_audit.checks.rules import rule_check, rule_mistake
-from corpus_audit.contract.loading import Mistake
+from corpus_audit.checks.rules import rule_mistake
+from corpus_audit.contract.consistency import Mistake
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import ContractError, listed, nearest
 
-TABLES = (
-    contents.TABLE,
-    overlap.TABLE,
-    similarity.TABLE,
-    annotations.TABLE,
-    spans.TABLE,
-    delivery.TABLE,
-    batches.TABLE,
+TABLES = tuple(
+    module.TABLE
+    for module in (contents, overlap, similarity, annotations, spans, delivery, batches, floors, rules, expectations)
 )
-_RULES, _EXPECTATIONS = "rules", "expectations"
+"""A table comes after those whose results it reads."""
 
 
 class Step(NamedTuple):
@@ -30,35 +37,43 @@ class Step(NamedTuple):
     task: Task
     split: str | None
 
+    @property
+    def place(self) -> tuple[str, str, str | None]:
+        return self.table, self.task.name, self.split
+
+    def reads(self, other: "Step") -> bool:
+        """Whether it builds on the other's result. A step on one split reads none of another split's."""
+        wanted = (*self.task.after, *self.task.after_any)
+        is_near = None in (self.split, other.split) or self.split == other.split
+        return is_near and (other.task.gives in wanted or ("*" in wanted and other.table != self.table))
+
 
 def built_in_checks() -> dict[str, Check]:
     return {task.name: task for table in TABLES for task in table.tasks if isinstance(task, Check)}
 
 
 def tables_of(contract: Contract) -> list[Table]:
-    """The tables that have something to do under this contract."""
-    expectations = tuple(expectation_check(*item) for item in contract.expectations.items())
-    own = (
-        Table(
-            _RULES,
-            "Rows selected by the contract's SQL rules.",
-            tuple(map(rule_check, contract.rules, contract.rules.values())),
-        ),
-        Table(_EXPECTATIONS, "Rows that fail the contract's Great Expectations expectations.", expectations),
-    )
-    return [table for table in (*TABLES, *own) if any(task.splits(contract) for task in table.tasks)]
+    """The tables that have something to do under this contract, each with all its tasks."""
+    tables = [replace(table, tasks=(*table.own_tasks(contract), *table.tasks)) for table in TABLES]
+    return [table for table in tables if any(_splits(contract, task) for task in table.tasks)]
 
 
 def steps_of(contract: Contract, only: Collection[str] = ()) -> list[Step]:
-    """What an audit does, in order. `only` names checks and tables; a check brings its figures."""
-    return [
-        Step(table.name, task, split)
-        for table in tables_of(contract)
-        for task in table.tasks
-        if not only or table.name in only or (task.beside if isinstance(task, Measure) else task.name) in only
-        if not (isinstance(task, Measure) and task.costly and is_off(contract, task.beside or ""))
-        for split in task.splits(contract)
-    ]
+    """What an audit does, in order. `only` names checks and tables; a check brings its figures and what it needs."""
+    steps = [Step(t.name, task, s) for t in tables_of(contract) for task in t.tasks for s in _splits(contract, task)]
+    if not only:
+        return steps
+    chosen: list[Step] = []
+    for step in reversed(steps):
+        name = step.task.beside if isinstance(step.task, Measure) else step.task.name
+        if step.table in only or name in only or any(later.reads(step) for later in chosen):
+            chosen.append(step)
+    return chosen[::-1]
+
+
+def _splits(contract: Contract, task: Task) -> list[str | None]:
+    is_spared = isinstance(task, Measure) and task.costly and is_off(contract, task.beside or "")
+    return [] if is_spared else task.splits(contract)
 
 
 def is_off(contract: Contract, check: str) -> bool:
@@ -68,7 +83,7 @@ def is_off(contract: Contract, check: str) -> bool:
 def check_selection(contract: Contract, only: Collection[str]) -> None:
     known = [*built_in_checks(), *contract.rules, *contract.expectations, *(table.name for table in TABLES)]
     for name in only:
-        if name not in (*known, _RULES, _EXPECTATIONS):
+        if name not in known:
             raise ContractError(f"--only: there is no check or table '{name}'. {nearest(name, known)}")
     steps = steps_of(contract, only)
     if only and not any(isinstance(step.task, Check) and not is_off(contract, step.task.name) for step in steps):
@@ -81,15 +96,15 @@ def check_selection(contract: Contract, only: Collection[str]) -> None:
 def review(contract: Contract) -> Iterator[Mistake]:
     """The mistakes in a contract's `checks` and `rules`, and in the names of its expectations."""
     checks = built_in_checks()
-    taken = {*checks, *(table.name for table in TABLES), _RULES, _EXPECTATIONS}
-    for section, names in ((_RULES, contract.rules), (_EXPECTATIONS, contract.expectations)):
+    taken = {*checks, *(table.name for table in TABLES)}
+    for section, names in (("rules", contract.rules), ("expectations", contract.expectations)):
         for name in names:
             if name in taken or "," in name:
                 yield Mistake((section, name), "this name has a comma, or is taken by another check. Choose another.")
             taken.add(name)
     for name, sql in contract.rules.items():
         if problem := rule_mistake(sql):
-            yield Mistake((_RULES, name), problem)
+            yield Mistake(("rules", name), problem)
     checks |= {task.name: task for table in tables_of(contract) for task in table.tasks if isinstance(task, Check)}
     for name, settings in contract.checks.items():
         if name not in checks:
@@ -108,4 +123,4 @@ def full_review(contract: Contract) -> Iterator[Mistake]:
     yield from review(contract)
     for name, expectation in contract.expectations.items():
         if problem := expectation_mistake(expectation):
-            yield Mistake((_EXPECTATIONS, name), problem)
+            yield Mistake(("expectations", name), problem)

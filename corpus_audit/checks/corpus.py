@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from corpus_audit.checks import roles
+from corpus_audit.checks.needed import Needed, figures_of
 from corpus_audit.checks.roles import Split
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import MissingInputError
@@ -15,7 +17,7 @@ from corpus_audit.metrics.span_cells import add_span_cells
 from corpus_audit.metrics.text_keys import add_text_keys
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Manifest, Pin, Snapshot
+from corpus_audit.store.records import Figure, Manifest, Pin, Snapshot
 
 
 class Query(NamedTuple):
@@ -29,6 +31,11 @@ def query(sql: str, **parameters: Any) -> Query:
 
 class Corpus:
     """The view `rows` holds every split, and `split.view` one. `seq` numbers the rows in order across them."""
+
+    folder: Path
+    """Where the step at work may leave files for those that come after it."""
+    needed: Sequence[Needed]
+    """The results that it builds on."""
 
     def __init__(
         self, contract: Contract, pin: Pin, splits: Sequence[Split], database: Connection, store: Store
@@ -49,6 +56,13 @@ class Corpus:
 
     def fetch(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
         return self.database.execute(sql, parameters).fetchall()
+
+    def batches(self, sql: str, split: Split) -> Iterator[pa.RecordBatch]:
+        """The rows of a query on a split, a few megabytes at a time. No other query may run until the last."""
+        return (batch for batch in self.database.sql(sql).to_arrow_reader(split.batch_rows()) if len(batch))
+
+    def needed_figures(self) -> list[Figure]:
+        return figures_of({name: split.record.rows for name, split in self.splits.items()}, self.needed)
 
     def has(self, table: str) -> bool:
         return table in self._made

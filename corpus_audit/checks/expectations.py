@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from corpus_audit.checks.corpus import Corpus, Query
-from corpus_audit.checks.kinds import Check
+from corpus_audit.checks.kinds import Check, Table
 from corpus_audit.checks.roles import ROW_BITS, Split
 from corpus_audit.checks.unknown_columns import no_such_column
 from corpus_audit.contract.schema import Expectation
@@ -118,3 +118,11 @@ def _validated(name: str, expectation: Any, frame: "pd.DataFrame") -> Any:
         if hasattr(report, "get") and report.get("raised_exception"):
             raise ContractError(f"expectations.{name}: it could not be run: {report.get('exception_message')}")
     return outcome
+
+
+TABLE = Table(
+    "expectations",
+    "Rows that fail the contract's Great Expectations expectations.",
+    (),
+    lambda contract: map(expectation_check, contract.expectations, contract.expectations.values()),
+)

@@ -3,16 +3,19 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 from corpus_audit.contract.schema import Contract, Severity
-from corpus_audit.store.records import Figure
+from corpus_audit.store.records import Absent, Figure, Pin
 
 if TYPE_CHECKING:
     from corpus_audit.checks.corpus import Query
 
 Reach = Literal["each", "later", "all"]
 """Each split alone; each but the first, against those before it; or all splits at once."""
+Measured = Figure | Absent | str
+"""A text is a note for whoever reads the audit."""
 
 
 class SkipError(Exception):
@@ -37,8 +40,16 @@ class Task:
     """The same in words."""
     sees_source: bool = False
     """It reads the list of files or the card."""
-    sees: tuple[str, ...] = ()
-    """What it reads of `plan.APART` and of the pin, by name, beside the splits."""
+    sees: Callable[[Contract, Pin], object] = lambda *_: None
+    """What it reads of the pin and of the keys in `plan.APART`, beside the splits."""
+    on: str | None = None
+    """The one split that it runs on."""
+    gives: str = ""
+    """What other tasks ask for its results by."""
+    after: tuple[str, ...] = ()
+    """The results that it reads, as `corpus.needed`. A fault in one is its own."""
+    after_any: tuple[str, ...] = ()
+    """Those that it can do without. * stands for all."""
 
     def splits(self, contract: Contract) -> list[str | None]:
         """The splits that it runs on; None stands for all at once."""
@@ -47,6 +58,8 @@ class Task:
         names: list[str | None] = [
             name for name, parts in contract.splits.items() if not self.only_blind or any(part.blind for part in parts)
         ]
+        if self.on:
+            return [self.on]
         return [None] if self.reach == "all" else names[self.reach == "later" :]
 
     def reads(self, contract: Contract, split: str | None) -> list[str]:
@@ -86,8 +99,13 @@ def check(**traits: Any) -> Callable[[Callable[..., "Query"]], Check]:
     return make
 
 
-def measure(**traits: Any) -> Callable[[Callable[..., Iterable[Figure]]], Measure]:
+def measure(**traits: Any) -> Callable[[Callable[..., Iterable[Measured]]], Measure]:
     return lambda function: Measure(name=function.__name__, function=function, **traits)
+
+
+def later(module: str, function: str) -> Callable[..., Any]:
+    """A function whose module is imported when it is called, so that listing the checks loads no heavy library."""
+    return lambda *arguments: getattr(import_module(module), function)(*arguments)
 
 
 @dataclass(frozen=True)
@@ -97,3 +115,5 @@ class Table:
     name: str
     description: str
     tasks: tuple[Task, ...]
+    own_tasks: Callable[[Contract], Iterable[Task]] = lambda _: ()
+    """Those that are made from the contract. They run first."""

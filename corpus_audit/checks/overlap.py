@@ -86,6 +86,41 @@ def group_labels(corpus: Corpus) -> Query:
     return query(_conflicts(corpus, grouped(corpus), key, "another row of its group has another label"))
 
 
+@check(
+    needs="reference",
+    severity="warn",
+    problem="with a reference that was copied",
+    remedy="Have these references written anew. A system that changes nothing gets full marks on them.",
+)
+def copied_reference(corpus: Corpus, split: Split) -> Query:
+    """No reference is equal to its own text, or to another dialect's reference for that text, whitespace and Unicode
+    form aside.
+    """
+    if split.record.blind or not split.has("reference"):
+        raise SkipError("the split is blind" if split.record.blind else "the split has no references")
+    references = ", ".join(f"reference_{index}" for index in range(len(corpus.contract.columns.reference)))
+    each = f"select * from (select *, unnest([{references}]) as value from {split.view}) where not blank(value)"
+    return query(
+        f"""
+        with unchanged as (select seq, value from ({each}) where normalized(value) = normalized(text)),
+        recurring as (
+            select seq, dialect, normalized, fingerprint(normalized(value)) as answer, value
+            from ({each}) join (select seq, normalized from {copies(corpus, "normalized")}) using (seq)
+            where dialect is not null
+        ),
+        borrowed as (
+            select seq, value, min(seq) over same as partner from recurring
+            window same as (partition by normalized, answer) qualify dialect <> arg_min(dialect, seq) over same
+        )
+        select distinct on (seq) * from (
+            select seq, value, null as partner, 'the reference is its own text' as reason from unchanged
+            union all
+            select *, 'another dialect has the same reference for this text' from borrowed
+        ) order by seq, partner nulls first, value
+        """
+    )
+
+
 @measure(beside="unique_text")
 def duplicates(corpus: Corpus, split: Split) -> Iterator[Figure]:
     for level, key in _LEVELS.items():
@@ -149,7 +184,7 @@ TABLE = Table(
     "overlap",
     "Texts and groups that repeat within a split, leak across splits or carry several labels.",
     (
-        *(unique_text, leakage, group_leakage, label_conflicts, group_labels),
+        *(unique_text, leakage, group_leakage, label_conflicts, group_labels, copied_reference),
         *(duplicates, leaked_texts, leaked_groups, conflicting_texts, conflicting_groups),
     ),
 )

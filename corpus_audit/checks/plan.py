@@ -1,11 +1,14 @@
 """Where the splits and results of one contract at one pin are, or will be, in the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 
-from corpus_audit.checks.catalogue import Step
+from corpus_audit.checks.catalogue import Step, is_off, steps_of
 from corpus_audit.checks.corpus import Corpus, open_corpus
+from corpus_audit.checks.kinds import Check
+from corpus_audit.checks.needed import Needed
 from corpus_audit.checks.roles import Split
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import MissingInputError
@@ -14,7 +17,7 @@ from corpus_audit.store.home import Store
 from corpus_audit.store.keys import code_digest, digest
 from corpus_audit.store.records import Fault, Result, SplitRecord
 
-APART = ("name", "source", "splits", "notes", "watch", "deliveries")
+APART = ("name", "source", "splits", "notes", "watch", "deliveries", "submissions", "tables", "leaderboard")
 """Keys of the contract that change only the answers of the tasks that say that they see them."""
 
 
@@ -25,24 +28,54 @@ class Plan:
         if not (pin := store.pins.get(pin_key)):
             raise MissingInputError("The pin is no longer in the store. Materialize `source`.")
         self.contract, self.pin_key, self.pin, self.store = contract, pin_key, pin, store
+        self._keys: dict[object, str] = {}
+        if not pin.fault and (contract.submissions.keys() - pin.submissions or contract.tables.keys() - pin.tables):
+            raise MissingInputError("The contract names files that were not pinned. Materialize `source`.")
 
     @cached_property
     def inputs(self) -> dict[str, SplitInputs]:
-        return {} if self.pin.fault else {s: SplitInputs(self.contract, self.pin, s) for s in self.contract.splits}
+        return {} if self.pin.fault else {s: SplitInputs.of(self.contract, self.pin, s) for s in self.contract.splits}
 
     def split_outcome(self, split: str) -> SplitRecord | Fault | None:
         return self.pin.fault or self._splits[split]
 
     def key(self, step: Step) -> str:
+        if step.place in self._keys:
+            return self._keys[step.place]
         splits = [self.inputs[split].key for split in step.task.reads(self.contract, step.split)]
-        source = self.pin.snapshots[self.contract.source]
-        seen = [source.names, source.top, source.card, list(source.files), self.contract.splits]
-        task = [step.table, step.task.name, step.split]
-        more = [getattr(holder, name, None) for name in step.task.sees for holder in (self.contract, self.pin)]
-        return digest(code_digest(), self._settings, task, splits, seen if step.task.sees_source else None, more)
+        seen = [step.task.sees(self.contract, self.pin)]
+        if step.task.sees_source:
+            source = self.pin.snapshots[self.contract.source]
+            seen += [source.names, source.top, source.card, list(source.files), self.contract.splits]
+        # An answer that was given without a result is not the answer with it.
+        needed = [(k := self.key(other), self.store.results.has(k)) for other in self.needs(step)]
+        key = digest(code_digest(), self._settings, step.place, splits, seen, needed)
+        return key if needed else self._keys.setdefault(step.place, key)
+
+    def needs(self, step: Step) -> list[Step]:
+        if not (step.task.after or step.task.after_any):
+            return []
+        return [other for other in self._steps if step.reads(other) and not is_off(self.contract, other.task.name)]
+
+    def results(self, steps: Iterable[Step]) -> list[Needed]:
+        shelf = self.store.results
+        return [
+            Needed(
+                step.task.name,
+                step.split,
+                isinstance(step.task, Check),
+                self.outcome(step),
+                shelf.root if self.pin.fault else shelf.folder(self.key(step)),
+            )
+            for step in steps
+        ]
 
     def inherited_fault(self, step: Step) -> Fault | None:
-        outcomes = map(self.split_outcome, step.task.reads(self.contract, step.split))
+        outcomes = chain(
+            [self.pin.fault],
+            map(self.split_outcome, step.task.reads(self.contract, step.split)),
+            (self.outcome(other) for other in self.needs(step) if other.task.gives in step.task.after),
+        )
         return next((outcome for outcome in outcomes if isinstance(outcome, Fault)), None)
 
     def outcome(self, step: Step) -> Result | Fault | None:
@@ -57,6 +90,10 @@ class Plan:
         ]
         with open_corpus(self.contract, self.pin, splits, self.store) as corpus:
             yield corpus
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return steps_of(self.contract)
 
     @cached_property
     def _splits(self) -> dict[str, SplitRecord | Fault | None]:

@@ -10,6 +10,7 @@ from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import Shape, SplitRecord
 
 ROW_BITS = 40
+_BATCH_BYTES = 16 << 20
 SCOPE_COLUMNS = {"dialect": "dialect", "label": "label", "group": "group_id", "system": "system", "rater": "rater"}
 
 MACROS = """
@@ -28,6 +29,14 @@ MACROS = """
 """
 _ASKING = "['user', 'human', 'prompter']"
 _ANSWERING = "['assistant', 'gpt', 'model', 'bot', 'chatgpt']"
+
+
+def stored_rows(record: SplitRecord, folder: Path) -> str:
+    """A split as it is stored, with the user's column names."""
+    if record.rows:
+        return parquet(sorted(folder.glob(f"{ROWS}-*.parquet")))
+    own = "0::bigint as _row, 0::bigint as _part, 0::bigint as _record, '' as _file, 0::bigint as _line"
+    return f"(select {own} limit 0)"
 
 
 @dataclass(frozen=True)
@@ -52,8 +61,10 @@ class Split:
     def shape(self, role: str) -> Shape | None:
         return self._shape(self.contract.roles()[role][0])
 
-    def row_files(self) -> list[Path]:
-        return sorted(self.folder.glob(f"{ROWS}-*.parquet"))
+    def batch_rows(self) -> int:
+        """How many rows make a batch of a few megabytes."""
+        size = sum(path.stat().st_size for path in self.folder.glob(f"{ROWS}-*"))
+        return max(16, min(100_000, _BATCH_BYTES * self.record.rows // max(size, 1)))
 
     def reject_files(self) -> list[Path]:
         return sorted(self.folder.glob(f"{REJECTS}-*.parquet"))
@@ -111,11 +122,7 @@ class Split:
         return f"select {selected} from {self.stored_rows()} as stored"
 
     def stored_rows(self) -> str:
-        """The split as it is stored, with the user's column names."""
-        if self.record.rows:
-            return parquet(self.row_files())
-        own = "0::bigint as _row, 0::bigint as _part, 0::bigint as _record, '' as _file, 0::bigint as _line"
-        return f"(select {own} limit 0)"
+        return stored_rows(self.record, self.folder)
 
     def _by_file(self, values: Sequence[str], index: str = "_part") -> str:
         return values[0] if len(set(values)) == 1 else f"[{', '.join(values)}][{index} + 1]"

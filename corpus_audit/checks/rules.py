@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from corpus_audit.checks.corpus import Corpus, Query
-from corpus_audit.checks.kinds import Check
+from corpus_audit.checks.kinds import Check, Table
 from corpus_audit.checks.roles import ROW_BITS, Split
 from corpus_audit.checks.unknown_columns import no_such_column
 from corpus_audit.errors import ContractError
@@ -109,3 +109,11 @@ def _time_limit(database: Connection, seconds: float) -> Iterator[None]:
 
 def _first_lines(error: duckdb.Error) -> str:
     return " ".join(str(error).partition("\n\nLINE")[0].split())[:400].rstrip(".") + "."
+
+
+TABLE = Table(
+    "rules",
+    "Rows selected by the contract's SQL rules.",
+    (),
+    lambda contract: map(rule_check, contract.rules, contract.rules.values()),
+)

@@ -63,7 +63,8 @@ def judged_spans(corpus: Corpus, split: Split) -> str:
         f"""
         with held as (select *, offsets_hold({span}) as sound from ({spans_of(split.view)})),
         explained as (select *, case when not sound then offset_cause({span}) end as cause from held)
-        select sound, cause, unread, seq, span_no, span_start, span_end, hash(span_text, category) as content,
+        select sound, cause, unread, seq, span_no, span_start, span_end,
+               category, hash(span_text, category) as content,
                case when not sound then span_text end as span_text,
                case when not sound then true_start({span}, cause) end as true_start
         from explained

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from corpus_audit.checks.catalogue import Step, is_off
 from corpus_audit.checks.kinds import Check
 from corpus_audit.checks.plan import Plan
+from corpus_audit.errors import counted
 from corpus_audit.store.records import Fault, Finding, Record, Status, Verdict
 
 
@@ -68,7 +69,3 @@ def verdict_of(judgements: Iterable[Judgement], faults: Iterable[Fault]) -> Verd
     seen = {judgement.status for judgement in judgements} | {fault.kind for fault in faults}
     worst_first: tuple[Verdict, ...] = ("error", "unreadable", "fail", "warn")
     return next((verdict for verdict in worst_first if verdict in seen), "pass")
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"

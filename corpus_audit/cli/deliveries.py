@@ -65,8 +65,8 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be deleted.")] = False,
 ) -> None:
     """Delete old audits and their rows. The log stays, and so does what diff, redelivered and the outbox need."""
-    from corpus_audit.checks.status import counted
     from corpus_audit.cli.datasets import needed_contract
+    from corpus_audit.errors import counted
     from corpus_audit.operations import pruning
     from corpus_audit.store.home import Store
 

@@ -35,7 +35,7 @@ def fix(
     with showing_progress():
         from corpus_audit import api
         from corpus_audit.checks.plan import Plan
-        from corpus_audit.checks.status import counted
+        from corpus_audit.errors import counted
         from corpus_audit.report.publishing import side_of
         from corpus_audit.report.repair.copying import LOG_FILE, refuse_folder, write_repaired
         from corpus_audit.store.home import Store

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, ui
+from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, scoring, ui
 from corpus_audit.cli.screen import complain
 from corpus_audit.errors import AuditError
 
@@ -24,6 +24,7 @@ for command in (
     contracts.init,
     contracts.checks,
     contracts.schema,
+    scoring.score,
     comparing.diff,
     fixing.fix,
     deliveries.history,

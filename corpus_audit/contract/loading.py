@@ -1,29 +1,25 @@
 """Read a contract from YAML, and name each mistake with its line."""
 
+import glob
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
+from corpus_audit.contract.consistency import NEEDED, Mistake, Place, inconsistencies
 from corpus_audit.contract.locations import absolute
+from corpus_audit.contract.parts import Files
 from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.scoring import FLORES
 from corpus_audit.contract.sections import Section
 from corpus_audit.errors import ContractError, nearest
 
-Place = tuple[str | int, ...]
 SUFFIXES = (".yaml", ".yml")
 MOST_VALUES = 200_000
-_NEEDED = "this key is needed. Add it."
-
-
-class Mistake(NamedTuple):
-    place: Place
-    problem: str
-
 
 Review = Callable[[Contract], Iterable[Mistake]]
 
@@ -57,7 +53,7 @@ def make_contract(
         raise ContractError(f"{origin} must hold the keys name, source, splits and columns.")
     try:
         contract = Contract.model_validate(settings)
-        mistakes = [Mistake((key,), _NEEDED) for key in contract.missing_keys()] or list(review(contract))
+        mistakes = list(inconsistencies(contract)) or list(review(contract))
     except ValidationError as error:
         mistakes = list(_mistakes(error))
     if mistakes:
@@ -74,7 +70,21 @@ def _anchored(contract: Contract, base: Path) -> Contract:
     changed: dict[str, Any] = {"source": contract.source and absolute(contract.source, base), "splits": splits}
     if contract.watch and contract.watch.inbox:
         changed["watch"] = contract.watch.model_copy(update={"inbox": absolute(contract.watch.inbox, base)})
+    for key in ("submissions", "tables"):
+        if attached := getattr(contract, key):
+            changed[key] = {name: _under(files, base) for name, files in attached.items()}
+    if contract.spbleu not in (None, FLORES):
+        changed["spbleu"] = absolute(str(contract.spbleu), base)
     return contract.model_copy(update=changed)
+
+
+def _under(files: Files, base: Path) -> Files:
+    def path(name: str) -> str:
+        exact = base.resolve() / Path(name).expanduser()
+        return str(exact if exact.exists() else glob.escape(str(base.resolve())) / Path(name).expanduser())
+
+    lines = {column: path(name) for column, name in files.lines.items()}
+    return files.model_copy(update={"files": list(map(path, files.files)), "lines": lines})
 
 
 def _plain(yaml: YAML, node: Node, place: Place, lines: dict[Place, int]) -> Any:
@@ -112,7 +122,7 @@ def _mistakes(error: ValidationError) -> Iterator[Mistake]:
             section = _section_at(place[:-1])
             yield Mistake(place, f"unknown key '{place[-1]}'. {nearest(str(place[-1]), section.model_fields)}")
         elif item["type"] == "missing":
-            yield Mistake(place, _NEEDED)
+            yield Mistake(place, NEEDED)
         elif item["type"] in ("model_type", "dict_type"):
             yield Mistake(place, "write this as keys and values, such as {key: value}.")
         elif item["type"] in ("too_short", "string_too_short"):

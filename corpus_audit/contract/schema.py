@@ -1,79 +1,18 @@
 """The keys of a contract."""
 
-import codecs
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from corpus_audit.contract.sections import Name, Names, Section, Value, Values, as_list
+from corpus_audit.contract.parts import Files, Part, Parts
+from corpus_audit.contract.scoring import GOLD_ROLES, GoldRole, Leaderboard, Submission
+from corpus_audit.contract.sections import Name, Names, Section, Value, as_list
 from corpus_audit.contract.watching import Channel, Watch
 
-Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx"]
 Severity = Literal["fail", "warn", "off"]
 Scope = Literal["dialect", "label", "group", "system", "rater"]
 T = TypeVar("T")
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except LookupError:
-        raise ValueError(f"'{name}' is not a known encoding. Try utf-8, utf-16 or cp1256") from None
-    return codecs.lookup(name).name
-
-
-class Part(Section):
-    """Some files of a split, and how to read them."""
-
-    files: Names = []
-    """Files or globs, relative to the source."""
-    lines: dict[Name, Name] = {}
-    """Line-aligned text files, as column: file. Every line is a row."""
-    format: Format | None = None
-    """The format, where the file's extension does not give it."""
-    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
-    """The encoding of a text file. It is never guessed."""
-    delimiter: Annotated[str, Field(pattern=r"^[\t -!#-~]$")] | None = None
-    """What separates the cells of a CSV file. By default it is taken from the header."""
-    header: Annotated[list[Name], Field(min_length=1)] | None = None
-    """The column names of a file that has no header."""
-    sheet: Value | None = None
-    """The sheet of a workbook. The default is the first."""
-    field: Name | None = None
-    """The key under which a JSON document holds its rows, where it has several lists."""
-    unnest: Names = []
-    """List columns. Each element becomes a row; several lists go in step."""
-    where: dict[Name, Values] = {}
-    """Keep only the rows with one of these values in each of these columns."""
-    set: dict[Name, Value] = {}
-    """Columns to add, with one value for every row."""
-    blind: bool = False
-    """The gold answers are withheld."""
-    source: Name | None = None
-    """Another folder, zip or Hub repo to take these files from. `--source` leaves it alone."""
-    private: bool | None = None
-    """Keep the rows out of what is passed on. The default is true for a part with its own source."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_a_file_name(cls, value: Any) -> Any:
-        return {"files": value} if isinstance(value, str) else value
-
-    @model_validator(mode="after")
-    def _has_files(self) -> Self:
-        if bool(self.files) == bool(self.lines):
-            raise ValueError("give either 'files' or 'lines'")
-        return self
-
-    @property
-    def patterns(self) -> list[str]:
-        return self.files or list(self.lines.values())
-
-
-Parts = Annotated[
-    list[Part], BeforeValidator(as_list, json_schema_input_type=str | Part | list[str | Part]), Field(min_length=1)
-]
 
 
 class Columns(Section):
@@ -180,6 +119,13 @@ class Contract(Section):
     """Great Expectations expectations, each a check under its key."""
     rules: dict[Name, Name] = {}
     """SQL that selects the offending rows from `rows`, each a check under its key."""
+    submissions: dict[Name, Submission] = {}
+    """Systems' predictions, each scored under its key."""
+    spbleu: Name | None = None
+    """Also give spBLEU: flores200, or the path of a SentencePiece model."""
+    tables: dict[Name, Annotated[Files, BeforeValidator(lambda files: files, json_schema_input_type=str | Files)]] = {}
+    """Published tables, for `leaderboard` and `claims`."""
+    leaderboard: Leaderboard | None = None
     watch: Watch | None = None
     deliveries: Literal["replace", "batches"] = "replace"
     """Whether each delivery replaces the last, or they add up."""
@@ -199,9 +145,6 @@ class Contract(Section):
             raise ValueError(f"nothing would be checked against it. Name the column in columns.{role}")
         return value
 
-    def missing_keys(self) -> list[str]:
-        return [] if self.source or (self.watch and self.watch.inbox) else ["source"]
-
     def with_source(self, source: str) -> Self:
         return self.model_copy(update={"source": source})
 
@@ -217,6 +160,12 @@ class Contract(Section):
             roles["over"] = [over] if is_a_column else roles.get(over, [over])[:1]
             roles["spans"] = [self.spans.column]
         return roles
+
+    def predicted_role(self, submission: Submission) -> GoldRole:
+        """The one that it says, or whose column it has; else spans, references or labels, whichever is mapped first."""
+        roles = self.roles()
+        by_column = (role for role in GOLD_ROLES if submission.column in roles.get(role, []))
+        return submission.predicts or next(by_column, None) or next((r for r in GOLD_ROLES if r in roles), "label")
 
     def parts(self) -> Iterator[Part]:
         for parts in self.splits.values():

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from corpus_audit.contract.schema import Part
+from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.samples import Sample, Sampler
 from corpus_audit.readers.json_document import SeveralListsError

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import compress
 from typing import Any
 
-from corpus_audit.contract.schema import Part
+from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import vocabulary
 from corpus_audit.metrics.span_cells import read_python
 from corpus_audit.readers.batches import Batch, Request, loose

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from corpus_audit.contract.schema import Part
+from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.files import Unit, is_lines, line_units, split_of, table_files, units_of
 from corpus_audit.discovery.roles import text_columns

@@ -11,7 +11,7 @@ from corpus_audit.store.database import Connection, add_function, literal, point
 
 
 def add_span_cells(database: Connection, fields: Spans) -> None:
-    """Adds `span_list(cell)`: a list of {first, last, text, category}, or null for a cell that is no list of spans."""
+    """Adds `placed_spans(cell)`: a list of {first, last, text, category}, or null if it is no list of spans."""
     add_function(database, "python_as_json", _python_as_json, ["varchar"], "varchar")
     names = {"first": fields.start, "last": fields.end, "text": fields.text, "category": fields.category}
     layout = literal(json.dumps([dict.fromkeys(names.values(), "varchar")]))
@@ -46,6 +46,14 @@ def add_span_cells(database: Connection, fields: Spans) -> None:
             ) end;
         create macro whole_number(number) as
             case when number = trunc(number) and abs(number) < 2e9 then number::bigint end;
+        create macro offset_in(cell) as whole_number(try_cast(cell as double));
+        create macro placed_spans(cell) as list_transform(span_list(cell), lambda span: struct_update(
+            span,
+            first := offset_in(span.first),
+            last := case when span.last is null then offset_in(span.first) + coalesce(length(span.text), 0)
+                         else offset_in(span.last) end,
+            text := nullif(span.text, '')
+        ));
         """
     )
 
@@ -53,23 +61,17 @@ def add_span_cells(database: Connection, fields: Spans) -> None:
 def spans_of(rows: str) -> str:
     """A query with a row for each span of `rows`. A cell that cannot be read gives one row, with `unread` set."""
     return f"""
-        with listed as (select seq, over_text, spans, span_list(spans) as list from {rows}),
+        with listed as (select seq, over_text, spans, placed_spans(spans) as list from {rows}),
         padded as (
             select seq, over_text, case when list is null then spans end as unread, coalesce(list, [null]) as list
             from listed
         ),
         each_span as (
             select * exclude (list), unnest(range(len(list))) as span_no, unnest(list) as span from padded
-        ),
-        numbered as (
-            select *, try_cast(span.first as double) as start_number, try_cast(span.last as double) as end_number
-            from each_span
         )
         select seq, coalesce(over_text, '') as over_text, unread, span_no,
-               nullif(span.text, '') as span_text, span.category, whole_number(start_number) as span_start,
-               case when span.last is null then span_start + coalesce(length(span.text), 0)
-                    else whole_number(end_number) end as span_end
-        from numbered
+               span.text as span_text, span.category, span.first as span_start, span.last as span_end
+        from each_span
     """
 
 

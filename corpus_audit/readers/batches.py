@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from corpus_audit.contract.schema import Part
+from corpus_audit.contract.parts import Part
 from corpus_audit.errors import UnreadableError
 from corpus_audit.sources.cells import as_cell
 from corpus_audit.store.database import Connection

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from corpus_audit.contract.schema import Format
+from corpus_audit.contract.parts import Format
 from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Batch, Request
 from corpus_audit.readers.columnar import read_columnar

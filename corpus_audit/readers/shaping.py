@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus_audit.contract.schema import Part
+from corpus_audit.contract.parts import Part
 from corpus_audit.readers.batches import Batch, loose
 from corpus_audit.readers.naming import ColumnNames
 from corpus_audit.store.database import Connection, identifier, pointer

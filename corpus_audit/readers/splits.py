@@ -1,13 +1,14 @@
 """Read the files of a split into the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus_audit.contract.schema import Contract, Part
+from corpus_audit.contract.parts import Part
+from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError, MissingInputError, UnreadableError, listed
 from corpus_audit.progress import progress
 from corpus_audit.readers.batches import Batch, Request, loose
@@ -24,35 +25,47 @@ from corpus_audit.store.keys import code_digest, digest
 from corpus_audit.store.records import FileRecord, Pin, PinnedFile, SplitRecord
 
 ROWS, REJECTS = "rows", "rejects"
+Pinned = list[tuple[str, PinnedFile]]
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 200
 
 
 class SplitInputs:
-    """The pinned files of one split, and the settings that they are read with."""
+    """The pinned files of one split, submission or table, and the settings that they are read with."""
 
-    def __init__(self, contract: Contract, pin: Pin, split: str) -> None:
-        self.contract, self.split = contract, split
-        self.roles = contract.roles()
-        self.files: list[tuple[Part, list[tuple[str, PinnedFile]]]] = []
+    def __init__(
+        self,
+        name: str,
+        parts: Sequence[tuple[Part, Pinned]],
+        mapped: Sequence[str],
+        needed: Sequence[str] = (),
+        label: str | None = None,
+        classes: Mapping[str, list[str]] | None = None,
+    ) -> None:
+        self.name, self.mapped, self.needed, self.label, self.classes = name, mapped, needed, label, classes or {}
+        self.files = [
+            (part, files) for part, pinned in parts for files in ([pinned] if part.lines else [[f] for f in pinned])
+        ]
         """Each file with its part; line-aligned files go together."""
-        try:
-            for part in contract.splits[split]:
-                snapshot = pin.snapshots[contract.source_of(part)]
-                pinned = [(name, snapshot.files[name]) for name in files_of(split, part, snapshot)]
-                self.files += [(part, pinned)] if part.lines else [(part, [file]) for file in pinned]
-        except (KeyError, UnreadableError):
-            raise MissingInputError("The contract names files that were not pinned. Materialize `source`.") from None
-        card = pin.snapshots[contract.source].card
-        self.classes = card.config(contract.config).class_names if card else {}
         content = [
             (part.model_dump(exclude={"files", "source", "private"}), [(name, file.sha256) for name, file in files])
             for part, files in self.files
         ]
-        self.key = digest(code_digest(), split, self.roles, self.classes, content)
+        self.key = digest(code_digest(), name, mapped, needed, label, self.classes, content)
+
+    @classmethod
+    def of(cls, contract: Contract, pin: Pin, split: str) -> "SplitInputs":
+        try:
+            snapshots = [(part, pin.snapshots[contract.source_of(part)]) for part in contract.splits[split]]
+            parts = [(part, [(n, at.files[n]) for n in files_of(split, part, at)]) for part, at in snapshots]
+        except (KeyError, UnreadableError):
+            raise MissingInputError("The contract names files that were not pinned. Materialize `source`.") from None
+        roles, card = contract.roles(), pin.snapshots[contract.source].card
+        mapped = [column for columns in roles.values() for column in columns]
+        classes = card.config(contract.config).class_names if card else {}
+        return cls(split, parts, mapped, roles["text"], contract.columns.label, classes)
 
     def column_names(self) -> ColumnNames:
-        mapped = [column for columns in self.roles.values() for column in columns]
-        return ColumnNames(name for part, _ in self.files for name in columns_wanted(part, mapped))
+        return ColumnNames(name for part, _ in self.files for name in columns_wanted(part, self.mapped))
 
     def requests(self, store: Store, database: Connection) -> Iterator[list[Request]]:
         """A request for each file, with a test before and after it that the file is still the pinned one."""
@@ -99,7 +112,7 @@ class _Reading:
 
     def add_file(self, requests: list[Request]) -> None:
         name, part = requests[0].name, requests[0].part
-        label = self._names.stored_as.get(self._inputs.contract.columns.label or "")
+        label = self._names.stored_as.get(self._inputs.label or "")
         shaper = Shaper(name, part, self._names, label, self._inputs.classes, requests[0].database)
         before, rejected, batch = self._count, 0, Batch(pa.table({}), np.zeros(0, np.int64))
         for batch in read_batches(requests):
@@ -109,13 +122,13 @@ class _Reading:
                 place = {"file": pa.repeat(name, len(line)), "unit": pa.repeat(batch.unit, len(line)), "line": line}
                 self._rejects.add(pa.table(place | {"reason": reason, "value": text}))
                 rejected += len(line)
-            progress.info("Reading %s: %s rows", self._inputs.split, f"{self._count:,}")
-        needed = [*self._inputs.roles["text"], *part.where, *part.unnest]
+            progress.info("Reading %s: %s rows", self._inputs.name, f"{self._count:,}")
+        needed = [*self._inputs.needed, *part.where, *part.unnest]
         missing = [column for column in needed if self._names.stored_as[column] not in shaper.columns]
         if missing and (shaper.records or (rejected and batch.cells.num_columns)):
             file = f"{name}, sheet '{batch.sheet}'," if batch.sheet else name
             raise UnreadableError(
-                f"Split '{self._inputs.split}': {file} has no column {listed(missing)}. Its columns are: "
+                f"Split '{self._inputs.name}': {file} has no column {listed(missing)}. Its columns are: "
                 f"{listed(shaper.columns, 60)}. Deliver the column, or correct its name in the contract."
             )
         self._files.append(

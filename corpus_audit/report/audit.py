@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from corpus_audit.checks.catalogue import Step, is_off
 from corpus_audit.checks.kinds import Check
+from corpus_audit.checks.needed import figures_of
 from corpus_audit.checks.plan import Plan
 from corpus_audit.checks.status import Judgement, judge, verdict_of
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Fault, Figure, FileRecord, Manifest, Record, Result, SplitRecord, Verdict
+from corpus_audit.store.records import Absent, Fault, Figure, FileRecord, Manifest, Record, Result, SplitRecord, Verdict
 
 AUDIT_FILE = "audit.json"
 
@@ -44,6 +45,7 @@ class Audit(Record):
     files: list[AuditedFile]
     checks: list[Judgement]
     figures: list[Figure]
+    absent: list[Absent]
 
     def flagged(self) -> dict[str, list[Judgement]]:
         """The results that fail or warn, by check, the failures first."""
@@ -104,13 +106,10 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
         if isinstance(record, SplitRecord)
     ]
     checks = [judge(plan, step) for step in steps if isinstance(step.task, Check)]
-    outcomes = [plan.outcome(step) for step in steps if not is_off(contract, step.task.name)]
+    done = plan.results(step for step in steps if not is_off(contract, step.task.name))
+    outcomes = [result.outcome for result in done]
+    results = [outcome for outcome in outcomes if isinstance(outcome, Result)]
     faults = list(dict.fromkeys(found for found in (*records.values(), *outcomes) if isinstance(found, Fault)))
-    figures = [Figure(name="rows", split=split.name, value=split.rows) for split in splits]
-    figures += [figure for outcome in outcomes if isinstance(outcome, Result) for figure in outcome.figures]
-    figures += [
-        Figure(name="findings", split=c.split, slice=c.name, value=c.count) for c in checks if c.count is not None
-    ]
     return Audit(
         dataset=contract.name,
         source=contract.source,
@@ -118,7 +117,7 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
         verdict=verdict_of(checks, faults),
         partial=partial,
         problems=faults,
-        notes=contract.notes,
+        notes=[*contract.notes, *(note for result in results for note in result.notes)],
         splits=splits,
         files=[
             AuditedFile(source=source, name=name, sha256=file.sha256, size=file.size)
@@ -126,5 +125,6 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
             for name, file in snapshot.files.items()
         ],
         checks=checks,
-        figures=figures,
+        figures=figures_of({split.name: split.rows for split in splits}, done),
+        absent=[absent for result in results for absent in result.absent],
     )

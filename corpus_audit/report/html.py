@@ -10,6 +10,7 @@ from corpus_audit.report import charts, marking
 from corpus_audit.report.audit import Audit
 from corpus_audit.report.diff import Changes
 from corpus_audit.report.escaping import one_line
+from corpus_audit.report.scoreboards import floors_in_words, scoreboards
 from corpus_audit.report.sharing import VERDICTS
 from corpus_audit.report.stored import OpenAudit
 from corpus_audit.store.records import Finding
@@ -25,7 +26,7 @@ _LONGEST_FETCHED = 200_000
 def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> bytes:
     limit = max(1, min(_ROWS, _MOST_ROWS_IN_ALL // max(len(opened.files), 1)))
     findings = _first_findings(opened, limit)
-    results = _MOST_RESULTS
+    results, boards = _MOST_RESULTS, scoreboards(audit)
     while True:
         page = _template().render(
             audit=audit,
@@ -38,6 +39,8 @@ def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> byt
             labels=charts.shares(audit, "label_rows"),
             dialects=charts.shares(audit, "dialect_rows"),
             leakage=charts.leakage_matrix(audit),
+            boards=boards if limit else [],
+            floors=floors_in_words(audit),
             figures=charts.figure_table(audit),
         )
         if len(encoded := page.encode()) <= MOST_BYTES or not results:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from corpus_audit.checks.status import counted
 from corpus_audit.contract.watching import Audience
+from corpus_audit.errors import counted
 from corpus_audit.report.audit import Audit
 from corpus_audit.report.diff import CHANGES_FILE, Changes
 from corpus_audit.report.escaping import one_line

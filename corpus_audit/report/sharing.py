@@ -30,6 +30,7 @@ def for_others(audit: Audit) -> Audit:
         update={
             "source": "",
             "notes": [],
+            "absent": [],
             "files": [],
             "problems": [problem for problem in audit.problems if problem.kind == "unreadable"],
             "splits": [split.model_copy(update={"files": []}) for split in audit.splits],

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from fsspec.utils import glob_translate
 
-from corpus_audit.contract.schema import Format
+from corpus_audit.contract.parts import Format
 
 MOST_FILES = 200_000
 _FORMATS: dict[str, Format] = {

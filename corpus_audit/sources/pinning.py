@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from corpus_audit.contract.locations import hub_repo, short_name
-from corpus_audit.contract.schema import Contract, Part
+from corpus_audit.contract.parts import Part
+from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError, ContractError, UnreadableError, listed
 from corpus_audit.progress import progress
 from corpus_audit.sources.archive import Archive
+from corpus_audit.sources.attached import pin_attached
 from corpus_audit.sources.card import CARD, read_card
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.hashing import pin_file
@@ -80,8 +82,16 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
     if config and card and card.configs and config not in card.configs:
         raise ContractError(f"config: the card has no config '{config}'. Choose from: {listed(card.configs)}.")
     revision = snapshots[contract.source].revision
-    batches = accepted_before(contract, store, revision)
-    return Pin(source=contract.source, revision=revision, snapshots=snapshots, batches=batches)
+    model = Path(contract.spbleu or "")
+    return Pin(
+        source=contract.source,
+        revision=revision,
+        snapshots=snapshots,
+        batches=accepted_before(contract, store, revision),
+        submissions={name: pin_attached(files) for name, files in contract.submissions.items()},
+        tables={name: pin_attached(files) for name, files in contract.tables.items()},
+        spbleu=pin_file(model, model.name).sha256 if model.is_absolute() and model.is_file() else "",
+    )
 
 
 def accepted_before(contract: Contract, store: Store, revision: str | None) -> list[Batch]:

@@ -12,18 +12,18 @@ from corpus_audit.errors import AuditError
 from corpus_audit.store.shelf import Scratch
 
 Connection = duckdb.DuckDBPyConnection
+THREADS = min(os.cpu_count() or 1, 8)
 _MEGABYTES_PER_THREAD = 256
 
 
 @contextmanager
 def connect(scratch: Scratch) -> Iterator[Connection]:
     """A database that spills to disk past its memory limit and never fetches an extension."""
-    threads = min(os.cpu_count() or 1, 8)
-    memory = os.environ.get("CORPUS_AUDIT_MEMORY") or f"{max(1024, threads * _MEGABYTES_PER_THREAD)}MB"
+    memory = os.environ.get("CORPUS_AUDIT_MEMORY") or f"{max(1024, THREADS * _MEGABYTES_PER_THREAD)}MB"
     with scratch.folder() as spill:
         config: dict[str, str | bool | int | float | list[str]] = {
             "memory_limit": memory,
-            "threads": threads,
+            "threads": THREADS,
             "temp_directory": str(spill),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,

@@ -1,8 +1,8 @@
 """What the store holds. A change to these shapes is a change of the store's format."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Audience
@@ -11,6 +11,8 @@ from corpus_audit.errors import AuditError, UnreadableError
 Status = Literal["pass", "warn", "fail", "skipped", "error"]
 Verdict = Literal["pass", "warn", "fail", "unreadable", "error"]
 Shape = Literal["list", "chat"]
+SystemKind = Literal["floor", "ceiling", "submission", "probe", "entry"]
+_IF_GIVEN: Any = Field(None, exclude_if=lambda value: value is None)
 
 
 class Record(BaseModel):
@@ -69,6 +71,16 @@ class Snapshot(Record):
     card: Card | None = None
 
 
+class Attached(Record):
+    """The files of a submission or a table, by name."""
+
+    files: list[tuple[str, PinnedFile]] = []
+    fault: Fault | None = None
+
+    def hashes(self) -> object:
+        return self.fault or [(name, file.sha256) for name, file in self.files]
+
+
 class Batch(Record):
     name: str
     audit: str
@@ -83,6 +95,10 @@ class Pin(Record):
     snapshots: dict[str, Snapshot] = {}
     batches: list[Batch] = []
     """The earlier accepted ones."""
+    submissions: dict[str, Attached] = {}
+    tables: dict[str, Attached] = {}
+    spbleu: str = ""
+    """The hash of a local SentencePiece model."""
     fault: Fault | None = None
 
 
@@ -118,6 +134,30 @@ class Figure(Record):
     split: str | None = None
     slice: str | None = None
     value: int | float
+    low: float | None = _IF_GIVEN
+    high: float | None = _IF_GIVEN
+    """The 95% interval."""
+    signature: str | None = _IF_GIVEN
+    """How a score was made."""
+    of: SystemKind | None = _IF_GIVEN
+    """Whose score it is."""
+
+    @property
+    def system(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @property
+    def metric(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class Absent(Record):
+    """A figure that has no value on this data."""
+
+    name: str
+    split: str | None = None
+    slice: str | None = None
+    reason: str
 
 
 class Finding(Record):
@@ -169,6 +209,8 @@ class Result(Record):
     """The percent of rows with a firm finding."""
     skipped: str | None = None
     figures: list[Figure] = []
+    absent: list[Absent] = []
+    notes: list[str] = []
     examples: list[Finding] = []
 
 

@@ -67,6 +67,9 @@ class Shelf(Generic[R]):
     def folder(self, key: str) -> Path:
         return self.root / key
 
+    def has(self, key: str) -> bool:
+        return self.folder(key).exists()
+
     def get(self, key: str) -> R | None:
         try:
             return self.kind.model_validate_json((self.folder(key) / "record.json").read_bytes())

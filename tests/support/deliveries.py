@@ -113,7 +113,7 @@ class Workspace:
             "splits": {"train": part if "lines" in part else {"files": name} | part},
         }
         contract = make_contract(settings | {"columns": columns or {"text": "text"}}, self.folder, review)
-        inputs = SplitInputs(contract, pin_sources(contract, self.store), "train")
+        inputs = SplitInputs.of(contract, pin_sources(contract, self.store), "train")
         record, folder = read_split(inputs, self.store), self.store.splits.folder(inputs.key)
 
         def stored(stem):

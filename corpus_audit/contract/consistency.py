@@ -1,0 +1,49 @@
+"""Mistakes that lie between the keys of a contract, where each is sound alone."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.scoring import RESERVED_SYSTEMS
+from corpus_audit.errors import nearest
+
+Place = tuple[str | int, ...]
+NEEDED = "this key is needed. Add it."
+
+
+class Mistake(NamedTuple):
+    place: Place
+    problem: str
+
+
+def inconsistencies(contract: Contract) -> Iterator[Mistake]:
+    if not (contract.source or (contract.watch and contract.watch.inbox)):
+        yield Mistake(("source",), NEEDED)
+    yield from _of_scores(contract)
+
+
+def _of_scores(contract: Contract) -> Iterator[Mistake]:
+    roles = contract.roles()
+    for name, submission in contract.submissions.items():
+        if name in RESERVED_SYSTEMS:
+            yield Mistake(("submissions", name), "this name is taken by a baseline. Choose another.")
+        if submission.split not in contract.splits:
+            yield Mistake(("submissions", name, "split"), _unknown("split", submission.split, contract.splits))
+        if contract.predicted_role(submission) not in roles:
+            gold = submission.predicts or "label, reference or spans"
+            yield Mistake(
+                ("submissions", name), f"there is nothing to score it against. Map the {gold} in the contract."
+            )
+    if board := contract.leaderboard:
+        if board.table not in contract.tables:
+            yield Mistake(("leaderboard", "table"), _unknown("table", board.table, contract.tables))
+        if board.split not in contract.splits:
+            yield Mistake(("leaderboard", "split"), _unknown("split", board.split, contract.splits))
+        if len(set(board.scores.values())) < len(board.scores):
+            yield Mistake(("leaderboard", "scores"), "two columns have the same metric. Keep one.")
+    if contract.spbleu and "reference" not in roles:
+        yield Mistake(("spbleu",), "there is nothing to score against. Name the column in columns.reference.")
+
+
+def _unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    return f"there is no {kind} '{name}'. {nearest(name, known)}"

@@ -1,0 +1,72 @@
+"""An audit's scores by split and system, for the report, the summary and the terminal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from corpus_audit.checks.scores.standings import best_floors, contestants
+from corpus_audit.report.audit import Audit
+from corpus_audit.store.records import Figure
+
+_HEADLINE = ("overall", "bleu", "chrf", "spbleu", "style_accuracy", "accuracy", "macro_f1")
+_ORDER = ("floor", "probe", "submission", "ceiling")
+
+
+@dataclass
+class System:
+    """Each of its figures by metric."""
+
+    name: str
+    kind: str
+    scores: dict[str, Figure] = field(default_factory=dict)
+    unleaked: dict[str, Figure] = field(default_factory=dict)
+    gains: dict[str, Figure] = field(default_factory=dict)
+    chances: dict[str, Figure] = field(default_factory=dict)
+    slices: dict[str, dict[str, Figure]] = field(default_factory=dict)
+
+
+@dataclass
+class Scoreboard:
+    split: str
+    systems: list[System]
+    best: dict[str, Figure]
+    entries: dict[str, dict[str, float]]
+
+    @property
+    def headline(self) -> list[str]:
+        """The metrics that tasks rank by, and any that the leaderboard has."""
+        return [metric for metric in self.best if metric in _HEADLINE or metric in self.entries]
+
+    @property
+    def has_contestants(self) -> bool:
+        return bool(self.entries) or any(system.kind == "submission" for system in self.systems)
+
+
+def scoreboards(audit: Audit) -> list[Scoreboard]:
+    return list(_boards(audit))
+
+
+def floors_in_words(audit: Audit) -> str | None:
+    """The best floors of the last split that has any."""
+    for board in reversed(scoreboards(audit)):
+        floors = [f"{metric} {board.best[metric].value:.2f} ({board.best[metric].system})" for metric in board.headline]
+        if floors:
+            return f"With no model, {board.split} gives {', '.join(floors)}."
+    return None
+
+
+def _boards(audit: Audit) -> Iterator[Scoreboard]:
+    for split in (split.name for split in audit.splits):
+        figures = [figure for figure in audit.figures if figure.split == split]
+        by_name, systems = {figure.name: figure for figure in figures}, dict[str, System]()
+        for figure in (figure for figure in figures if figure.of in _ORDER):
+            system = systems.setdefault(figure.system, System(figure.system, str(figure.of)))
+            if figure.slice:
+                system.slices.setdefault(figure.slice, {})[figure.metric] = figure
+                system.unleaked = system.slices.get("unleaked", {})
+                continue
+            system.scores[figure.metric] = figure
+            if gain := by_name.get(f"{figure.name}.gain"):
+                system.gains[figure.metric], system.chances[figure.metric] = gain, by_name[f"{figure.name}.p"]
+        if systems:
+            ordered = sorted(systems.values(), key=lambda system: _ORDER.index(system.kind))
+            yield Scoreboard(split, ordered, best_floors(figures, split), contestants(figures, split, "entry"))

@@ -1,0 +1,24 @@
+"""Pin the owner's own files, which a contract names beside its source."""
+
+import glob
+from pathlib import Path
+
+from corpus_audit.contract.parts import Files
+from corpus_audit.errors import AuditError
+from corpus_audit.sources.hashing import pin_file
+from corpus_audit.sources.listing import in_order
+from corpus_audit.store.records import Attached, Fault
+
+
+def pin_attached(files: Files) -> Attached:
+    """A file that is missing is a fault of what reads it, and stops nothing else."""
+    paths: list[Path] = []
+    try:
+        for pattern in files.patterns:
+            names = [pattern] if Path(pattern).is_file() else glob.glob(pattern, recursive=True)  # noqa: PTH207
+            if not (found := list(filter(Path.is_file, map(Path, in_order(names))))):
+                raise AuditError(f"no file matches '{pattern}'. The path is relative to the contract.")
+            paths += found[:1] if files.lines else [path for path in found if path not in paths]
+        return Attached(files=[(path.name, pin_file(path, path.name)) for path in paths])
+    except AuditError as error:
+        return Attached(fault=Fault(kind="error", message=str(error)))
