@@ -27,7 +27,7 @@ from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.resources.store import STORE
 from corpus_audit.sources.pinning import accepted_before
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Result
+from corpus_audit.store.records import Fault, Result
 
 Materialized = dg.MaterializeResult[None]
 
@@ -141,7 +141,8 @@ class Graph:
             run_steps(plan, steps, partial(fault_of, context))
             judgements = [judge(plan, step) for step in steps if isinstance(step.task, Check)]
             figures = [f for result in map(plan.outcome, steps) if isinstance(result, Result) for f in result.figures]
-            return dg.MaterializeResult(metadata=metadata.of_table(judgements, figures))
+            faults = (metadata.of_fault(fault) for fault in map(plan.outcome, steps) if isinstance(fault, Fault))
+            return dg.MaterializeResult(metadata=metadata.of_table(judgements, figures) | next(faults, {}))
 
         return audit_table
 

@@ -4,6 +4,7 @@ import dagster as dg
 
 from corpus_audit.checks.catalogue import Step, steps_of
 from corpus_audit.checks.kinds import Check
+from corpus_audit.checks.models import PREDICTIONS
 from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
 
@@ -24,7 +25,10 @@ class Keys:
         self.source = dg.AssetKey([group, "source"])
         self.report = dg.AssetKey([group, "report"])
         self.splits = {s: dg.AssetKey([group, "splits", legal]) for s, legal in legal_names(contract.splits).items()}
-        self.tables = {step.table: dg.AssetKey([group, "audit", step.table]) for step in self.steps}
+        models = {
+            PREDICTIONS + name: ["predictions", legal] for name, legal in legal_names(contract.classifiers).items()
+        }
+        self.tables = {s.table: dg.AssetKey([group, *models.get(s.table, ["audit", s.table])]) for s in self.steps}
         self.pin_tag = f"corpus-audit/pin.{group}"
         self.contract_tag = f"corpus-audit/contract.{group}"
         self.job = f"audit_{group}"

@@ -11,6 +11,7 @@ from corpus_audit.checks import (
     delivery,
     expectations,
     floors,
+    models,
     overlap,
     rules,
     similarity,
@@ -23,10 +24,8 @@ from corpus_audit.contract.consistency import Mistake
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import ContractError, listed, nearest
 
-TABLES = tuple(
-    module.TABLE
-    for module in (contents, overlap, similarity, annotations, spans, delivery, batches, floors, rules, expectations)
-)
+_MODULES = (contents, overlap, similarity, annotations, spans, delivery, batches, floors, models, rules, expectations)
+TABLES = tuple(module.TABLE for module in _MODULES)
 """A table comes after those whose results it reads."""
 
 
@@ -55,7 +54,11 @@ def built_in_checks() -> dict[str, Check]:
 def tables_of(contract: Contract) -> list[Table]:
     """The tables that have something to do under this contract, each with all its tasks."""
     tables = [replace(table, tasks=(*table.own_tasks(contract), *table.tasks)) for table in TABLES]
-    return [table for table in tables if any(_splits(contract, task) for task in table.tasks)]
+    return [
+        table
+        for table in (*models.prediction_tables(contract), *tables)
+        if any(_splits(contract, task) for task in table.tasks)
+    ]
 
 
 def steps_of(contract: Contract, only: Collection[str] = ()) -> list[Step]:

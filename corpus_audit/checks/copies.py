@@ -10,19 +10,19 @@ from corpus_audit.store.records import Figure
 MOST_SLICES = 5_000
 
 
-def copies(corpus: Corpus, level: Literal["normalized", "folded"]) -> str:
+def copies(corpus: Corpus, level: Literal["normalized", "folded"], hashes: str = "") -> str:
     """A table of the rows whose text may recur at this level, with fingerprints at this level and the one before.
 
     A cheap hash picks the rows. Two texts that share it by chance have different fingerprints, and never match.
+    `hashes` is a table of seq and code, where the caller has it already.
     """
     levels = ("exact", "normalized") if level == "normalized" else ("normalized", "folded")
-    hashes = corpus.shared(
+    hashes = hashes or corpus.shared(
         f"{level}_hashes", f"select seq, hash({text_key(corpus, level)}) as code from rows where not blank(text)"
     )
     prints = [f"fingerprint({text_key(corpus, name)}) as {name}" for name in levels]
-    for name in dict.fromkeys(["normalized", level]):
-        output = f"fingerprint({name}(coalesce(output, '')))" if corpus.contract.columns.output else "0"
-        prints.append(f"{output} as {name}_output")
+    if corpus.contract.columns.output:
+        prints += [f"fingerprint({name}(coalesce(output, ''))) as {name}_output" for name in {"normalized", level}]
     return corpus.shared(
         f"{level}_copies",
         f"""
@@ -74,7 +74,11 @@ def leaks(table: str, split: Split, key: Sequence[str]) -> str:
 
 def repeat_key(corpus: Corpus, level: str) -> list[str]:
     """What `unique_text` compares rows by."""
-    return [level, f"{level}_output", *corpus.scope("unique_text", "system", "rater")]
+    return [
+        level,
+        *[f"{level}_output"] * bool(corpus.contract.columns.output),
+        *corpus.scope("unique_text", "system", "rater"),
+    ]
 
 
 def duplicate_figure(corpus: Corpus, table: str, split: Split, level: str, key: Sequence[str]) -> Figure:
@@ -83,9 +87,10 @@ def duplicate_figure(corpus: Corpus, table: str, split: Split, level: str, key: 
     return Figure(name=f"duplicates.{level}", split=split.name, value=count)
 
 
-def leakage_figures(corpus: Corpus, table: str, split: Split, level: str, key: Sequence[str]) -> Iterator[Figure]:
+def leakage_figures(corpus: Corpus, split: Split, level: str, leaked: str) -> Iterator[Figure]:
+    """`leaked` is a query for the dialect of each leaked row, and the positions of the splits that have it."""
     earlier = corpus.contract.earlier(split.name)
-    counts = corpus.fetch(f"select dialect, positions, count(*) from ({leaks(table, split, key)}) group by all")
+    counts = corpus.fetch(f"select dialect, positions, count(*) from ({leaked}) group by all")
     slices: dict[str | None, int] = dict.fromkeys([None, *earlier], 0)
     # A dialect may be called as a split is, and no figure is given twice.
     dialects = {name: f"dialect:{name}" if name in earlier else name for name in dialect_counts(corpus, split)}

@@ -1,9 +1,9 @@
 """The splits of one pin in DuckDB: what a check is handed."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
@@ -17,7 +17,9 @@ from corpus_audit.metrics.span_cells import add_span_cells
 from corpus_audit.metrics.text_keys import add_text_keys
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Figure, Manifest, Pin, Snapshot
+from corpus_audit.store.records import Absent, Figure, Manifest, Pin, Result, Snapshot
+
+T = TypeVar("T")
 
 
 class Query(NamedTuple):
@@ -43,6 +45,9 @@ class Corpus:
         self.contract, self.pin, self.database, self.store = contract, pin, database, store
         self.splits = {split.name: split for split in splits}
         self._made: set[str] = set()
+        self._kept: dict[str, Any] = {}
+        self.resources = ExitStack()
+        """What is to be closed with the corpus."""
         add_text_keys(database)
         database.execute(roles.MACROS)
         for split in splits:
@@ -64,6 +69,9 @@ class Corpus:
     def needed_figures(self) -> list[Figure]:
         return figures_of({name: split.record.rows for name, split in self.splits.items()}, self.needed)
 
+    def needed_absent(self) -> list[Absent]:
+        return [absent for each in self.needed if isinstance(each.outcome, Result) for absent in each.outcome.absent]
+
     def has(self, table: str) -> bool:
         return table in self._made
 
@@ -73,6 +81,13 @@ class Corpus:
             self.database.execute(f"create temp table {name} as {sql}")
             self._made.add(name)
         return name
+
+    def kept(self, name: str, make: Callable[[], T]) -> T:
+        """As `shared`, for what is not a table."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        kept: T = self._kept[name]
+        return kept
 
     def scope(self, check: str, *always: str) -> list[str]:
         """The columns within which a check compares rows: the mapped ones of these roles, and those of its `per`."""
@@ -99,7 +114,11 @@ class Corpus:
 @contextmanager
 def open_corpus(contract: Contract, pin: Pin, splits: Sequence[Split], store: Store) -> Iterator[Corpus]:
     with connect(store.scratch) as database:
-        yield Corpus(contract, pin, splits, database, store)
+        corpus = Corpus(contract, pin, splits, database, store)
+        with corpus.resources:
+            # What is kept refers back to the corpus, and may be too large to wait for the garbage collector.
+            corpus.resources.callback(corpus._kept.clear)
+            yield corpus
 
 
 @contextmanager

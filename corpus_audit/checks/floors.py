@@ -5,12 +5,13 @@ from functools import partial
 
 from corpus_audit.checks.corpus import Corpus, Query
 from corpus_audit.checks.kinds import Measure, Measured, SkipError, Table, check, later, measure
+from corpus_audit.checks.models import style_tasks, submitted
 from corpus_audit.checks.roles import Split
 from corpus_audit.checks.scores.standings import best_floors, contestants, ranks
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.scoring import GOLD_ROLES
 from corpus_audit.errors import listed
-from corpus_audit.store.records import Figure, Pin, Result
+from corpus_audit.store.records import Figure, Pin
 
 _MEASURING = "corpus_audit.checks.scores.measuring"
 
@@ -24,7 +25,7 @@ def _has_gold(contract: Contract) -> bool:
     condition="a label, a reference or spans",
     sees=lambda contract, _: contract.leaderboard,
     after=("baselines", "systems", "entries"),
-    after_any=("style",),
+    after_any=("style", "system styles"),
     severity="warn",
     counts="system",
     problem="no better than a guess with no model",
@@ -35,8 +36,7 @@ def floors(corpus: Corpus, split: Split) -> Query:
     """Every submission and leaderboard entry beats the best no-model floor, on each metric that it has."""
     figures, board, findings = corpus.needed_figures(), corpus.contract.leaderboard, []
     if not best_floors(figures, split.name):
-        absent = [a for n in corpus.needed if isinstance(n.outcome, Result) for a in n.outcome.absent]
-        why = next((a.reason for a in absent if a.name == "floors"), "the split has no gold answers")
+        why = next((each.reason for each in corpus.needed_absent() if each.name == "floors"), "the split has no gold")
         raise SkipError(f"{why}, so it has no floors")
     compared: dict[tuple[str, str], int] = {}
     for kind, slice_ in (("submission", None), ("entry", board.slice if board else None)):
@@ -57,7 +57,7 @@ def floors(corpus: Corpus, split: Split) -> Query:
     beside="floors",
     costly=True,
     after=("systems", "entries"),
-    after_any=("style",),
+    after_any=("system styles",),
 )
 def rankings(corpus: Corpus, split: Split) -> Iterator[Measured]:
     for kind, prefix in (("submission", "rank"), ("entry", "leaderboard.rank")):
@@ -69,10 +69,6 @@ def rankings(corpus: Corpus, split: Split) -> Iterator[Measured]:
             base, usual = next((m, other) for m, other in orders.items() if other.keys() == order.keys())
             if moved := [f"{name} from {usual[name]} to {rank}" for name, rank in order.items() if usual[name] != rank]:
                 yield f"In '{split.name}', ranking by {metric} in place of {base} moves {listed(moved, 6, quote='')}."
-
-
-def _submitted(name: str, contract: Contract, pin: Pin) -> object:
-    return contract.submissions[name], pin.submissions[name].hashes()
 
 
 def _board(contract: Contract, pin: Pin) -> object:
@@ -97,8 +93,9 @@ def _scoring(contract: Contract) -> Iterator[Measure]:
             on=submission.split,
             gives="systems",
             after=("baselines",),
-            sees=partial(_submitted, name),
+            sees=partial(submitted, name),
         )
+    yield from style_tasks(contract)
     yield scores(
         name="leaderboard entries",
         function=later("corpus_audit.checks.scores.leaderboard", "entries_against_floors"),

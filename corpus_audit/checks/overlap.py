@@ -130,13 +130,13 @@ def duplicates(corpus: Corpus, split: Split) -> Iterator[Figure]:
 @measure(reach="later", beside="leakage")
 def leaked_texts(corpus: Corpus, split: Split) -> Iterator[Figure]:
     for level, key in _LEVELS.items():
-        yield from leakage_figures(corpus, copies(corpus, "normalized"), split, level, key)
+        yield from leakage_figures(corpus, split, level, leaks(copies(corpus, "normalized"), split, key))
 
 
 @measure(reach="later", needs="group", beside="group_leakage")
 def leaked_groups(corpus: Corpus, split: Split) -> Iterator[Figure]:
     _need_groups(corpus, split)
-    return leakage_figures(corpus, grouped(corpus), split, "group", ["group_id"])
+    return leakage_figures(corpus, split, "group", leaks(grouped(corpus), split, ["group_id"]))
 
 
 @measure(reach="all", needs="label", beside="label_conflicts")

@@ -17,7 +17,18 @@ from corpus_audit.store.home import Store
 from corpus_audit.store.keys import code_digest, digest
 from corpus_audit.store.records import Fault, Result, SplitRecord
 
-APART = ("name", "source", "splits", "notes", "watch", "deliveries", "submissions", "tables", "leaderboard")
+APART = (
+    "name",
+    "source",
+    "splits",
+    "notes",
+    "watch",
+    "deliveries",
+    "submissions",
+    "tables",
+    "leaderboard",
+    "classifiers",
+)
 """Keys of the contract that change only the answers of the tasks that say that they see them."""
 
 
@@ -29,7 +40,12 @@ class Plan:
             raise MissingInputError("The pin is no longer in the store. Materialize `source`.")
         self.contract, self.pin_key, self.pin, self.store = contract, pin_key, pin, store
         self._keys: dict[object, str] = {}
-        if not pin.fault and (contract.submissions.keys() - pin.submissions or contract.tables.keys() - pin.tables):
+        named: list[tuple[Iterable[str], Iterable[str]]] = [
+            (contract.submissions, pin.submissions),
+            (contract.tables, pin.tables),
+            (contract.judges(), pin.models),
+        ]
+        if not pin.fault and any(set(wanted) - set(pinned) for wanted, pinned in named):
             raise MissingInputError("The contract names files that were not pinned. Materialize `source`.")
 
     @cached_property

@@ -1,48 +1,111 @@
-"""Texts that differ only in spelling."""
+"""What exact matching cannot find: texts that differ a little, and texts that have slipped off their groups."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from corpus_audit.checks.copies import copies, duplicate_figure, leakage_figures, leaks, repeat_key, repeats
+from corpus_audit.checks.copies import duplicate_figure, leakage_figures, leaks, repeat_key, repeats
 from corpus_audit.checks.corpus import Corpus, Query, query
 from corpus_audit.checks.kinds import Table, check, measure
 from corpus_audit.checks.roles import Split
 from corpus_audit.store.records import Figure
 
+if TYPE_CHECKING:
+    from corpus_audit.checks.likeness import Likeness
+
+
+def likeness_of(corpus: Corpus) -> "Likeness":
+    from corpus_audit.checks.likeness import Likeness
+
+    return corpus.kept("likeness", lambda: Likeness(corpus))
+
 
 @check(
     sees_earlier=True,
     severity="warn",
-    problem="with an earlier text in another spelling",
+    problem="with nearly the text of an earlier row",
     remedy="Look at the pairs, and remove those that are one text written twice.",
+    options=("max_share", "threshold"),
 )
 def similar_text(corpus: Corpus, split: Split) -> Query:
-    """No text repeats or leaks once case, punctuation, Arabic vowel marks and the spellings of alef, ya and ta marbuta
-    are set aside. Copies that `unique_text` and `leakage` find are not counted again.
+    """No text repeats or leaks in another spelling, or with a few characters changed: once case, punctuation and
+    Arabic spelling variants are set aside, no two share 80% (or `threshold`) of their character 5-grams. Copies that
+    `unique_text` and `leakage` find are not counted again.
     """
-    table, within = copies(corpus, "folded"), corpus.scope("leakage")
+    likeness, within = likeness_of(corpus), corpus.scope("leakage")
+    scope = repeat_key(corpus, "folded")[1:]
     return query(
         f"""
         with leaked as (
-            select seq, partner from ({leaks(table, split, ["folded", *within])})
-            anti join ({leaks(table, split, ["normalized", *within])}) using (seq)
+            select distinct on (seq) seq, partner, similarity, 'split' as place from {likeness.near(within)}
+            anti join ({leaks(likeness.copies, split, ["normalized", *within])}) using (seq)
+            where position = $position and partner_position < position order by seq, similarity desc, partner
         ),
         repeated as (
-            select seq, partner from ({repeats(table, split, repeat_key(corpus, "folded"))})
-            anti join ({repeats(table, split, repeat_key(corpus, "normalized"))}) using (seq)
+            select seq, partner, similarity, 'row' from {likeness.near(scope)}
+            anti join ({repeats(likeness.copies, split, repeat_key(corpus, "normalized"))}) using (seq)
+            where position = $position and partner_position = position
         )
-        select *, 'the text is in an earlier split, in another spelling' as reason from leaked
-        union all
-        select *, 'the text is in an earlier row, in another spelling' from repeated anti join leaked using (seq)
-        """
+        select seq, partner, printf('nearly the same text is in an earlier %s (similarity %.2f)',
+                                    place, floor(100 * similarity + 1e-9) / 100) as reason
+        from (from leaked union all from repeated anti join leaked using (seq))
+        """,
+        position=split.position,
+    )
+
+
+@check(
+    needs="group dialect",
+    problem="shifted off their groups",
+    remedy="Put each run back on its ids, and write the text that was lost. `corpus-audit fix` proposes the file.",
+)
+def alignment(corpus: Corpus, split: Split) -> Query:
+    """Where a group has a rendering in each of several dialects, no run of texts has slipped onto the ids of its
+    neighbours, as happens when a cell is deleted in a spreadsheet.
+    """
+    judged, shifts = likeness_of(corpus).shifts(split)
+    return query(
+        f"""
+        select shift.seq, shift.place as partner, own.group_id as value, place.group_id as suggestion,
+               printf('the text belongs %d row%s further %s, like all %d %s rows from %s %d on (offset %+d)%s',
+                      abs("offset"), if(abs("offset") = 1, '', 's'), if("offset" > 0, 'down', 'up'),
+                      count(*) over (partition by shift.first), shift.dialect, start.unit, start.line, "offset",
+                      $doubt) as reason
+        from {shifts} shift join {split.view} own on own.seq = shift.seq
+        join {split.view} start on start.seq = shift.first left join {split.view} place on place.seq = shift.place
+        """,
+        doubt="; with only two dialects, it may be the other that has moved" * (len(judged) == 2),
     )
 
 
 @measure(sees_earlier=True, beside="similar_text", costly=True)
-def folded_copies(corpus: Corpus, split: Split) -> Iterator[Figure]:
-    table = copies(corpus, "folded")
-    yield duplicate_figure(corpus, table, split, "folded", ["folded"])
+def similar_copies(corpus: Corpus, split: Split) -> Iterator[Figure]:
+    likeness = likeness_of(corpus)
+    yield duplicate_figure(corpus, likeness.copies, split, "folded", ["folded"])
+    near = likeness.near(corpus.scope("", "system", "rater"))
+    [(count,)] = corpus.fetch(
+        f"select count(*) from {near} where position = $n and partner_position = $n", n=split.position
+    )
+    yield Figure(name="duplicates.near", split=split.name, value=count)
     if split.position:
-        yield from leakage_figures(corpus, table, split, "folded", ["folded"])
+        yield from leakage_figures(corpus, split, "folded", leaks(likeness.copies, split, ["folded"]))
+        leaked = f"""
+            select dialect, list_sort(list(partner_position)) as positions
+            from {likeness.near([])} near join {split.view} using (seq) where partner_position < near.position
+            group by seq, dialect
+        """
+        yield from leakage_figures(corpus, split, "near", leaked)
 
 
-TABLE = Table("similarity", "Texts that repeat or leak in another spelling.", (similar_text, folded_copies))
+@measure(needs="group dialect", beside="alignment", costly=True)
+def misaligned_rows(corpus: Corpus, split: Split) -> Iterator[Figure]:
+    judged, shifts = likeness_of(corpus).shifts(split)
+    counts = dict.fromkeys(judged, 0) | dict(corpus.fetch(f"select dialect, count(*) from {shifts} group by all"))
+    for dialect, count in {None: sum(counts.values()), **counts}.items():
+        yield Figure(name="misaligned_rows", split=split.name, slice=dialect, value=count)
+
+
+TABLE = Table(
+    "similarity",
+    "Texts that nearly repeat or leak, and runs of rows that are shifted against their groups.",
+    (similar_text, alignment, similar_copies, misaligned_rows),
+)

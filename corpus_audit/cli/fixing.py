@@ -58,6 +58,8 @@ def fix(
     )
     for reason, count in repairs.refused.items():
         screen.print(f"Not made: {counted(count, 'change')}, because {one_line(reason)}.", style="yellow")
+    for file in repairs.proposals:
+        screen.print(f"Shifted rows are left as they are. {file} proposes their ids; look it over before you use it.")
     screen.print("\nWhat remains in the copy:\n")
     show_audit(screen, result.report)
     show_files(result.files)

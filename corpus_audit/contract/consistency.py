@@ -20,6 +20,13 @@ def inconsistencies(contract: Contract) -> Iterator[Mistake]:
     if not (contract.source or (contract.watch and contract.watch.inbox)):
         yield Mistake(("source",), NEEDED)
     yield from _of_scores(contract)
+    for name in contract.classifiers:
+        if name in RESERVED_SYSTEMS or name in contract.submissions:
+            yield Mistake(("classifiers", name), "this name is taken by a baseline or a submission. Choose another.")
+        if not contract.columns.label:
+            yield Mistake(("classifiers", name), "it has no labels to agree with. Name the column in columns.label.")
+    if len(contract.classifiers) > len(contract.judges()) + 1:
+        yield Mistake(("classifiers",), "two probes would give the same answers. Keep one.")
 
 
 def _of_scores(contract: Contract) -> Iterator[Mistake]:

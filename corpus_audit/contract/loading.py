@@ -73,6 +73,11 @@ def _anchored(contract: Contract, base: Path) -> Contract:
     for key in ("submissions", "tables"):
         if attached := getattr(contract, key):
             changed[key] = {name: _under(files, base) for name, files in attached.items()}
+    for name in contract.judges():
+        classifier = contract.classifiers[name]
+        if classifier.model.startswith((".", "/", "~")) or (base / classifier.model).is_dir():
+            local = classifier.model_copy(update={"model": absolute(classifier.model, base)})
+            changed["classifiers"] = changed.get("classifiers", contract.classifiers) | {name: local}
     if contract.spbleu not in (None, FLORES):
         changed["spbleu"] = absolute(str(contract.spbleu), base)
     return contract.model_copy(update=changed)

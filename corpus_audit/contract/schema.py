@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from corpus_audit.contract.classifiers import Classifier
 from corpus_audit.contract.parts import Files, Part, Parts
 from corpus_audit.contract.scoring import GOLD_ROLES, GoldRole, Leaderboard, Submission
 from corpus_audit.contract.sections import Name, Names, Section, Value, as_list
@@ -75,6 +76,10 @@ class CheckSettings(Section):
     """For `stray_files`: files or globs that no split needs to claim."""
     allow: Names = []
     """For `licence`: the licence ids that are acceptable."""
+    threshold: Annotated[float, Field(ge=0.5, le=1)] = 0.8
+    """For `similar_text`: the least Jaccard similarity of two near copies."""
+    gap: Annotated[float, Field(gt=0, le=100)] = 15
+    """For `judge`: how many points more than with the source labels a classifier may agree with the references."""
     seconds: Annotated[float, Field(gt=0, le=86_400)] = 60
     """For a rule: its time limit on each split."""
 
@@ -119,6 +124,8 @@ class Contract(Section):
     """Great Expectations expectations, each a check under its key."""
     rules: dict[Name, Name] = {}
     """SQL that selects the offending rows from `rows`, each a check under its key."""
+    classifiers: dict[Name, Classifier] = {}
+    """Models that label the texts, each under its key."""
     submissions: dict[Name, Submission] = {}
     """Systems' predictions, each scored under its key."""
     spbleu: Name | None = None
@@ -166,6 +173,10 @@ class Contract(Section):
         roles = self.roles()
         by_column = (role for role in GOLD_ROLES if submission.column in roles.get(role, []))
         return submission.predicts or next(by_column, None) or next((r for r in GOLD_ROLES if r in roles), "label")
+
+    def judges(self) -> list[str]:
+        """The pretrained classifiers."""
+        return [name for name, classifier in self.classifiers.items() if not classifier.is_probe]
 
     def parts(self) -> Iterator[Part]:
         for parts in self.splits.values():

@@ -47,3 +47,16 @@ class LabelScorer:
 
     def scores(self, sums: Array) -> dict[str, Array]:
         return dict(zip(self.signatures, Classes.pooled_and_macro_f1(sums), strict=True))
+
+
+class ShareScorer:
+    """The percent of rows of which something is true."""
+
+    def __init__(self, metric: str, signature: str) -> None:
+        self.signatures = {metric: signature}
+
+    def statistics(self, hits: pa.Array) -> Array:
+        return np.column_stack([hits.to_numpy(zero_copy_only=False), np.ones(len(hits))])
+
+    def scores(self, sums: Array) -> dict[str, Array]:
+        return dict.fromkeys(self.signatures, 100 * sums[:, 0] / sums[:, 1])

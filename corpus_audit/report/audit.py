@@ -43,6 +43,8 @@ class Audit(Record):
     notes: list[str]
     splits: list[AuditedSplit]
     files: list[AuditedFile]
+    models: dict[str, dict[str, str | None]]
+    """The name and commit of each pretrained classifier."""
     checks: list[Judgement]
     figures: list[Figure]
     absent: list[Absent]
@@ -124,6 +126,7 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
             for source, snapshot in plan.pin.snapshots.items()
             for name, file in snapshot.files.items()
         ],
+        models={name: {"model": m.name, "commit": m.commit} for name, m in plan.pin.models.items()},
         checks=checks,
         figures=figures_of({split.name: split.rows for split in splits}, done),
         absent=[absent for result in results for absent in result.absent],

@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import NamedTuple
 
 from corpus_audit.report.escaping import direction, printable
@@ -30,6 +31,10 @@ def with_span(text: str, start: int, end: int) -> Marked:
 
 def with_difference(text: str, other: str) -> Marked:
     """The words of a text that the other lacks are marked, if the two are alike. Whole words keep Arabic joined."""
+    # Of two long texts, the part where they begin to differ.
+    same = next((at for at, (a, b) in enumerate(zip_longest(text, other)) if a != b), 0)
+    if same > LONGEST - _CONTEXT:
+        text, other = ("…" + each[same - _CONTEXT :] for each in (text, other))
     words, others = (re.findall(r"\s+|\S+", _cut(each)) for each in (text, other))
     if SequenceMatcher(None, _cut(text), _cut(other), autojunk=False).quick_ratio() < 0.75:
         return plain(text)

@@ -31,6 +31,7 @@ def for_others(audit: Audit) -> Audit:
             "source": "",
             "notes": [],
             "absent": [],
+            "models": {},
             "files": [],
             "problems": [problem for problem in audit.problems if problem.kind == "unreadable"],
             "splits": [split.model_copy(update={"files": []}) for split in audit.splits],

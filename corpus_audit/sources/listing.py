@@ -31,7 +31,7 @@ _OTHER_DATA = {".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst", ".c
 _PAPERWORK = re.compile(
     r"(readme|licen[cs]e|copying|notice|citation|changelog|requirements)([-_. ].*)?\.txt"
     r"|(dataset_infos?|dataset_dict|dataset-metadata|state|config|croissant)\.json"
-    r"|audit\.json|junit\.xml|findings\.xlsx|findings-.*\.csv|corpus-audit-changes\.csv",
+    r"|audit\.json|junit\.xml|findings\.xlsx|findings-.*\.csv|corpus-audit-(changes|realigned-.*)\.csv",
     re.IGNORECASE,
 )
 

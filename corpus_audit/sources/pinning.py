@@ -15,6 +15,7 @@ from corpus_audit.sources.card import CARD, read_card
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.hashing import pin_file
 from corpus_audit.sources.listing import Listing, is_data, matching
+from corpus_audit.sources.models import pin_model
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Batch, Card, Fault, Pin, Snapshot
@@ -90,6 +91,7 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
         batches=accepted_before(contract, store, revision),
         submissions={name: pin_attached(files) for name, files in contract.submissions.items()},
         tables={name: pin_attached(files) for name, files in contract.tables.items()},
+        models={name: pin_model(contract.classifiers[name]) for name in contract.judges()},
         spbleu=pin_file(model, model.name).sha256 if model.is_absolute() and model.is_file() else "",
     )
 

@@ -30,6 +30,7 @@ class Store:
         self.audits = Shelf(self.home / "audits", Manifest, self.scratch)
         self.unpacked = self.home / "unpacked"
         self.ledgers = self.home / "ledgers"
+        self.predictions = self.home / "predictions"
         self.workers = Workers(self.home / "workers")
         self._claim()
 

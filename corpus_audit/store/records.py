@@ -81,6 +81,18 @@ class Attached(Record):
         return self.fault or [(name, file.sha256) for name, file in self.files]
 
 
+class Model(Record):
+    """A pretrained classifier."""
+
+    name: str
+    commit: str | None = None
+    """For a local folder, a hash of its files."""
+    stamp: str = ""
+    """Of a local folder."""
+    labels: list[str] = []
+    fault: Fault | None = None
+
+
 class Batch(Record):
     name: str
     audit: str
@@ -97,6 +109,7 @@ class Pin(Record):
     """The earlier accepted ones."""
     submissions: dict[str, Attached] = {}
     tables: dict[str, Attached] = {}
+    models: dict[str, Model] = {}
     spbleu: str = ""
     """The hash of a local SentencePiece model."""
     fault: Fault | None = None

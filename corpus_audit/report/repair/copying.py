@@ -19,6 +19,7 @@ from corpus_audit.readers.formats import declared_format
 from corpus_audit.report.repair.choosing import LeakSide, choose_changes
 from corpus_audit.report.repair.columnar import edit_columnar
 from corpus_audit.report.repair.edits import Anchor, CannotEditError, Edit
+from corpus_audit.report.repair.realigning import propose_realigned
 from corpus_audit.report.repair.text_files import Job, edit_text
 from corpus_audit.report.repair.workbooks import edit_workbook
 from corpus_audit.report.spreadsheets import write_csv
@@ -35,6 +36,8 @@ class Repairs:
     """How many changes of each kind: re-anchor and drop."""
     refused: dict[str, int]
     """How many could not be made, by the reason."""
+    proposals: list[str]
+    """The files that propose a realignment."""
 
 
 def refuse_folder(out: Path, source: str) -> None:
@@ -61,6 +64,7 @@ def write_repaired(plan: Plan, out: Path, drop_duplicates: bool, drop_leaked: Le
         # Asking for the files once more proves that none changed while it was copied.
         for inputs in plan.inputs.values():
             list(inputs.requests(plan.store, corpus.database))
+        proposals = propose_realigned(corpus, folder)
         refusals = pa.array([edit.refused for edit in edits], pa.string())
         _write_log(corpus.database, changes.append_column("refused", refusals), folder / LOG_FILE)
         if out.exists():
@@ -68,7 +72,8 @@ def write_repaired(plan: Plan, out: Path, drop_duplicates: bool, drop_leaked: Le
         folder.rename(out)
     kinds = changes["change"].to_pylist()
     made = Counter(kind for kind, edit in zip(kinds, edits, strict=True) if not edit.refused)
-    return Repairs({kind: made[kind] for kind in ("re-anchor", "drop")}, Counter(e.refused for e in edits if e.refused))
+    refused = Counter(edit.refused for edit in edits if edit.refused)
+    return Repairs({kind: made[kind] for kind in ("re-anchor", "drop")}, refused, proposals)
 
 
 def _edits(plan: Plan, changes: pa.Table) -> tuple[list[Edit], dict[tuple[str, int], list[Edit]]]:

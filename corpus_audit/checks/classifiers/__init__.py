@@ -1,0 +1,1 @@
+"""Pretrained judges and the probe. Their libraries load only when one is used."""

@@ -1,0 +1,42 @@
+"""Pin a pretrained model: a commit on the Hub, or the hash of a local folder."""
+
+import json
+import logging
+from pathlib import Path
+
+from corpus_audit.contract.classifiers import Classifier
+from corpus_audit.sources.folder import tree_stamp
+from corpus_audit.sources.hashing import pin_file
+from corpus_audit.sources.listing import is_litter
+from corpus_audit.store.keys import digest
+from corpus_audit.store.records import Fault, Model
+
+
+def pin_model(classifier: Classifier) -> Model:
+    """Only its settings are fetched here. A model that is not there is a fault of its own checks."""
+    folder = Path(classifier.model)
+    try:
+        if folder.is_absolute():
+            config, stamp = folder / "config.json", tree_stamp(folder)
+            files = sorted(path for path in folder.iterdir() if path.is_file() and not is_litter(path.name))
+            commit = digest([(path.name, pin_file(path, path.name).sha256) for path in files])
+        else:
+            config, stamp = _hub_config(classifier), ""
+            commit = config.parent.name
+        settings = json.loads(config.read_bytes())
+        labels = settings.get("id2label") or {n: f"LABEL_{n}" for n in range(settings.get("num_labels", 2))}
+        return Model(name=classifier.model, commit=commit, stamp=stamp, labels=list(map(str, labels.values())))
+    except Exception as error:  # The Hub client raises its own errors, its HTTP library's and the system's.
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        remedy = "Give a Hub id, or a folder that holds config.json, and check the network and HF_TOKEN."
+        message = f"the model {classifier.model} cannot be loaded: {cause} {remedy}"
+        return Model(name=classifier.model, fault=Fault(kind="error", message=message))
+
+
+def _hub_config(classifier: Classifier) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    with disable_progress_bars():
+        return Path(hf_hub_download(classifier.model, "config.json", revision=classifier.revision))

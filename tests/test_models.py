@@ -1,0 +1,140 @@
+import os
+import random
+
+import pytest
+from support.deliveries import texts
+
+from corpus_audit.checks.classifiers import predictions
+from corpus_audit.metrics import inference
+
+SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+SWAP = {
+    "columns": {"id": "id", "text": "text", "reference": "ref", "label": "y"},
+    "target_label": {"Positive": "Negative", "Negative": "Positive"},
+}
+
+
+@pytest.fixture(scope="module")
+def keyword_model(tmp_path_factory):
+    """A real BERT with no layers, set by hand to read only the first word: good, bad, or anything else as neutral."""
+    import torch
+    import transformers
+
+    folder, words = tmp_path_factory.mktemp("model"), ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "bad"]
+    tokenizer = transformers.BertTokenizer(vocab={word: index for index, word in enumerate(words)})
+    tokenizer.backend_tokenizer.post_processor = None
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer.backend_tokenizer, pad_token="[PAD]")
+    labels = dict(enumerate(["POSITIVE", "NEGATIVE", "NEUTRAL"]))
+    sizes = {"hidden_size": 3, "num_hidden_layers": 0, "num_attention_heads": 1, "max_position_embeddings": 8}
+    model = transformers.BertForSequenceClassification(transformers.BertConfig(vocab_size=7, id2label=labels, **sizes))
+    with torch.no_grad():
+        model.bert.embeddings.word_embeddings.weight[:] = 10 * torch.eye(3)[[2, 2, 2, 2, 2, 0, 1]]
+        model.bert.pooler.dense.weight[:] = model.classifier.weight[:] = torch.eye(3)
+    for part in (tokenizer, model):
+        part.save_pretrained(folder)
+    return str(folder)
+
+
+def swaps(*firsts):
+    """Every source is labelled Positive, and every reference is plainly negative."""
+    sources = [f"{first} {number}" for number, first in enumerate(firsts)]
+    count = len(sources)
+    return {"dev.csv": texts(*sources, id=range(count), ref=[f"bad {n}" for n in range(count)], y=["Positive"] * count)}
+
+
+def test_a_circular_judge_and_style_accuracy(work, keyword_model):
+    files = swaps(*["good"] * 10, *["bad"] * 4, *["fine"] * 5, "good " * 20)
+    work.write({"team.csv": [{"id": n, "out": "bad" if n else ""} for n in range(20)]}, ".")
+    submissions = {"team": {"split": "dev", "files": "team.csv"}}
+    found = work.audit(files, classifiers={"j": {"model": keyword_model}}, submissions=submissions, **SWAP)
+    names = ("j.text_agreement", "j.reference_agreement", "j.other_class", "j.cut_texts", "copy.style_accuracy")
+    assert [found.figure(name, "dev") for name in names] == [55, 100, 5, 1, 20]
+    assert found.figure("team.style_accuracy.gain", "dev", "copy") == 75
+    assert found.found("judge", "reason") == [
+        "it agrees with 100.00% of the references, and with 55.00% of the source labels"
+    ]
+    assert len(found.result.report.models["j"]["commit"]) == 32
+    fair = work.audit(swaps(*["good"] * 18, "bad"), "judge", classifiers={"j": {"model": keyword_model}}, **SWAP)
+    assert fair.status("judge", "dev") == "pass"
+
+
+def test_only_new_texts_are_classified_and_a_broken_run_resumes(work, keyword_model, monkeypatch):
+    seen, classify = [], inference.Pretrained.classify
+
+    def counting(model, batch):
+        if len(seen) == 8 and not hasattr(counting, "broke"):
+            counting.broke = True
+            raise MemoryError
+        seen.extend(batch)
+        return classify(model, batch)
+
+    monkeypatch.setattr(inference.Pretrained, "classify", counting)
+    monkeypatch.setattr(predictions, "TEXTS_PER_FILE", 4)
+    verdicts = [
+        work.audit(swaps(*["good"] * count), "judge", classifiers={"j": {"model": keyword_model}}, **SWAP).verdict
+        for count in (10, 10, 11)
+    ]
+    assert verdicts == ["error", "pass", "pass"]
+    assert len(seen) == len(set(seen)) == 22
+
+
+@pytest.mark.parametrize(
+    ("classifier", "message"),
+    [
+        ({"model": "./nowhere"}, "cannot be loaded"),
+        (
+            {"labels": {"POSITIVE": "up"}},
+            "'POSITIVE', 'NEGATIVE', 'NEUTRAL', cannot be matched to the data's, 'Positive', 'Negative'",
+        ),
+        ({}, 'pip install ".[models]"'),
+    ],
+)
+def test_a_model_that_cannot_be_used_spoils_only_its_own_checks(work, keyword_model, monkeypatch, classifier, message):
+    monkeypatch.setattr(inference, "find_spec", lambda _: None)
+    found = work.audit(swaps("good", "bad"), classifiers={"j": {"model": keyword_model} | classifier}, **SWAP)
+    assert [key for key, check in found.checks.items() if check.status == "error"] == [("judge", "dev")]
+    assert message in found.checks["judge", "dev"].message
+    assert ("copy.bleu", "dev", None) in found.figures
+
+
+def test_a_hub_model_gives_the_labels_of_the_pipeline(work):
+    import transformers
+
+    try:
+        pipeline = transformers.pipeline("text-classification", SST2)
+    except OSError:
+        assert not os.environ.get("CI")
+        pytest.skip("DistilBERT cannot be downloaded")
+    chance, words = random.Random(0), ["the room", "was", "not", "lovely", "awful", "but", "cheap", "and", "late"]
+    reviews = [" ".join(chance.choices(words, k=size)) for size in [*range(1, 30), 700]]
+    labels = [answer["label"].lower() for answer in pipeline(reviews, truncation=True)]
+    columns = {"text": "text", "label": "y"}
+    found = work.audit(
+        {"a.csv": texts(*reviews, y=labels)}, "readable,models", columns=columns, classifiers={"j": {"model": SST2}}
+    )
+    assert (set(labels), found.figure("j.text_agreement", "a")) == ({"positive", "negative"}, 100)
+    assert (found.figure("j.cut_texts", "a"), len(found.result.report.models["j"]["commit"])) == (1, 40)
+
+
+def test_the_probe_finds_flipped_labels_though_their_texts_repeat(work):
+    chance = random.Random(0)
+    words = {"pos": ["ممتاز", "رائع", "نظيف", "جميل"], "neg": ["سيء", "وسخ", "زفت", "مزعج"]}
+    labels = chance.choices(list(words), k=300)
+    rows = texts(*(" ".join([*chance.choices(words[y], k=3), f"{chance.random():.6f}"]) for y in labels), y=labels)
+    for row in rows[:3]:
+        row["y"] = "pos" if row["y"] == "neg" else "neg"
+    files = {"train.csv": rows[:240] + [rows[0]] * 4, "test.csv": rows[240:]}
+    found = work.audit(files, columns={"text": "text", "label": "y"}, classifiers={"probe": {"model": "char-ngram"}})
+    assert sorted(found.found("label_errors", "line")) == [2, 3, 4, 242, 243, 244, 245]
+    assert found.figure("probe.accuracy", "test", "unleaked") == 100
+
+
+def test_the_probe_blames_no_label_where_the_texts_tell_nothing(work):
+    chance = random.Random(0)
+    rows = texts(*(f"{chance.random():.9f}" for _ in range(300)), y=chance.choices("ab", [9, 1], k=300))
+    settings = {"columns": {"text": "text", "label": "y"}, "classifiers": {"probe": {"model": "char-ngram"}}}
+    assert work.audit({"a.csv": rows}, "label_errors", **settings).status("label_errors", "a") == "pass"
+    assert (
+        "needs 20 labelled rows"
+        in work.audit({"a.csv": rows[:5]}, "label_errors", **settings).checks["label_errors", "a"].message
+    )
