@@ -31,8 +31,12 @@ def listed(names: Iterable[str], most: int = 20, quote: str = "'") -> str:
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
+def close_match(name: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(name.lower(), known, n=1)), None)
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known name most like this one, or else all of them."""
     known = list(known)
-    close = difflib.get_close_matches(name.lower(), known, n=1)
-    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {listed(known, 40)}."
+    close = close_match(name, known)
+    return f"Did you mean '{close}'?" if close else f"Choose from: {listed(known, 40)}."

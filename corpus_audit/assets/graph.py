@@ -128,7 +128,9 @@ class Graph:
 
         readers = [step for step in keys.steps if step.table == table.name and (step.task.after or step.task.after_any)]
         upstream = [step for step in keys.steps if step.table != table.name and any(r.reads(step) for r in readers)]
-        deps = dict.fromkeys([*keys.splits.values(), *(keys.tables[step.table] for step in upstream)])
+        deps = dict.fromkeys(
+            [*(keys.splits.values() or [keys.source]), *(keys.tables[step.table] for step in upstream)]
+        )
 
         @self._asset(keys.tables[table.name], table.description, deps, "duckdb")
         def audit_table(context: dg.AssetExecutionContext) -> Materialized:

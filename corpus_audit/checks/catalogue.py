@@ -7,24 +7,30 @@ from typing import NamedTuple
 from corpus_audit.checks import (
     annotations,
     batches,
+    claims,
     contents,
     delivery,
     expectations,
     floors,
     models,
     overlap,
+    raters,
     rules,
     similarity,
     spans,
 )
 from corpus_audit.checks.expectations import expectation_mistake
 from corpus_audit.checks.kinds import Check, Measure, Table, Task
-from corpus_audit.checks.rules import rule_mistake
-from corpus_audit.contract.consistency import Mistake
+from corpus_audit.checks.sandbox import sql_mistake
+from corpus_audit.contract.consistency import Mistake, Place
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import ContractError, listed, nearest
+from corpus_audit.metrics.printed import number
 
-_MODULES = (contents, overlap, similarity, annotations, spans, delivery, batches, floors, models, rules, expectations)
+_MODULES = (
+    *(contents, overlap, similarity, annotations, spans, delivery, batches),
+    *(floors, models, raters, rules, expectations, claims),
+)
 TABLES = tuple(module.TABLE for module in _MODULES)
 """A table comes after those whose results it reads."""
 
@@ -44,7 +50,8 @@ class Step(NamedTuple):
         """Whether it builds on the other's result. A step on one split reads none of another split's."""
         wanted = (*self.task.after, *self.task.after_any)
         is_near = None in (self.split, other.split) or self.split == other.split
-        return is_near and (other.task.gives in wanted or ("*" in wanted and other.table != self.table))
+        every = "every check" if isinstance(other.task, Check) else "every figure"
+        return is_near and (other.task.gives in wanted or (every in wanted and other.table != self.table))
 
 
 def built_in_checks() -> dict[str, Check]:
@@ -89,7 +96,9 @@ def check_selection(contract: Contract, only: Collection[str]) -> None:
         if name not in known:
             raise ContractError(f"--only: there is no check or table '{name}'. {nearest(name, known)}")
     steps = steps_of(contract, only)
-    if only and not any(isinstance(step.task, Check) and not is_off(contract, step.task.name) for step in steps):
+    if only and not any(
+        step.table in only or isinstance(step.task, Check) for step in steps if not is_off(contract, step.task.name)
+    ):
         raise ContractError(
             f"--only: the contract calls for none of {listed(only)}, so nothing would be checked. "
             "`corpus-audit checks NAME` says what a check needs."
@@ -97,7 +106,7 @@ def check_selection(contract: Contract, only: Collection[str]) -> None:
 
 
 def review(contract: Contract) -> Iterator[Mistake]:
-    """The mistakes in a contract's `checks` and `rules`, and in the names of its expectations."""
+    """The mistakes in a contract's `checks` and SQL, and in the names of its expectations."""
     checks = built_in_checks()
     taken = {*checks, *(table.name for table in TABLES)}
     for section, names in (("rules", contract.rules), ("expectations", contract.expectations)):
@@ -105,9 +114,15 @@ def review(contract: Contract) -> Iterator[Mistake]:
             if name in taken or "," in name:
                 yield Mistake((section, name), "this name has a comma, or is taken by another check. Choose another.")
             taken.add(name)
-    for name, sql in contract.rules.items():
-        if problem := rule_mistake(sql):
-            yield Mistake(("rules", name), problem)
+    queries: dict[Place, str | None] = {("rules", name): sql for name, sql in contract.rules.items()}
+    queries |= {("claims", index, "sql"): claim.sql for index, claim in enumerate(contract.claims)}
+    for place, sql in queries.items():
+        if sql and (problem := sql_mistake(sql)):
+            yield Mistake(place, problem)
+    for index, claim in enumerate(contract.claims):
+        for key in ("at_most", "at_least"):
+            if getattr(claim, key) is not None and number(getattr(claim, key)) is None:
+                yield Mistake(("claims", index, key), "a bound must be a number.")
     checks |= {task.name: task for table in tables_of(contract) for task in table.tasks if isinstance(task, Check)}
     for name, settings in contract.checks.items():
         if name not in checks:

@@ -20,6 +20,7 @@ from corpus_audit.store.home import Store
 from corpus_audit.store.records import Absent, Figure, Manifest, Pin, Result, Snapshot
 
 T = TypeVar("T")
+_NO_ROWS = "select '' split, 0 row_no, '' file, '' sheet, '' unit, 0 line, '' id, '' as text limit 0"
 
 
 class Query(NamedTuple):
@@ -52,8 +53,7 @@ class Corpus:
         database.execute(roles.MACROS)
         for split in splits:
             database.execute(f"create view {split.view} as {split.role_query()}")
-        if splits:
-            database.execute("create view rows as " + " union all ".join(f"from {split.view}" for split in splits))
+        database.execute(f"create view rows as {' union all '.join(f'from {s.view}' for s in splits) or _NO_ROWS}")
 
     @property
     def source(self) -> Snapshot:

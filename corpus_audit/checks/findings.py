@@ -59,7 +59,7 @@ def store_findings(corpus: Corpus, found: Query, split: Split | None, folder: Pa
             order by mild is true, item, seq, span_no, given_no
         ) to {literal(str(path))} (format parquet, compression lz4)
         """,
-        {"names": list(corpus.contract.splits), "split": split and split.name},
+        {"names": list(corpus.contract.splits) or [""], "split": split and split.name},
     )
     corpus.database.execute("drop table flagged")
     rows = sum(s.record.rows for s in ([split] if split else corpus.splits.values()))
@@ -85,7 +85,7 @@ def located(corpus: Corpus, files: Sequence[tuple[str, Path]], limit: int | None
     columns = "split, row_no, file, sheet, unit, line, id, text" + ", over_text" * bool(corpus.contract.spans)
     places = f"select {columns} from rows semi join wanted using (split, row_no)"
     wanted = "select split, row_no from found union select partner_split, partner_row_no from found"
-    if limit and limit * len(files) <= _NAMED_ROWS:
+    if corpus.splits and limit and limit * len(files) <= _NAMED_ROWS:
         # Naming the few rows lets DuckDB pass over most of each Parquet file.
         named = corpus.fetch(
             f"""
@@ -99,8 +99,8 @@ def located(corpus: Corpus, files: Sequence[tuple[str, Path]], limit: int | None
         )
     return f"""
         with found as materialized ({stored(files, limit)}), wanted as ({wanted}), places as materialized ({places})
-        select check_name, result_no, finding_no, found.split, coalesce(own.file, found.file) as file, own.sheet,
-               coalesce(own.unit, found.unit) as unit, coalesce(own.line, found.line) as line, own.id,
+        select check_name, result_no, finding_no, found.split, coalesce(found.file, own.file) as file, own.sheet,
+               coalesce(own.unit, found.unit) as unit, coalesce(found.line, own.line) as line, own.id,
                reason, value, suggestion,
                {"if(span_no is null, own.text, own.over_text)" if corpus.contract.spans else "own.text"} as text,
                partner_split, other.file as partner_file, other.sheet as partner_sheet, other.unit as partner_unit,

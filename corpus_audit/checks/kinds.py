@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from corpus_audit.contract.schema import Contract, Severity
-from corpus_audit.store.records import Absent, Figure, Pin
+from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.sections import Severity
+from corpus_audit.store.records import Absent, ClaimResult, Figure, Pin
 
 if TYPE_CHECKING:
     from corpus_audit.checks.corpus import Query
 
 Reach = Literal["each", "later", "all"]
 """Each split alone; each but the first, against those before it; or all splits at once."""
-Measured = Figure | Absent | str
+Measured = Figure | Absent | ClaimResult | str
 """A text is a note for whoever reads the audit."""
 
 
@@ -42,6 +43,8 @@ class Task:
     """It reads the list of files or the card."""
     sees: Callable[[Contract, Pin], object] = lambda *_: None
     """What it reads of the pin and of the keys in `plan.APART`, beside the splits."""
+    without_splits: bool = False
+    """It runs under a contract that has only tables, too."""
     on: str | None = None
     """The one split that it runs on."""
     gives: str = ""
@@ -49,7 +52,7 @@ class Task:
     after: tuple[str, ...] = ()
     """The results that it reads, as `corpus.needed`. A fault in one is its own."""
     after_any: tuple[str, ...] = ()
-    """Those that it can do without. * stands for all."""
+    """Those that it can do without. `every figure` and `every check` stand for those of all other tables."""
 
     def splits(self, contract: Contract) -> list[str | None]:
         """The splits that it runs on; None stands for all at once."""
@@ -58,6 +61,8 @@ class Task:
         names: list[str | None] = [
             name for name, parts in contract.splits.items() if not self.only_blind or any(part.blind for part in parts)
         ]
+        if not (contract.splits or self.without_splits):
+            return []
         if self.on:
             return [self.on]
         return [None] if self.reach == "all" else names[self.reach == "later" :]

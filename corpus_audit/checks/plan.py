@@ -18,16 +18,8 @@ from corpus_audit.store.keys import code_digest, digest
 from corpus_audit.store.records import Fault, Result, SplitRecord
 
 APART = (
-    "name",
-    "source",
-    "splits",
-    "notes",
-    "watch",
-    "deliveries",
-    "submissions",
-    "tables",
-    "leaderboard",
-    "classifiers",
+    *("name", "source", "splits", "notes", "watch", "deliveries"),
+    *("submissions", "tables", "leaderboard", "classifiers", "claims"),
 )
 """Keys of the contract that change only the answers of the tasks that say that they see them."""
 

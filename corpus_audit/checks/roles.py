@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpus_audit.contract.schema import Contract
-from corpus_audit.readers.splits import REJECTS, ROWS
+from corpus_audit.readers.writing import REJECTS, ROWS
 from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import Shape, SplitRecord
 

@@ -9,7 +9,7 @@ from corpus_audit.checks.findings import store_findings
 from corpus_audit.checks.kinds import Check, Measured, SkipError
 from corpus_audit.checks.plan import Plan
 from corpus_audit.progress import progress
-from corpus_audit.store.records import Absent, Fault, Figure, Result
+from corpus_audit.store.records import Absent, ClaimResult, Fault, Figure, Result
 
 
 def run_steps(plan: Plan, steps: Sequence[Step], as_fault: Callable[[Exception], Fault]) -> None:
@@ -48,5 +48,6 @@ def _sorted(measured: Iterable[Measured]) -> Result:
     return Result(
         figures=[item for item in items if isinstance(item, Figure)],
         absent=[item for item in items if isinstance(item, Absent)],
+        claims=[item for item in items if isinstance(item, ClaimResult)],
         notes=[item for item in items if isinstance(item, str)],
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from corpus_audit.checks.corpus import Corpus, Query, query
+from corpus_audit.checks.error_kinds import error_kinds, errors_of, own_taxonomy
 from corpus_audit.checks.kinds import SkipError, Table, check, measure
 from corpus_audit.checks.roles import Split
 from corpus_audit.metrics.offsets import CAUSES
@@ -24,18 +25,53 @@ def span_offsets(corpus: Corpus, split: Split) -> Query:
     assert corpus.contract.spans
     return query(
         f"""
-        select seq, span_no, span_start, span_end, true_start, coalesce(span_text, unread) as value,
+        select seq, span_no, span_start, span_end, true_start, coalesce(span_text, unread) as value, file, line,
                true_start || ':' || true_start + length(span_text) as suggestion,
                case when unread is not null then 'the cell is not a list of spans'
+                    when flaw = 'unbalanced' then 'the <v> and </v> marks are unbalanced'
                     when span_start is null then cause || ': ' || $no_start
                     when span_text is null then cause || ': the offsets lie outside the text'
                     else cause || ': ' || map($causes, $meanings)[cause] end
-               || coalesce(' (offsets ' || span_start || ':' || span_end || ')', '') as reason
-        from {judged_spans(corpus, split)} where not sound
+               || coalesce(' (offsets ' || span_start || ':' || span_end || ')' || if(sound, null, ''), '') as reason
+        from {judged_spans(corpus, split)} where not sound or flaw = 'unbalanced'
         """,
         causes=list(CAUSES),
         meanings=list(CAUSES.values()),
         no_start=f"the span has no whole number as its '{corpus.contract.spans.start}'",
+    )
+
+
+@check(
+    needs="spans",
+    when=lambda contract: contract.spans and contract.spans.taxonomy,
+    condition="`spans.taxonomy`",
+    sees=lambda _, pin: pin.taxonomy,
+    counts="span",
+    problem="with a category or severity outside the taxonomy",
+    remedy="Use the taxonomy's names, or add yours to a taxonomy of your own. Until then, an error of an unknown "
+    "severity weighs nothing in the scores.",
+)
+def span_categories(corpus: Corpus, split: Split) -> Query:
+    """Each span's category is in the taxonomy, at any level and in any letter case. So is its severity, if the
+    split's spans have severities and the taxonomy has weights.
+    """
+    judged = judged_spans(corpus, split)
+    is_graded = any(error_kinds(corpus, judged)["grade"].to_pylist()) and bool(own_taxonomy(corpus).severities())
+    return query(
+        f"""
+        select seq, span_no, span_start, span_end, file, line,
+               nullif(if(known_category, severity, category), '') as value,
+               if(known_category, near_severity, near_category) as suggestion,
+               concat_ws('; ',
+                   case when category = '' then 'the span has no category'
+                        when not known_category then 'the category is not in the taxonomy' end,
+                   case when known_severity or not $is_graded then null
+                        when severity = '' then 'the span has no severity'
+                        else 'the severity is not in the taxonomy' end
+               ) as reason
+        from ({errors_of(corpus, judged)}) where reason <> '' and flaw is distinct from 'continues'
+        """,
+        is_graded=is_graded,
     )
 
 
@@ -50,6 +86,13 @@ def span_counts(corpus: Corpus, split: Split) -> Iterator[Figure]:
         yield Figure(name="offset_mismatches", split=split.name, slice=cause, value=counts.get(cause, 0))
 
 
+def translation_key(corpus: Corpus) -> str:
+    """SQL for what the rows of one translation share. Without raters, each row is a translation."""
+    if not corpus.contract.columns.rater:
+        return "seq"
+    return "hash(coalesce(id_key, text), system, dialect)"
+
+
 def judged_spans(corpus: Corpus, split: Split) -> str:
     """A table with a row for each span. Only those that miss keep their details."""
     if not (split.has("spans") and split.has("over")):
@@ -57,14 +100,16 @@ def judged_spans(corpus: Corpus, split: Split) -> str:
     if shape := split.shape("over"):
         raise SkipError(f"the spans are over a {shape}, and offsets are checked only in plain text")
     corpus.use_spans()
+    spans = spans_of(split.view, bool(corpus.contract.spans and corpus.contract.spans.is_inline))
     span = "over_text, span_start, span_end, span_text"
     table = corpus.shared(
         f"spans_{split.position}",
         f"""
-        with held as (select *, offsets_hold({span}) as sound from ({spans_of(split.view)})),
+        with held as (select *, offsets_hold({span}) as sound from ({spans})),
         explained as (select *, case when not sound then offset_cause({span}) end as cause from held)
         select sound, cause, unread, seq, span_no, span_start, span_end,
-               category, hash(span_text, category) as content,
+               category, severity, file, line, flaw,
+               hash(span_text, category) as content,
                case when not sound then span_text end as span_text,
                case when not sound then true_start({span}, cause) end as true_start
         from explained
@@ -76,5 +121,7 @@ def judged_spans(corpus: Corpus, split: Split) -> str:
 
 
 TABLE = Table(
-    "spans", "Spans whose offsets miss their text, with the cause and the repair.", (span_offsets, span_counts)
+    "spans",
+    "Spans whose offsets miss their text, with the cause and the repair, or whose category is unknown.",
+    (span_offsets, span_categories, span_counts),
 )

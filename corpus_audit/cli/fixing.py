@@ -42,6 +42,8 @@ def fix(
 
         store, folder = Store(), out.expanduser().resolve()
         contract = api.resolve(target, store, source=source, config=config, columns=roles_given(column))
+        if not contract.splits:
+            raise ContractError("The contract has no splits, so there is nothing to repair.")
         refuse_folder(folder, contract.source)
         read = api.run_aside(contract, store, "to repair", only=["readable"])
     if read.problems:

@@ -17,8 +17,14 @@ class Mistake(NamedTuple):
 
 
 def inconsistencies(contract: Contract) -> Iterator[Mistake]:
-    if not (contract.source or (contract.watch and contract.watch.inbox)):
-        yield Mistake(("source",), NEEDED)
+    is_paper = contract.claims and contract.tables and not (contract.source or contract.splits or contract.spans)
+    given = {
+        "source": contract.source or (contract.watch and contract.watch.inbox),
+        "splits": contract.splits,
+        "columns": contract.columns.text,
+    }
+    yield from (Mistake((key,), NEEDED) for key, value in given.items() if not (value or is_paper))
+    yield from _of_claims(contract)
     yield from _of_scores(contract)
     for name in contract.classifiers:
         if name in RESERVED_SYSTEMS or name in contract.submissions:
@@ -50,6 +56,17 @@ def _of_scores(contract: Contract) -> Iterator[Mistake]:
             yield Mistake(("leaderboard", "scores"), "two columns have the same metric. Keep one.")
     if contract.spbleu and "reference" not in roles:
         yield Mistake(("spbleu",), "there is nothing to score against. Name the column in columns.reference.")
+
+
+def _of_claims(contract: Contract) -> Iterator[Mistake]:
+    taken = {"rows", "figures"}
+    for name in contract.tables:
+        if name.lower() in taken or name.startswith("_"):
+            yield Mistake(("tables", name), "SQL already has a table of this name. Choose another.")
+        taken.add(name.lower())
+    for index, claim in enumerate(contract.claims):
+        if claim.figure and claim.figure.split and claim.figure.split not in contract.splits:
+            yield Mistake(("claims", index, "figure"), _unknown("split", claim.figure.split, contract.splits))
 
 
 def _unknown(kind: str, name: str, known: Iterable[str]) -> str:

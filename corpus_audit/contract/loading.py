@@ -16,6 +16,7 @@ from corpus_audit.contract.parts import Files
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.scoring import FLORES
 from corpus_audit.contract.sections import Section
+from corpus_audit.contract.taxonomy import BUILT_IN
 from corpus_audit.errors import ContractError, nearest
 
 SUFFIXES = (".yaml", ".yml")
@@ -78,6 +79,9 @@ def _anchored(contract: Contract, base: Path) -> Contract:
         if classifier.model.startswith((".", "/", "~")) or (base / classifier.model).is_dir():
             local = classifier.model_copy(update={"model": absolute(classifier.model, base)})
             changed["classifiers"] = changed.get("classifiers", contract.classifiers) | {name: local}
+    if contract.spans and (taxonomy := contract.spans.taxonomy):
+        taxonomy = taxonomy.lower() if taxonomy.lower() in BUILT_IN else absolute(taxonomy, base)
+        changed["spans"] = contract.spans.model_copy(update={"taxonomy": taxonomy})
     if contract.spbleu not in (None, FLORES):
         changed["spbleu"] = absolute(str(contract.spbleu), base)
     return contract.model_copy(update=changed)

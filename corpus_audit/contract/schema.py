@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from corpus_audit.contract.claims import Claim
 from corpus_audit.contract.classifiers import Classifier
 from corpus_audit.contract.parts import Files, Part, Parts
 from corpus_audit.contract.scoring import GOLD_ROLES, GoldRole, Leaderboard, Submission
-from corpus_audit.contract.sections import Name, Names, Section, Value, as_list
+from corpus_audit.contract.sections import Name, Names, Section, Severity, Value, as_list
+from corpus_audit.contract.taxonomy import Weights
 from corpus_audit.contract.watching import Channel, Watch
 
-Severity = Literal["fail", "warn", "off"]
+INLINE_COLUMN = "_spans"
+"""Where the merged lines of the inline layout keep their spans."""
 Scope = Literal["dialect", "label", "group", "system", "rater"]
 T = TypeVar("T")
 
@@ -45,7 +48,9 @@ class Columns(Section):
 class Spans(Section):
     """Where the annotated spans are."""
 
-    column: Name
+    layout: Literal["list", "inline"] = "list"
+    """A list of spans in each row, or a line for each error with <v>…</v> marks in its text."""
+    column: Name | None = None
     """The column with each row's list of spans."""
     over: Name | None = None
     """The column, or role, that the offsets count in. The default is the output, else the text."""
@@ -56,9 +61,23 @@ class Spans(Section):
     text: Name = "text"
     """The field with the span's own text."""
     category: Name = "category"
-    """The field with the span's category."""
+    """The field with the span's category; in the inline layout, the column."""
     severity: Name = "severity"
-    """The field with the span's severity."""
+    """The field with the span's severity; in the inline layout, the column."""
+    taxonomy: Name | None = None
+    """lqm, mqm, or a YAML file with your own, relative to this file."""
+    weights: Weights = {}
+    """Weights in place of the taxonomy's: by severity, by category, or by category and then severity."""
+
+    @model_validator(mode="after")
+    def _has_its_column(self) -> Self:
+        if self.is_inline == bool(self.column):
+            raise ValueError("give either 'column', or 'layout: inline'")
+        return self
+
+    @property
+    def is_inline(self) -> bool:
+        return self.layout == "inline"
 
 
 class CheckSettings(Section):
@@ -81,7 +100,7 @@ class CheckSettings(Section):
     gap: Annotated[float, Field(gt=0, le=100)] = 15
     """For `judge`: how many points more than with the source labels a classifier may agree with the references."""
     seconds: Annotated[float, Field(gt=0, le=86_400)] = 60
-    """For a rule: its time limit on each split."""
+    """For a rule or `claims`: the time limit of each query."""
 
 
 class Expectation(Section):
@@ -102,9 +121,9 @@ class Contract(Section):
     """A folder, file or zip, relative to this file, or hf://datasets/OWNER/NAME[@REV]. An inbox may stand for it."""
     config: Name | None = None
     """The config of the data set card that the splits belong to."""
-    splits: Annotated[dict[Name, Parts], Field(min_length=1)]
+    splits: dict[Name, Parts] = {}
     """The splits, in order: leakage is measured against those above."""
-    columns: Columns
+    columns: Columns = Columns.model_construct(text=[])
     labels: list[Value] = []
     """The labels that are allowed."""
     dialects: Annotated[
@@ -133,6 +152,8 @@ class Contract(Section):
     tables: dict[Name, Annotated[Files, BeforeValidator(lambda files: files, json_schema_input_type=str | Files)]] = {}
     """Published tables, for `leaderboard` and `claims`."""
     leaderboard: Leaderboard | None = None
+    claims: list[Claim] = []
+    """Published values, each held against a measured one."""
     watch: Watch | None = None
     deliveries: Literal["replace", "batches"] = "replace"
     """Whether each delivery replaces the last, or they add up."""
@@ -165,7 +186,7 @@ class Contract(Section):
             over = self.spans.over or ("output" if self.columns.output else "text")
             is_a_column = any(over in columns for columns in roles.values()) and self.spans.over
             roles["over"] = [over] if is_a_column else roles.get(over, [over])[:1]
-            roles["spans"] = [self.spans.column]
+            roles["spans"] = [self.spans.column or INLINE_COLUMN]
         return roles
 
     def predicted_role(self, submission: Submission) -> GoldRole:

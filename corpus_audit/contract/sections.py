@@ -1,6 +1,6 @@
 """What every section of a contract is built from. A docstring under a field is its text in the JSON Schema."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -9,6 +9,7 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+Severity = Literal["fail", "warn", "off"]
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 # YAML's numbers and booleans reach the schema as text, but an editor sees them typed.

@@ -9,11 +9,16 @@ import pyarrow as pa
 from corpus_audit.contract.schema import Spans
 from corpus_audit.store.database import Connection, add_function, literal, pointer
 
+_PLACES = {0: 0, 1: 1, 3: 2, 4: 3}
+
 
 def add_span_cells(database: Connection, fields: Spans) -> None:
-    """Adds `placed_spans(cell)`: a list of {first, last, text, category}, or null if it is no list of spans."""
+    """Adds `placed_spans(cell)`: a list of {first, last, text, category, severity}, or null if it is none."""
     add_function(database, "python_as_json", _python_as_json, ["varchar"], "varchar")
+    inline = {name: name for name in ("file", "line", "flaw")} if fields.is_inline else {}
+    fields = Spans(layout="inline") if inline else fields
     names = {"first": fields.start, "last": fields.end, "text": fields.text, "category": fields.category}
+    names |= {"severity": fields.severity, **inline}
     layout = literal(json.dumps([dict.fromkeys(names.values(), "varchar")]))
 
     def span(value: Callable[[str, int], str]) -> str:
@@ -23,8 +28,8 @@ def add_span_cells(database: Connection, fields: Spans) -> None:
 
     of_struct = span(lambda name, _: f"span[{literal(name)}]")
     of_columns = span(lambda name, _: f"json_extract_string(cell, {pointer(name)} || '/' || n)")
-    # An object gives its fields by name, and [start, end, category] by position.
-    of_json = span(lambda name, index: f"coalesce(span->>{pointer(name)}, span->>'/{(0, 1, 99, 2)[index]}')")
+    # An object gives its fields by name, and [start, end, category, severity] by position.
+    of_json = span(lambda name, index: f"coalesce(span->>{pointer(name)}, span->>'/{_PLACES.get(index, 99)}')")
     database.execute(
         f"""
         create macro span_objects(cell) as list_transform(from_json(cell, {layout}), lambda span: {of_struct});
@@ -58,8 +63,9 @@ def add_span_cells(database: Connection, fields: Spans) -> None:
     )
 
 
-def spans_of(rows: str) -> str:
+def spans_of(rows: str, is_inline: bool = False) -> str:
     """A query with a row for each span of `rows`. A cell that cannot be read gives one row, with `unread` set."""
+    origin = ", ".join(f"{f'span.{n}' if is_inline else 'null::varchar'} as {n}" for n in ("file", "line", "flaw"))
     return f"""
         with listed as (select seq, over_text, spans, placed_spans(spans) as list from {rows}),
         padded as (
@@ -70,7 +76,8 @@ def spans_of(rows: str) -> str:
             select * exclude (list), unnest(range(len(list))) as span_no, unnest(list) as span from padded
         )
         select seq, coalesce(over_text, '') as over_text, unread, span_no,
-               span.text as span_text, span.category, span.first as span_start, span.last as span_end
+               span.text as span_text, span.category, span.severity,
+               span.first as span_start, span.last as span_end, {origin}
         from each_span
     """
 

@@ -51,6 +51,9 @@ _MACROS = rf"""
     -- A macro repeats its argument's work at each use; a lambda over a list of one does it once.
     create macro folded(text) as
         coalesce(list_filter([{_squeezed(_LETTERS_FOLDED, _PUNCTUATION)}], lambda key: key <> '')[1], normalized(text));
+    create macro word_count(text) as list_transform(
+        [normalized(coalesce(text, ''))], lambda key: strlen(key) - strlen(replace(key, ' ', '')) + (key <> '')::bigint
+    )[1];
     -- 128 bits stand in for a text of any length. The second hash sets apart the known collisions of MD5.
     create macro fingerprint(key) as list_transform([key], lambda k: xor(md5_number(k), hash(k)::uhugeint))[1];
 """

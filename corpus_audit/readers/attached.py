@@ -7,7 +7,8 @@ import pyarrow.parquet as pq
 
 from corpus_audit.contract.parts import Files, Part
 from corpus_audit.errors import AuditError, UnreadableError, counted
-from corpus_audit.readers.splits import REJECTS, SplitInputs, read_split
+from corpus_audit.readers.splits import SplitInputs, read_split
+from corpus_audit.readers.writing import REJECTS
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Attached, SplitRecord
 

@@ -13,10 +13,11 @@ from corpus_audit.errors import AuditError, MissingInputError, UnreadableError, 
 from corpus_audit.progress import progress
 from corpus_audit.readers.batches import Batch, Request, loose
 from corpus_audit.readers.formats import read_batches
+from corpus_audit.readers.inline_spans import merge_lines
 from corpus_audit.readers.naming import OWN_COLUMNS, ColumnNames
 from corpus_audit.readers.shapes import SAMPLE, shape_of
 from corpus_audit.readers.shaping import Shaper, columns_wanted, prefixes
-from corpus_audit.readers.writing import ParquetFolder
+from corpus_audit.readers.writing import REJECTS, ROWS, ParquetFolder
 from corpus_audit.sources.hashing import as_pinned, confirm_unchanged
 from corpus_audit.sources.pinning import files_of
 from corpus_audit.store.database import Connection, connect
@@ -24,7 +25,6 @@ from corpus_audit.store.home import Store
 from corpus_audit.store.keys import code_digest, digest
 from corpus_audit.store.records import FileRecord, Pin, PinnedFile, SplitRecord
 
-ROWS, REJECTS = "rows", "rejects"
 Pinned = list[tuple[str, PinnedFile]]
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 200
 
@@ -40,7 +40,10 @@ class SplitInputs:
         needed: Sequence[str] = (),
         label: str | None = None,
         classes: Mapping[str, list[str]] | None = None,
+        inline: Contract | None = None,
     ) -> None:
+        """`inline` is the contract, if its lines are to be merged."""
+        self.inline = inline
         self.name, self.mapped, self.needed, self.label, self.classes = name, mapped, needed, label, classes or {}
         self.files = [
             (part, files) for part, pinned in parts for files in ([pinned] if part.lines else [[f] for f in pinned])
@@ -50,7 +53,9 @@ class SplitInputs:
             (part.model_dump(exclude={"files", "source", "private"}), [(name, file.sha256) for name, file in files])
             for part, files in self.files
         ]
-        self.key = digest(code_digest(), name, mapped, needed, label, self.classes, content)
+        self.key = digest(
+            code_digest(), name, mapped, needed, label, self.classes, content, inline and (inline.roles(), inline.spans)
+        )
 
     @classmethod
     def of(cls, contract: Contract, pin: Pin, split: str) -> "SplitInputs":
@@ -62,7 +67,10 @@ class SplitInputs:
         roles, card = contract.roles(), pin.snapshots[contract.source].card
         mapped = [column for columns in roles.values() for column in columns]
         classes = card.config(contract.config).class_names if card else {}
-        return cls(split, parts, mapped, roles["text"], contract.columns.label, classes)
+        if not (contract.spans and contract.spans.is_inline):
+            return cls(split, parts, mapped, roles["text"], contract.columns.label, classes)
+        mapped += [contract.spans.category, contract.spans.severity]
+        return cls(split, parts, mapped, [*roles["text"], *roles["over"]], contract.columns.label, classes, contract)
 
     def column_names(self) -> ColumnNames:
         return ColumnNames(name for part, _ in self.files for name in columns_wanted(part, self.mapped))
@@ -92,7 +100,10 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
                     if requests[0].part.source:
                         raise AuditError(f"{requests[0].part.source}: {error}") from None
                     raise
-        return store.splits.seal(folder, reading.record())
+        record = reading.record()
+        if inputs.inline and record.rows:
+            record = merge_lines(inputs.inline, record, folder, database)
+        return store.splits.seal(folder, record)
 
 
 def _still_pinned(name: str, file: PinnedFile) -> PinnedFile:

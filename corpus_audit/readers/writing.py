@@ -8,6 +8,7 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+ROWS, REJECTS = "rows", "rejects"
 _BYTES_PER_FILE = 24 << 20
 
 

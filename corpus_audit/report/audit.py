@@ -8,7 +8,18 @@ from corpus_audit.checks.needed import figures_of
 from corpus_audit.checks.plan import Plan
 from corpus_audit.checks.status import Judgement, judge, verdict_of
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Absent, Fault, Figure, FileRecord, Manifest, Record, Result, SplitRecord, Verdict
+from corpus_audit.store.records import (
+    Absent,
+    ClaimResult,
+    Fault,
+    Figure,
+    FileRecord,
+    Manifest,
+    Record,
+    Result,
+    SplitRecord,
+    Verdict,
+)
 
 AUDIT_FILE = "audit.json"
 
@@ -48,6 +59,7 @@ class Audit(Record):
     checks: list[Judgement]
     figures: list[Figure]
     absent: list[Absent]
+    claims: list[ClaimResult]
 
     def flagged(self) -> dict[str, list[Judgement]]:
         """The results that fail or warn, by check, the failures first."""
@@ -129,5 +141,6 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
         models={name: {"model": m.name, "commit": m.commit} for name, m in plan.pin.models.items()},
         checks=checks,
         figures=figures_of({split.name: split.rows for split in splits}, done),
+        claims=[claim for result in results for claim in result.claims],
         absent=[absent for result in results for absent in result.absent],
     )

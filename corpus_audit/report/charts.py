@@ -9,8 +9,9 @@ from corpus_audit.report.audit import Audit
 MOST_SPLITS = 8
 _MOST_BARS = 15
 _MOST_SLICES = 12
-_OF_SCORES = re.compile(r"^(leaderboard\.(below|entries)|rank\.)|\.(gain|p)$")
-_SHOWN_ELSEWHERE = ("findings", "label_rows", "dialect_rows")
+_SHOWN_ELSEWHERE = re.compile(
+    r"findings|(label|dialect)_rows|leaderboard\.(below|entries)|(rank|errors|error_share|rater)\..*|.*\.(gain|p)"
+)
 
 
 class Cell(NamedTuple):
@@ -65,7 +66,7 @@ def figure_table(audit: Audit) -> tuple[list[str | None], list[tuple[str, str | 
     """Whatever figures the audit has, by split, each followed by its first slices that are not zero everywhere."""
     values: dict[str, dict[str | None, dict[str | None, float]]] = {}
     for figure in audit.figures:
-        if not (figure.of or figure.name in _SHOWN_ELSEWHERE or _OF_SCORES.search(figure.name)):
+        if not (figure.of or len(figure.by or {}) > 1 or _SHOWN_ELSEWHERE.fullmatch(figure.name)):
             values.setdefault(figure.name, {}).setdefault(figure.slice, {})[figure.split] = figure.value
     used = {split for slices in values.values() for by_split in slices.values() for split in by_split}
     columns = [name for name in (*(split.name for split in audit.splits[:MOST_SPLITS]), None) if name in used]

@@ -80,6 +80,8 @@ class Changes(Record):
 def compare(store: Store, old: Side, new: Side, rows_file: Path | None = None) -> Changes:
     """`rows_file` gets every changed row, as CSV."""
     for side in (old, new):
+        if not side.manifest.contract.splits:
+            raise AuditError("The contract has no splits, so there are no rows to compare.")
         if len(side.audit.splits) < len(side.manifest.contract.splits):
             raise AuditError(
                 f"One of the two could not be read, so its rows cannot be compared: {side.audit.problems[0].message}"

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
+from corpus_audit.checks.error_kinds import own_taxonomy
 from corpus_audit.report import charts, marking
 from corpus_audit.report.audit import Audit
 from corpus_audit.report.diff import Changes
 from corpus_audit.report.escaping import one_line
+from corpus_audit.report.ratings import AGREEMENT, ratings_views
 from corpus_audit.report.scoreboards import floors_in_words, scoreboards
 from corpus_audit.report.sharing import VERDICTS
 from corpus_audit.report.stored import OpenAudit
@@ -27,6 +29,7 @@ def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> byt
     limit = max(1, min(_ROWS, _MOST_ROWS_IN_ALL // max(len(opened.files), 1)))
     findings = _first_findings(opened, limit)
     results, boards = _MOST_RESULTS, scoreboards(audit)
+    ratings = list(ratings_views(audit, own_taxonomy(opened.corpus).score)) if opened.corpus.contract.spans else []
     while True:
         page = _template().render(
             audit=audit,
@@ -40,6 +43,8 @@ def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> byt
             dialects=charts.shares(audit, "dialect_rows"),
             leakage=charts.leakage_matrix(audit),
             boards=boards if limit else [],
+            ratings=ratings if limit else [],
+            agreement_names=AGREEMENT,
             floors=floors_in_words(audit),
             figures=charts.figure_table(audit),
         )

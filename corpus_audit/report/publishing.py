@@ -8,7 +8,7 @@ from typing import NamedTuple
 from corpus_audit.checks.catalogue import steps_of
 from corpus_audit.checks.plan import Plan
 from corpus_audit.contract.locations import short_name
-from corpus_audit.errors import MissingInputError
+from corpus_audit.errors import AuditError, MissingInputError
 from corpus_audit.report.audit import AUDIT_FILE, Audit, gather, manifest_of, read_audit
 from corpus_audit.report.diff import CHANGES_FILE, Changes, Side, compare
 from corpus_audit.report.html import REPORT_FILE, report_html
@@ -32,13 +32,13 @@ def publish(plan: Plan, only: Collection[str], logged: bool) -> Published:
     store, steps, history = plan.store, steps_of(plan.contract, only), plan.store.history(plan.contract.name)
     audit = gather(plan, steps, partial=bool(only))
     manifest, logged = manifest_of(plan, steps, audit), logged and not only
-    previous = _previous(plan, history) if logged and not audit.problems else None
+    previous = _previous(plan, history) if logged and audit.splits and not audit.problems else None
     is_batch = plan.contract.deliveries == "batches"
     # The pin is left out: touching a file makes a new pin, but not a new delivery.
     key = digest(code_digest(), audit, manifest.model_dump(exclude={"pin"}), previous and previous.audit)
     if not store.audits.get(key):
         changes: Changes | None = None
-        with suppress(MissingInputError):  # The earlier delivery has been pruned.
+        with suppress(AuditError):  # The earlier delivery has been pruned, or had no rows.
             changes = compare(store, side_of(store, previous.audit), Side(audit, manifest)) if previous else None
         if changes and previous and is_batch and 2 * changes.rows["removed"] > (previous.rows or 0):
             changes = None  # It is the next batch, and no correction of the rejected one.

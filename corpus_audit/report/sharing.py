@@ -31,6 +31,7 @@ def for_others(audit: Audit) -> Audit:
             "source": "",
             "notes": [],
             "absent": [],
+            "claims": [claim for claim in audit.claims if not claim.private_split],
             "models": {},
             "files": [],
             "problems": [problem for problem in audit.problems if problem.kind == "unreadable"],

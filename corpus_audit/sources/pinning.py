@@ -7,6 +7,7 @@ from pathlib import Path
 from corpus_audit.contract.locations import hub_repo, short_name
 from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.taxonomy import BUILT_IN, load_taxonomy
 from corpus_audit.errors import AuditError, ContractError, UnreadableError, listed
 from corpus_audit.progress import progress
 from corpus_audit.sources.archive import Archive
@@ -62,6 +63,9 @@ def files_of(split: str, part: Part, source: Listing | Snapshot) -> list[str]:
 
 def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | None = None) -> Pin:
     """`commits` fixes those of Hub sources. A fault of the delivery itself is in the pin; any other is raised."""
+    tables = {name: pin_attached(files) for name, files in contract.tables.items()}
+    if not contract.splits:
+        return Pin(source="", revision=digest([table.hashes() for table in tables.values()]), tables=tables)
     if not contract.source:
         raise ContractError("source: the contract has only an inbox. Name the delivery to audit with --source.")
     claims: dict[str, list[tuple[str, Part]]] = {contract.source: []}
@@ -83,14 +87,15 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
     if config and card and card.configs and config not in card.configs:
         raise ContractError(f"config: the card has no config '{config}'. Choose from: {listed(card.configs)}.")
     revision = snapshots[contract.source].revision
-    model = Path(contract.spbleu or "")
+    model, taxonomy = Path(contract.spbleu or ""), contract.spans.taxonomy if contract.spans else None
     return Pin(
         source=contract.source,
         revision=revision,
         snapshots=snapshots,
         batches=accepted_before(contract, store, revision),
         submissions={name: pin_attached(files) for name, files in contract.submissions.items()},
-        tables={name: pin_attached(files) for name, files in contract.tables.items()},
+        tables=tables,
+        taxonomy=load_taxonomy(taxonomy) if taxonomy and taxonomy not in BUILT_IN else None,
         models={name: pin_model(contract.classifiers[name]) for name in contract.judges()},
         spbleu=pin_file(model, model.name).sha256 if model.is_absolute() and model.is_file() else "",
     )

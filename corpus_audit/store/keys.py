@@ -9,7 +9,16 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-_LIBRARIES = ("duckdb", "pyarrow", "python-calamine", "great-expectations", "datasets", "pandas")
+_LIBRARIES = (
+    "duckdb",
+    "pyarrow",
+    "python-calamine",
+    "great-expectations",
+    "datasets",
+    "pandas",
+    "numpy",
+    "scikit-learn",
+)
 
 
 def digest(*parts: Any) -> str:
@@ -20,5 +29,5 @@ def digest(*parts: Any) -> str:
 def code_digest() -> str:
     """A hash of the product's code, and of the versions of the libraries that compute its answers."""
     package = Path(__file__).parent.parent
-    files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".j2", ".css"))
+    files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".j2", ".css", ".yaml"))
     return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in files], list(map(version, _LIBRARIES)))

@@ -5,6 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.sections import Severity
+from corpus_audit.contract.taxonomy import Taxonomy
 from corpus_audit.contract.watching import Audience
 from corpus_audit.errors import AuditError, UnreadableError
 
@@ -110,6 +112,8 @@ class Pin(Record):
     submissions: dict[str, Attached] = {}
     tables: dict[str, Attached] = {}
     models: dict[str, Model] = {}
+    taxonomy: Taxonomy | None = None
+    """The user's own."""
     spbleu: str = ""
     """The hash of a local SentencePiece model."""
     fault: Fault | None = None
@@ -154,6 +158,8 @@ class Figure(Record):
     """How a score was made."""
     of: SystemKind | None = _IF_GIVEN
     """Whose score it is."""
+    by: dict[str, str] | None = _IF_GIVEN
+    """The system and dialect that a slice of the ratings stands for."""
 
     @property
     def system(self) -> str:
@@ -171,6 +177,18 @@ class Absent(Record):
     split: str | None = None
     slice: str | None = None
     reason: str
+
+
+class ClaimResult(Record):
+    says: str
+    where: str
+    item: str | None
+    published: str
+    measured: str | None
+    outcome: Literal["holds", "rounding", "differs"]
+    severity: Severity
+    private_split: str | None
+    """One that the measured value may come from."""
 
 
 class Finding(Record):
@@ -223,6 +241,7 @@ class Result(Record):
     skipped: str | None = None
     figures: list[Figure] = []
     absent: list[Absent] = []
+    claims: list[ClaimResult] = []
     notes: list[str] = []
     examples: list[Finding] = []
 

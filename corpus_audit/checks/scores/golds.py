@@ -12,6 +12,7 @@ from corpus_audit.checks.corpus import Corpus
 from corpus_audit.checks.kinds import SkipError
 from corpus_audit.checks.roles import Split
 from corpus_audit.checks.scores.slicing import Scores, score_systems
+from corpus_audit.contract.schema import Contract
 from corpus_audit.metrics.label_scores import LabelScorer
 from corpus_audit.metrics.tallies import Scorer, Statistics
 from corpus_audit.store.database import literal
@@ -127,7 +128,7 @@ class References(Gold):
         from corpus_audit.checks.scores.pieces import text_scorer
 
         self._references = [f"reference_{index}" for index in range(len(corpus.contract.columns.reference))]
-        self._first = f"coalesce({', '.join(f'filled({name})' for name in self._references)})"
+        self._first = f"coalesce({', '.join(reference_cells(corpus.contract))})"
         self.has_rows = f"{self._first} is not null"
         super().__init__(corpus, split, predictions)
         self.scorer = self._scorer = text_scorer(corpus)
@@ -158,6 +159,11 @@ class References(Gold):
             lookup[np.flatnonzero(differs)] = self.of(batch.filter(differs), "lookup")
             yield "lookup", lookup
         yield "reference_to_input", self._scorer.statistics(batch["reference"], [batch["copy"]])
+
+
+def reference_cells(contract: Contract) -> list[str]:
+    """SQL for each reference. A blank one is none."""
+    return [f"filled(reference_{index})" for index in range(len(contract.columns.reference))]
 
 
 def gold_of(role: str, corpus: Corpus, split: Split, predictions: str | None = None) -> Gold:

@@ -8,6 +8,7 @@ from corpus_audit.checks.kinds import Measured
 from corpus_audit.checks.roles import stored_rows
 from corpus_audit.contract.scoring import Leaderboard
 from corpus_audit.errors import ContractError, listed
+from corpus_audit.metrics.printed import number
 from corpus_audit.readers.attached import read_attached
 from corpus_audit.store.database import identifier
 from corpus_audit.store.records import Absent, Figure
@@ -69,8 +70,8 @@ def _scores(board: Leaderboard, column: str, names: Sequence[str], cells: Sequen
     for name, cell in zip(names, cells, strict=True):
         if (text := (cell or "").strip()).lower() in _NO_SCORE:
             continue
-        number = re.fullmatch(r"(\d*[.,]?\d+(?:[eE]-\d+)?) ?%?", text)
-        scores[name] = float(number[1].replace(",", ".")) if number else -1
+        # No score reaches a thousand, so a comma is a decimal one.
+        scores[name] = -1 if (score := number(text.replace(",", "."))) is None else float(score)
         if not 0 <= scores[name] <= 100:
             raise ContractError(f"leaderboard: '{text[:60]}' in the column '{column}' is no score from 0 to 100.")
     is_small = bool(scores) and max(scores.values()) <= 1
@@ -79,4 +80,4 @@ def _scores(board: Leaderboard, column: str, names: Sequence[str], cells: Sequen
             f"leaderboard.scale: the column '{column}' lies wholly within 0 to 1, and floors run from 0 to 100. "
             "Add `scale: 100`, or `scale: 1` if the scores are that low."
         )
-    return {name: round(score * (board.scale or 1), 10) if is_small else score for name, score in scores.items()}
+    return {name: round(each * (board.scale or 1), 10) if is_small else each for name, each in scores.items()}

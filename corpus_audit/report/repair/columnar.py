@@ -43,7 +43,7 @@ def _writer(
 
 
 def _anchored(rows: pa.Table, edits: dict[int, Edit], fields: Spans) -> pa.Table:
-    name, *inner = column_steps(rows.column_names, fields.column)
+    name, *inner = column_steps(rows.column_names, str(fields.column))
     index = rows.column_names.index(name)
     column = rows.column(index)
     cells = column.take(list(edits)).to_pylist()

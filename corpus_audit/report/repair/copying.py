@@ -88,6 +88,8 @@ def _edits(plan: Plan, changes: pa.Table) -> tuple[list[Edit], dict[tuple[str, i
             part = plan.inputs[split].files[number][0]
             if part.source:
                 edit.refused = "it is in a split with its own source, which is not copied"
+            elif plan.inputs[split].inline:
+                edit.refused = "its row is merged from several lines"
             elif part.unnest:
                 edit.refused = "it is one element of a list that `unnest` takes apart"
             else:

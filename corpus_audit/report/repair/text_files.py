@@ -96,7 +96,7 @@ def _delimited(request: Request, edits: list[Edit], content: Any, fields: Spans 
         try:
             if not (cells and fields):
                 raise CannotEditError("its quotes are not well formed")
-            name, *inner = column_steps(layout.names, fields.column)
+            name, *inner = column_steps(layout.names, str(fields.column))
             index = layout.names.index(str(name))
             cell = cells[index]
             cell = (
@@ -176,7 +176,7 @@ def _edited_object(text: str, row_edits: RowEdits, fields: Spans | None) -> str:
                     text = anchored_at(text, path + row.spans[anchor.span_no], [anchor], fields)
             elif fields:
                 names = list(map(str, members(text, extent(text, path)[0])))
-                text = anchored_at(text, path + column_steps(names, fields.column), edit.anchors, fields)
+                text = anchored_at(text, path + column_steps(names, str(fields.column)), edit.anchors, fields)
         except CannotEditError as reason:
             edit.refused = str(reason)
     cuts: list[Extent] = []

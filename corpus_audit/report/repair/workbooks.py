@@ -64,7 +64,7 @@ def _new_cells(
         sheet, names = batch.sheet or "", batch.cells.column_names
         if not (fields and mended):
             break
-        index = names.index(column_steps(names, fields.column)[0])
+        index = names.index(column_steps(names, str(fields.column))[0])
         letters = xl_col_to_name(batch.first_column + index).encode()
         for row in np.flatnonzero(np.isin(batch.lines, mended)):
             edit = found[batch.lines[row]][0]

@@ -1,0 +1,182 @@
+"""What a paper, a card or a leaderboard says, against what is measured."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from corpus_audit.checks.corpus import Corpus, Query
+from corpus_audit.checks.kinds import Measure, Measured, Table, check
+from corpus_audit.checks.roles import stored_rows
+from corpus_audit.checks.sandbox import confine, select_into, users_rows
+from corpus_audit.contract.claims import Claim
+from corpus_audit.contract.schema import Contract
+from corpus_audit.errors import AuditError, ContractError, listed
+from corpus_audit.metrics.printed import against, number
+from corpus_audit.readers.attached import read_attached
+from corpus_audit.store.database import Connection, connect, identifier
+from corpus_audit.store.records import ClaimResult, Fault, Figure, Result
+
+MOST_ROWS = 10_000
+_FIGURES = pa.schema(
+    {"name": "string", "split": "string", "slice": "string", "value": "float64", "low": "float64", "high": "float64"}
+)
+_FILES = pa.schema({"name": "string", "sha256": "string", "size": "int64"})
+
+
+@check(
+    reach="all",
+    without_splits=True,
+    when=lambda contract: contract.claims,
+    condition="`claims`",
+    after=("claims",),
+    counts="claim",
+    problem="that the files do not bear out",
+    remedy="Correct the publication, or say which files its figures were taken from.",
+    options=("seconds",),
+)
+def claims(corpus: Corpus) -> Query:
+    """Each published value equals the measured one at its printed precision, or is one unit off in its last decimal."""
+    results = (claim for each in corpus.needed if isinstance(each.outcome, Result) for claim in each.outcome.claims)
+    return corpus.given(
+        [
+            {
+                "split": result.private_split,
+                "value": ": ".join(filter(None, [result.says, result.item])),
+                "reason": f"it was published as {result.published}{f' ({result.where})' * bool(result.where)}, and "
+                + (f"is measured as {result.measured}" if result.measured is not None else "nothing was measured"),
+                "mild": result.severity == "warn",
+            }
+            for result in results
+            if result.outcome == "differs"
+        ]
+    )
+
+
+def measure_claims(corpus: Corpus) -> Iterator[Measured]:
+    figures, results = corpus.needed_figures(), list[ClaimResult]()
+    active = [(index, claim) for index, claim in enumerate(corpus.contract.claims) if claim.severity != "off"]
+    faults = [each.outcome for each in corpus.needed if isinstance(each.outcome, Fault)]
+    with connect(corpus.store.scratch) as database:
+        _load(database, corpus, figures)
+        confine(database)
+        for index, claim in active:
+            own = list(_results(corpus, claim, _measured(database, corpus, figures, index, claim)))
+            # A figure that is missing because its step broke says nothing about the claim.
+            if faults and _reads(claim, "figures") and any(result.measured is None for result in own):
+                raise AuditError(f"claims[{index}] could not be measured: {faults[0].message}")
+            results += own
+    yield from results
+    for name, outcome in (("hold", "holds"), ("rounding", "rounding"), ("differ", "differs")):
+        yield Figure(name=f"claims.{name}", value=sum(result.outcome == outcome for result in results))
+
+
+def _reads(claim: Claim, word: str) -> bool:
+    return bool(re.search(rf"(?i)\b{word}\b", claim.sql or f"figures {claim.figure and claim.figure.name}"))
+
+
+def _load(database: Connection, corpus: Corpus, figures: list[Figure]) -> None:
+    contract = corpus.contract
+    files = [{"name": name, **dict(file)} for at in corpus.pin.snapshots.values() for name, file in at.files.items()]
+    database.from_arrow(pa.Table.from_pylist(list(map(dict, figures)), _FIGURES)).create("figures")
+    database.from_arrow(pa.Table.from_pylist(files, _FILES)).create("_files")
+    if corpus.splits and any(claim.sql and _reads(claim, "rows") for claim in contract.claims):
+        database.execute("create table rows as " + " union all by name ".join(map(users_rows, corpus.splits.values())))
+    for name, table in contract.tables.items():
+        record, folder = read_attached(f"tables.{name}", table, corpus.pin.tables[name], [], corpus.store)
+        if not record.rows:
+            raise ContractError(f"tables.{name}: the table has no rows.")
+        rows = stored_rows(record, folder)
+        cells = ", ".join(_typed(database, rows, identifier(column)) for column in record.columns)
+        database.execute(f"create table {identifier(name)} as select {cells}, _line from {rows} order by _row")
+
+
+def _typed(database: Connection, rows: str, column: str) -> str:
+    """A column becomes one of numbers only if that loses nothing of how each cell was printed."""
+    [(is_numbers, fewest, most)] = database.execute(
+        f"""
+        select bool_and(regexp_full_match({column}, '-?(0|[1-9]\\d{{0,14}})(\\.\\d{{1,12}})?')),
+               min(length(split_part({column}, '.', 2))), max(length(split_part({column}, '.', 2)))
+        from {rows} where {column} <> ''
+        """
+    ).fetchall()
+    kind = "varchar" if not is_numbers or fewest != most else f"decimal(28, {most})" if most else "bigint"
+    return f"nullif({column}, '')::{kind} as {column}"
+
+
+def _measured(
+    database: Connection, corpus: Corpus, figures: list[Figure], index: int, claim: Claim
+) -> list[dict[str, object]]:
+    if wanted := claim.figure:
+        found = [figure for figure in figures if (figure.name, figure.slice) == (wanted.name, wanted.slice)]
+        # With one split, there is no need to name it.
+        splits = (wanted.split,) if wanted.split else (None, *corpus.splits) if len(corpus.splits) == 1 else (None,)
+        return [{"measured": figure.value} for figure in found if figure.split in splits]
+    key, table = f"claims[{index}]", f"_claim_{index}"
+    select_into(database, table, str(claim.sql), key, "claims", corpus.contract.settings("claims").seconds)
+    rows = database.table(table).limit(MOST_ROWS + 1).to_arrow_table()
+    rows = rows.rename_columns(["measured"] if rows.num_columns == 1 else [name.lower() for name in rows.column_names])
+    has_value = "published" in rows.column_names or (claim.value, claim.at_most, claim.at_least) != (None,) * 3
+    if "measured" not in rows.column_names or not has_value:
+        raise ContractError(
+            f"{key}: it selects {listed(rows.column_names)}. "
+            "Select `measured`, and `published` if the claim has no value."
+        )
+    if len(rows) > MOST_ROWS:
+        raise ContractError(f"{key}: it selects more than {MOST_ROWS:,} rows, and each is a claim. Add them up in SQL.")
+    selected: list[dict[str, object]] = rows.to_pylist()
+    return selected
+
+
+def _results(corpus: Corpus, claim: Claim, rows: list[dict[str, object]]) -> Iterator[ClaimResult]:
+    bounds = [f"{sign}{bound}" for sign, bound in (("≥", claim.at_least), ("≤", claim.at_most)) if bound is not None]
+    stated = bounds or ([] if claim.value is None else [claim.value])
+    private = (name for name in corpus.splits if corpus.contract.is_private(name))
+    private_split = next((name for name in private if not claim.figure or claim.figure.split == name), None)
+    for row in [row for row in rows if stated or row["published"] is not None] or [{}]:
+        published = stated if row.get("published") is None else [str(row["published"])]
+        measured = row.get("measured")
+        measured = None if isinstance(measured, float) and not math.isfinite(measured) else measured
+        outcomes = [against(each, measured, claim.scale) for each in published] or ["differs"]
+        yield ClaimResult(
+            says=claim.says,
+            where=claim.where,
+            item=None if row.get("item") is None else str(row["item"]),
+            published=" and ".join(published) or "nothing",
+            measured=None if measured is None else _shown(measured, claim.scale),
+            outcome="differs" if "differs" in outcomes else outcomes[0],
+            severity=claim.severity,
+            private_split=private_split,
+        )
+
+
+def _shown(measured: object, scale: float) -> str:
+    """On the published value's scale."""
+    if (isinstance(measured, str) and scale == 1) or (value := number(measured)) is None:
+        return str(measured)[:500]
+    scaled = float(value) / scale
+    return f"{scaled:.0f}" if scaled.is_integer() else f"{scaled:.4f}" if abs(scaled) >= 0.01 else f"{scaled:.3g}"
+
+
+def _measure(contract: Contract) -> Iterator[Measure]:
+    reads = {word: any(_reads(claim, word) for claim in contract.claims) for word in ("figures", "findings")}
+    yield Measure(
+        name="claim values",
+        function=measure_claims,
+        reach="all",
+        without_splits=True,
+        when=claims.when,
+        beside="claims",
+        costly=True,
+        gives="claims",
+        after_any=("every figure",) * reads["figures"] + ("every check",) * reads["findings"],
+        sees=lambda contract, pin: (
+            contract.claims,
+            [contract.is_private(split) for split in contract.splits],
+            [(name, table, pin.tables[name].hashes()) for name, table in contract.tables.items()],
+        ),
+    )
+
+
+TABLE = Table("claims", "Each published value beside the measured one.", (claims,), _measure)

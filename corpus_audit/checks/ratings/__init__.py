@@ -1,0 +1,1 @@
+"""Human error ratings. Their libraries load only when a split has any."""
