@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from pathlib import Path
 
@@ -19,8 +20,8 @@ dialects: {DIALECTS}
 """
 
 
-def rows(count: int, seed: int = 0, faulty: float = 0.01):
-    """Zipf-distributed words. About 4% of the texts repeat an earlier one, some with other spacing or spelling."""
+def rows(count: int, seed: int = 0, faulty: float = 0.01, longest: int = 24):
+    """Zipf-distributed words. About 4% of the texts repeat an earlier one, some with small changes."""
     chance = random.Random(seed)
     words = ["".join(chance.choices(_LETTERS, k=chance.randint(2, 7))) for _ in range(50_000)]
     for index in range(30, len(words), 97):
@@ -30,9 +31,11 @@ def rows(count: int, seed: int = 0, faulty: float = 0.01):
     for index in range(count):
         if earlier and chance.random() < 0.04:
             text = chance.choice(earlier)
-            text = chance.choice([text, text, text + " ", text.replace(" ", "  ", 1), text + "!"])
+            text = chance.choice(
+                [text, text, text + " ", text.replace(" ", "  ", 1), text + "!", f"{text} {words[index % 500]}"]
+            )
         else:
-            text = " ".join(chance.choices(words, cum_weights=weights, k=chance.randint(4, 24)))
+            text = " ".join(chance.choices(words, cum_weights=weights, k=chance.randint(longest // 6, longest)))
         if len(earlier) < 200_000:
             earlier.append(text)
         else:
@@ -62,3 +65,25 @@ def delivery(count: int, seed: int = 0, faulty: float = 0.01) -> Path:
                 (train if index < count * 0.9 else test).write(json.dumps(row, ensure_ascii=False) + "\n")
         (folder / "contract.yaml").write_text(CONTRACT.format(suffix="jsonl") + "spans: {column: spans}\n")
     return folder
+
+
+def written(name: str, make: Callable[[], Iterable[dict]], contract: dict) -> Path:
+    """A folder with all.jsonl and a contract for it. It is made once."""
+    folder = DATA / name
+    if not (folder / "contract.yaml").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "all.jsonl").open("w") as file:
+            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in make())
+        settings = {"name": "bench", "source": ".", "splits": {"all": "all.jsonl"}} | contract
+        (folder / "contract.yaml").write_text(json.dumps(settings))
+    return folder
+
+
+def pairs(count: int, longest: int = 24):
+    """Each reference is its text with about a quarter of the words changed."""
+    chance, spare = random.Random(1), ["جدا", "3.5", "،", "(نعم)", "لا."]
+    for row in rows(count, faulty=1e-9, longest=longest):
+        words = row["text"].split()
+        spare[chance.randrange(len(spare))] = chance.choice([*words, "2024.", "a-b,"])
+        changed = [chance.choice(spare) if chance.random() < 0.25 else word for word in words]
+        yield {"text": row["text"], "reference": " ".join(changed), "dialect": row["dialect"]}

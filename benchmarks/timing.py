@@ -1,17 +1,25 @@
 """Time whole processes, with their peak memory."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 CORPUS_AUDIT = str(Path(sys.executable).with_name("corpus-audit"))
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", 3))
+T = TypeVar("T")
+# A child's peak memory starts at its parent's, so a small process stands between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started, status = time.perf_counter(), subprocess.call(sys.argv[1:])
+print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 class Timing(NamedTuple):
@@ -26,21 +34,49 @@ class Timing(NamedTuple):
 def timed(command: Sequence[object], home: Path | None = None) -> Timing:
     """One run. Without a home it gets an empty one, so nothing is reused."""
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
         environment = os.environ | {"CORPUS_AUDIT_HOME": str(home or empty)}
-        process = subprocess.Popen(list(map(str, command)), stdout=output, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 1):
-            sys.exit(f"{command} exited with {process.returncode}")
+        launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+        *said, last = subprocess.run(launch, stdout=output, stderr=subprocess.PIPE, env=environment).stderr.splitlines()
+        status, seconds, peak = map(float, last.split())
+        if status not in (0, 1) or b"Traceback (most recent call last):" in said:
+            sys.exit(f"{command} exited with {status}: {said[-5:]}")
         output.seek(0)
-        return Timing(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, output.read())
+        return Timing(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, output.read())
 
 
-def side_by_side(*commands: Sequence[object]) -> list[Timing]:
+def side_by_side(*commands: Sequence[object], rounds: int = ROUNDS) -> list[Timing]:
     """The median run of each, taken in turns so that a busy moment hits all alike."""
-    rounds = [[timed(command) for command in commands] for _ in range(ROUNDS)]
-    return [statistics.median_low(timings) for timings in zip(*rounds, strict=True)]
+    taken = [[timed(command) for command in commands] for _ in range(rounds)]
+    return [statistics.median_low(timings) for timings in zip(*taken, strict=True)]
+
+
+def called(function: Callable[[], T], rounds: int = ROUNDS) -> tuple[float, T]:
+    """The median seconds of a call in this process, and its answer."""
+    seconds = []
+    for _ in range(rounds):
+        started = time.perf_counter()
+        answer = function()
+        seconds.append(time.perf_counter() - started)
+    return statistics.median_low(seconds), answer
+
+
+def peer(name: str, *arguments: object) -> list[object]:
+    return [sys.executable, Path(__file__).parent / "peers" / f"{name}.py", *arguments]
+
+
+def figures(timing: Timing) -> dict[tuple[str, str | None, str | None], float]:
+    return {(f["name"], f["split"], f["slice"]): f["value"] for f in json.loads(timing.output)["figures"]}
+
+
+def agree(what: str, ours: Mapping[Any, float], theirs: Mapping[Any, float], within: float = 1e-9) -> None:
+    if differ := {key: (ours[key], value) for key, value in theirs.items() if abs(ours[key] - value) > within}:
+        sys.exit(f"{what}: the answers differ (ours, theirs): {differ}")
+
+
+def report_speed(name: str, ours: float | Timing, theirs: float | Timing, target: float) -> None:
+    own, other = (side.seconds if isinstance(side, Timing) else side for side in (ours, theirs))
+    shown = " against ".join(str(side) if isinstance(side, Timing) else f"{side:.2f} s" for side in (ours, theirs))
+    report(name, f"{other / own:.1f}x as fast; {shown}", f"{target:g}x", other / own >= target)
 
 
 def report(name: str, measured: str, target: str, met: bool) -> None:

@@ -15,6 +15,7 @@ from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery.inference import infer_contract
 from corpus_audit.errors import AuditError, ContractError, listed
+from corpus_audit.operations.notifying import announce, send_due
 from corpus_audit.progress import progress
 from corpus_audit.report.audit import Audit, read_audit
 from corpus_audit.report.publishing import report_files, side_of
@@ -143,8 +144,14 @@ def run(contract: Contract, store: Store, only: str | Sequence[str] = (), notify
     check_selection(contract, only)
     if only and notify:
         raise ContractError("--notify needs a whole audit, since only that can accept a delivery. Leave out --only.")
-    store.history(contract.name).remember(contract)
-    return _materialized(contract, store, only, notify=notify)
+    history = store.history(contract.name)
+    history.remember(contract)
+    result = _materialized(contract, store, only)
+    if notify:
+        entry = next(entry for entry in reversed(history.deliveries()) if entry.audit == result.key)
+        announce(contract, store, entry)
+        send_due(contract, store, at_once=True)
+    return result
 
 
 def run_aside(contract: Contract, store: Store, purpose: str, only: Sequence[str] = ()) -> AuditResult:
@@ -152,14 +159,12 @@ def run_aside(contract: Contract, store: Store, purpose: str, only: Sequence[str
     return _materialized(contract.model_copy(update={"name": f"{contract.name} ({purpose})"}), store, only, aside=True)
 
 
-def _materialized(
-    contract: Contract, store: Store, only: Sequence[str], aside: bool = False, notify: bool = False
-) -> AuditResult:
+def _materialized(contract: Contract, store: Store, only: Sequence[str], aside: bool = False) -> AuditResult:
     progress.info("Starting")
-    from corpus_audit.assets.keys import ASIDE_TAG, NOTIFY_TAG
+    from corpus_audit.assets.keys import ASIDE_TAG
     from corpus_audit.assets.launching import materialize
 
-    key = materialize(contract, store, only, dict.fromkeys([ASIDE_TAG] * aside + [NOTIFY_TAG] * notify, "true"))
+    key = materialize(contract, store, only, {ASIDE_TAG: "true"} if aside else {})
     return AuditResult(key, contract, read_audit(store, key), store)
 
 

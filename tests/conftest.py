@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from support.channels import Mail, Webhook
 from support.deliveries import Workspace
 from support.hub import Hub
+from support.models import save_keyword_model
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -75,3 +76,8 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     yield server
     server.close()
+
+
+@pytest.fixture(scope="session")
+def keyword_model(tmp_path_factory):
+    return save_keyword_model(tmp_path_factory.mktemp("model"))

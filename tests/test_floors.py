@@ -2,8 +2,8 @@ import json
 
 import pytest
 import sacrebleu
-import sentencepiece
 from support.deliveries import texts
+from support.models import save_piece_model
 
 import corpus_audit
 
@@ -118,7 +118,7 @@ def test_the_leaderboard(work):
     found = work.audit(FILES, "floors", leaderboard=board | {"scale": 100}, **settings)
     assert [found.figure("leaderboard.below", "dev", floor) for floor in ("copy.bleu", "copy.chrf")] == [1, 2]
     assert found.found("floors", "value") == ["A", "B", "C"]
-    assert "scored on 'test' and the floors on 'dev'" in found.result.report.notes[0]
+    assert "scored on 'test' and the floors on 'dev'" in found.result.report.remarks[0]
     assert 'title="B: 99.50"' in found.result.files[0].read_text()
 
 
@@ -130,15 +130,12 @@ def test_the_order_of_submissions_under_each_metric(work):
         {"test.csv": texts(*"abcdefgh", y="aaaaaaab")}, "floors", columns=columns, submissions=submissions
     )
     assert [found.figure(f"rank.{metric}", "test", "wide") for metric in ("accuracy", "macro_f1")] == [1, 2]
-    assert "macro_f1 in place of accuracy moves fair from 2 to 1" in found.result.report.notes[0]
+    assert "macro_f1 in place of accuracy moves fair from 2 to 1" in found.result.report.remarks[0]
 
 
 def test_spbleu_with_a_local_model(work):
     lines = [row[column] for row in TRAIN + DEV for column in ("text", "ref")]
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(lines), model_prefix="spm", vocab_size=30, minloglevel=2
-    )
-    model = sentencepiece.SentencePieceProcessor(model_file="spm.model")
+    model = save_piece_model(lines, "spm")
     sources, references = ([" ".join(model.encode(row[c], out_type=str)) for row in DEV] for c in ("text", "ref"))
     found = work.audit(FILES, "floors", columns=PAIRS, spbleu="spm.model")
     assert found.figure("copy.spbleu", "dev") == pytest.approx(

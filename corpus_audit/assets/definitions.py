@@ -16,6 +16,7 @@ from corpus_audit.contract.names import legal_names, tagged_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import ContractError
 from corpus_audit.report.escaping import markdown
+from corpus_audit.resources.instance import executor
 from corpus_audit.resources.store import STORE, store_resource
 from corpus_audit.store.home import Store
 
@@ -42,9 +43,7 @@ def home_definitions() -> dg.Definitions:
             contracts.setdefault(stored.name, stored)
         except ValidationError:
             broken[path] = f"{path} is damaged. Run the audit again, or delete the file."
-    return dg.Definitions.merge(
-        _definitions(contracts, broken, listed), dg.Definitions(executor=dg.in_process_executor)
-    )
+    return dg.Definitions.merge(_definitions(contracts, broken, listed), dg.Definitions(executor=executor()))
 
 
 def contract_folders() -> list[Path]:
@@ -101,12 +100,7 @@ def _definitions(contracts: dict[str, Contract], broken: dict[Path, str], watche
         schedules=[schedule for each in watching for schedule in each.schedules()],
         assets=[*(asset for graph in graphs for asset in graph.assets()), *map(_broken, broken, broken.values())],
         asset_checks=[graph.checks() for graph in graphs],
-        jobs=[
-            dg.define_asset_job(
-                graph.keys.job, dg.AssetSelection.groups(graph.keys.group), executor_def=dg.in_process_executor
-            )
-            for graph in graphs
-        ],
+        jobs=[dg.define_asset_job(graph.keys.job, graph.selection(), executor_def=executor()) for graph in graphs],
         resources={STORE: store_resource},
     )
 

@@ -3,7 +3,7 @@
 A step that cannot give its answer stores the fault and still materializes, so that the report always runs.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,8 @@ from corpus_audit.assets.keys import ARRIVAL_TAG, ASIDE_TAG, NOTIFY_TAG, Keys
 from corpus_audit.assets.runs import fault_of, missing, only_of, pin_for, plan_of, store_of
 from corpus_audit.checks.catalogue import steps_of, tables_of
 from corpus_audit.checks.kinds import Check, Table
+from corpus_audit.checks.models import PREDICTIONS
+from corpus_audit.checks.plan import Plan
 from corpus_audit.checks.running import run_steps
 from corpus_audit.checks.status import judge
 from corpus_audit.contract.schema import Contract
@@ -38,7 +40,16 @@ class Graph:
 
     def assets(self) -> list[dg.AssetsDefinition]:
         splits, tables = map(self._split, self.contract.splits), map(self._table, tables_of(self.contract))
-        return [self._source(), *splits, *tables, self._report()]
+        shards = [self._shard(table, n) for table, own in self.keys.shards.items() for n in range(len(own))]
+        return [self._source(), *splits, *shards, *tables, self._report()]
+
+    def selection(self, only: Sequence[str] = ()) -> dg.AssetSelection:
+        keys, steps = self.keys, steps_of(self.contract, only)
+        if not only:
+            return dg.AssetSelection.groups(keys.group)
+        tables = {key for step in steps for key in (keys.tables[step.table], *keys.shards.get(step.table, []))}
+        assets = dg.AssetSelection.assets(keys.source, *keys.splits.values(), *tables, keys.report).without_checks()
+        return assets | dg.AssetSelection.checks(*(keys.check(step) for step in steps if isinstance(step.task, Check)))
 
     def checks(self) -> dg.AssetChecksDefinition:
         contract, keys = self.contract, self.keys
@@ -132,11 +143,9 @@ class Graph:
             [*(keys.splits.values() or [keys.source]), *(keys.tables[step.table] for step in upstream)]
         )
 
-        @self._asset(keys.tables[table.name], table.description, deps, "duckdb")
+        @self._asset(keys.tables[table.name], table.description, [*deps, *keys.shards.get(table.name, [])], "duckdb")
         def audit_table(context: dg.AssetExecutionContext) -> Materialized:
-            plan = plan_of(context, contract, keys)
-            if unread := [key for name, key in keys.splits.items() if plan.split_outcome(name) is None]:
-                raise missing(unread)
+            plan = self._with_splits(context)
             if undone := missing_tables(plan, upstream):
                 raise missing([keys.tables[name] for name in undone])
             steps = [step for step in steps_of(contract, only_of(context)) if step.table == table.name]
@@ -147,6 +156,34 @@ class Graph:
             return dg.MaterializeResult(metadata=metadata.of_table(judgements, figures) | next(faults, {}))
 
         return audit_table
+
+    def _shard(self, table: str, number: int) -> dg.AssetsDefinition:
+        shards = self.keys.shards[table]
+        [step] = [step for step in self.keys.steps if step.table == table]
+
+        @self._asset(
+            shards[number], "The predictions for one share of the texts.", self.keys.splits.values(), "pytorch"
+        )
+        def shard(context: dg.AssetExecutionContext) -> Materialized:
+            from corpus_audit.checks.classifiers.predictions import classify_shard
+
+            plan = self._with_splits(context)
+            try:
+                if not (plan.inherited_fault(step) or plan.store.results.has(plan.key(step))):
+                    with plan.corpus() as corpus:
+                        classify_shard(table.removeprefix(PREDICTIONS), corpus, number, len(shards))
+            except Exception as error:
+                # The classifier's own asset takes up what is left, and stores the fault if it meets it too.
+                return dg.MaterializeResult(metadata=metadata.of_fault(fault_of(context, error)))
+            return dg.MaterializeResult()
+
+        return shard
+
+    def _with_splits(self, context: dg.AssetExecutionContext) -> Plan:
+        plan = plan_of(context, self.contract, self.keys)
+        if unread := [key for name, key in self.keys.splits.items() if plan.split_outcome(name) is None]:
+            raise missing(unread)
+        return plan
 
     def _report(self) -> dg.AssetsDefinition:
         contract, keys = self.contract, self.keys

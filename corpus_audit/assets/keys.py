@@ -7,6 +7,7 @@ from corpus_audit.checks.kinds import Check
 from corpus_audit.checks.models import PREDICTIONS
 from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
+from corpus_audit.resources.settings import shard_count
 
 ONLY_TAG = "corpus-audit/only"
 ASIDE_TAG = "corpus-audit/aside"
@@ -29,6 +30,11 @@ class Keys:
             PREDICTIONS + name: ["predictions", legal] for name, legal in legal_names(contract.classifiers).items()
         }
         self.tables = {s.table: dg.AssetKey([group, *models.get(s.table, ["audit", s.table])]) for s in self.steps}
+        shards = range(1, shard_count() + 1) if shard_count() > 1 else []
+        self.shards = {
+            PREDICTIONS + name: [dg.AssetKey([*self.tables[PREDICTIONS + name].path, f"shard_{n}"]) for n in shards]
+            for name in contract.judges()
+        }
         self.pin_tag = f"corpus-audit/pin.{group}"
         self.contract_tag = f"corpus-audit/contract.{group}"
         self.job = f"audit_{group}"

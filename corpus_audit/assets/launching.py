@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import dagster as dg
 
 from corpus_audit.assets.graph import Graph
 from corpus_audit.assets.keys import ONLY_TAG
-from corpus_audit.checks.catalogue import steps_of
-from corpus_audit.checks.kinds import Check
 from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError
-from corpus_audit.resources.instance import open_instance
+from corpus_audit.resources.instance import executor, open_instance
+from corpus_audit.resources.settings import is_cluster
 from corpus_audit.resources.store import STORE, store_resource
 from corpus_audit.store.home import Store
 
@@ -21,29 +21,37 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 def materialize(contract: Contract, store: Store, only: Sequence[str], tags: Mapping[str, str]) -> str:
     """Run the audit, and give its key in the store."""
-    graph = Graph(contract, legal_names([contract.name])[contract.name])
-    keys, steps = graph.keys, steps_of(contract, only)
-    assets = [keys.source, *keys.splits.values(), *{keys.tables[step.table] for step in steps}, keys.report]
-    checks = [keys.check(step) for step in steps if isinstance(step.task, Check)]
-    selection = dg.AssetSelection.assets(*assets).without_checks() | dg.AssetSelection.checks(*checks)
+    tags = {**tags, **({ONLY_TAG: json.dumps(list(only))} if only else {})}
+    options: dict[str, Any] = {"run_config": _QUIET, "tags": tags, "raise_on_error": False}
     with open_instance(store) as instance:
-        run = dg.materialize(
-            [*graph.assets(), graph.checks()],
-            selection=selection if only else None,
-            instance=instance,
-            resources={STORE: store_resource},
-            run_config=_QUIET,
-            tags={**tags, **({ONLY_TAG: json.dumps(list(only))} if only else {})},
-            raise_on_error=False,
-        )
-    for event in run.get_asset_materialization_events():
-        if event.asset_key == keys.report:
-            return str(event.step_materialization_data.materialization.metadata["audit"].value)
-    errors = [
-        error.cause or error for event in run.get_step_failure_events() if (error := event.step_failure_data.error)
-    ]
+        if is_cluster():
+            arguments = {"contract": contract.model_dump_json(exclude_unset=True), "only": list(only)}
+            job = dg.build_reconstructable_job(__name__, "job_from_json", None, arguments, str(store.home))
+            events = dg.execute_job(job, instance, **options).all_events
+        else:
+            events = _job(contract, only).execute_in_process(instance=instance, **options).all_events
+    for event in events:
+        if event.is_step_materialization and "audit" in (
+            shown := event.step_materialization_data.materialization.metadata
+        ):
+            return str(shown["audit"].value)
+    failures = (event.event_specific_data for event in events if event.is_failure)
+    errors = [error.cause or error for failure in failures if (error := getattr(failure, "error", None))]
     if not errors or any("Interrupt" in (error.cls_name or "") for error in errors):
         raise KeyboardInterrupt
-    raise AuditError(
-        f"The audit stopped: {errors[0].message.strip()} The run's log in `corpus-audit ui` has the details."
+    cause = " ".join(errors[0].message.partition("Stack Trace:")[0].split())
+    raise AuditError(f"The audit stopped: {cause} The run's log in `corpus-audit ui` has the details.")
+
+
+def job_from_json(contract: str, only: Sequence[str]) -> dg.JobDefinition:
+    """How a worker of a cluster gets the same job."""
+    return _job(Contract.model_validate_json(contract), only)
+
+
+def _job(contract: Contract, only: Sequence[str]) -> dg.JobDefinition:
+    graph = Graph(contract, legal_names([contract.name])[contract.name])
+    job = dg.define_asset_job(graph.keys.job, graph.selection(only), executor_def=executor())
+    definitions = dg.Definitions(
+        graph.assets(), jobs=[job], asset_checks=[graph.checks()], resources={STORE: store_resource}
     )
+    return definitions.resolve_job_def(graph.keys.job)

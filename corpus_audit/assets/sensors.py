@@ -100,7 +100,7 @@ class Watching:
         is_busy = False
         for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED, tags=self._tags)):
             run, age = record.dagster_run, time.time() - record.create_timestamp.timestamp()
-            if store.workers.was_killed(run.run_id) or (run.status == _STATUS.NOT_STARTED and age > _NEVER_LAUNCHED_S):
+            if store.workers.killed(run.run_id) or (run.status == _STATUS.NOT_STARTED and age > _NEVER_LAUNCHED_S):
                 instance.report_run_failed(run, "The run's process was killed.")
                 store.workers.forget(run.run_id)
             else:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, scoring, ui
+from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, scoring, ui, worker
 from corpus_audit.cli.screen import complain
 from corpus_audit.errors import AuditError
 
@@ -33,6 +33,7 @@ for command in (
     deliveries.prune,
     notices.notice,
     notices.outbox,
+    worker.worker,
 ):
     app.command()(command)
 

@@ -76,7 +76,7 @@ def show_inferred(out: Console, contract: "Contract") -> None:
 
 
 def show_audit(out: Console, audit: "Audit") -> None:
-    from corpus_audit.report.scoreboards import floors_in_words
+    from corpus_audit.report.headlines import headlines
 
     verdict = Text(f" {audit.verdict.upper()} ", f"bold reverse {STYLES[audit.verdict]}")
     partial = "  (only some checks were run)" if audit.partial else ""
@@ -90,8 +90,8 @@ def show_audit(out: Console, audit: "Audit") -> None:
     for index, checks in enumerate(flagged.values()):
         _show_check(out, checks, detailed=index < _MOST_DETAILED)
     out.print()
-    if floors := floors_in_words(audit):
-        out.print(one_line(floors, 600))
+    for sentence in [*headlines(audit).values(), *audit.remarks[:3]]:
+        out.print(one_line(sentence, 600))
     counts = [(sum(check.status == status for check in audit.checks), status) for status in STYLES]
     out.print("Checks: " + ", ".join(f"{count} {status}" for count, status in counts if count) + ".")
     skipped: dict[str, dict[str, None]] = defaultdict(dict)

@@ -8,4 +8,5 @@ splits:
 columns: {id: id, text: source, reference: target, label: source_polarity, dialect: dialect}
 labels: [Positive, Negative]
 target_label: {Positive: Negative, Negative: Positive}
+submissions: {system: {split: val, files: sentiment_swap_system.csv, column: style}}
 notes: [The rows and their labels are model-written; the faults were planted.]

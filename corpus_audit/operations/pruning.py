@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from corpus_audit.checks.batches import ledger
 from corpus_audit.errors import AuditError
+from corpus_audit.sources.hashing import stamp
 from corpus_audit.store.history import History
 from corpus_audit.store.home import Store
 from corpus_audit.store.outbox import Outbox
-from corpus_audit.store.records import Batch
+from corpus_audit.store.records import Batch, PinnedFile
 
 _RECENT_S = 24 * 3600
 
@@ -74,6 +75,8 @@ def _unneeded(store: Store, audits: set[str], last_pins: set[str]) -> Iterator[P
         folder for snapshot in snapshots for file in snapshot.files.values() for folder in Path(file.path).parents
     }
     yield from (path for path in _entries(store.unpacked) if path not in in_use and not _is_recent(path))
+    hashed = {path: PinnedFile.model_validate_json(path.read_bytes()) for path in _entries(store.hashes)}
+    yield from (path for path, file in hashed.items() if stamp(Path(file.path)) != file.stamp)
 
 
 def _entries(folder: Path) -> list[Path]:

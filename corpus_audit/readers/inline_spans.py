@@ -18,6 +18,7 @@ _MACROS = f"""
     create macro balanced(text) as coalesce(not contains(text, 'v>') or regexp_full_match(
         array_to_string(regexp_extract_all(text, '</?v>'), ''), '(<v></v>)*'
     ), true);
+    create macro spaces_at_end(text) as strlen(text) - strlen(rtrim(text, ' '));
     create macro says_none(cell) as
         coalesce(regexp_full_match(cell, '(?i)\\W*({"|".join(NO_ERRORS).replace(" ", "[ _-]?")})\\W*'), false);
     create macro marked(pieces) as list_transform(range(2, len(pieces), 2), lambda n: {{
@@ -48,12 +49,12 @@ def merge_lines(contract: Contract, record: SplitRecord, folder: Path, database:
         create table merged as
         with each_line as (
             select [{", ".join(key)}] as key, _row, _file, _line, {category} as category, {severity} as severity,
-                   not ({is_sound}) as unbalanced,
+                   not ({is_sound}) as unbalanced, spaces_at_end(unmarked({over})) as spaces,
                    if(balanced({over}), marked(string_split(replace({over}, '</v>', '<v>'), '<v>')), []) as marks
             from {table}
         ),
         described as (
-            select key, _row, concat(category, severity) ilike '%hotw%' as is_check,
+            select key, _row, spaces, concat(category, severity) ilike '%hotw%' as is_check,
                    case when not (says_none(category) or says_none(severity))
                         and (coalesce(category, severity) is not null or len(marks) > 0 or unbalanced)
                    then array_to_string(list_transform(
@@ -66,16 +67,19 @@ def merge_lines(contract: Contract, record: SplitRecord, folder: Path, database:
                    ), ',') end as spans
             from each_line
         )
-        select coalesce(min(_row) filter (not is_check), min(_row)) as _row,
+        select coalesce(min(_row) filter (not is_check), min(_row)) as _row, max(spaces) as spaces,
                '[' || array_to_string(list_transform(
                    list_sort(list({{'row': _row, 'spans': spans}})), lambda line: line.spans
                ), ',') || ']' as spans
         from described group by key
         """
     )
-    cleaned = ", ".join(f"unmarked({c}) as {c}" for c in dict.fromkeys([over, *texts]) if c != "null::varchar")
+    # A rater who marks a missing full stop adds a space to mark. The row's copy has room for that.
+    cleaned = {text: f"unmarked({text})" for text in texts}
+    cleaned[over] = f"rtrim(unmarked({over}), ' ') || repeat(' ', merged.spaces)"
     sql = f"""
-        select lines.* exclude (_row) replace ({cleaned}), merged.spans as {identifier(INLINE_COLUMN)}
+        select lines.* exclude (_row) replace ({", ".join(f"{value} as {name}" for name, value in cleaned.items())}),
+               merged.spans as {identifier(INLINE_COLUMN)}
         from {table} lines join merged using (_row) order by lines._row
     """
     count, by_file = 0, np.zeros(len(record.files), np.int64)

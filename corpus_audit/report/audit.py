@@ -52,6 +52,9 @@ class Audit(Record):
     problems: list[Fault]
     """Why the verdict is `unreadable` or `error`."""
     notes: list[str]
+    """The contract's."""
+    remarks: list[str]
+    """What to keep in mind when reading the figures."""
     splits: list[AuditedSplit]
     files: list[AuditedFile]
     models: dict[str, dict[str, str | None]]
@@ -131,7 +134,8 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
         verdict=verdict_of(checks, faults),
         partial=partial,
         problems=faults,
-        notes=[*contract.notes, *(note for result in results for note in result.notes)],
+        notes=contract.notes,
+        remarks=[note for result in results for note in result.notes],
         splits=splits,
         files=[
             AuditedFile(source=source, name=name, sha256=file.sha256, size=file.size)

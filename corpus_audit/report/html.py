@@ -11,8 +11,9 @@ from corpus_audit.report import charts, marking
 from corpus_audit.report.audit import Audit
 from corpus_audit.report.diff import Changes
 from corpus_audit.report.escaping import one_line
+from corpus_audit.report.headlines import headlines
 from corpus_audit.report.ratings import AGREEMENT, ratings_views
-from corpus_audit.report.scoreboards import floors_in_words, scoreboards
+from corpus_audit.report.scoreboards import scoreboards
 from corpus_audit.report.sharing import VERDICTS
 from corpus_audit.report.stored import OpenAudit
 from corpus_audit.store.records import Finding
@@ -45,7 +46,7 @@ def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> byt
             boards=boards if limit else [],
             ratings=ratings if limit else [],
             agreement_names=AGREEMENT,
-            floors=floors_in_words(audit),
+            headlines=headlines(audit),
             figures=charts.figure_table(audit),
         )
         if len(encoded := page.encode()) <= MOST_BYTES or not results:

@@ -45,15 +45,6 @@ def scoreboards(audit: Audit) -> list[Scoreboard]:
     return list(_boards(audit))
 
 
-def floors_in_words(audit: Audit) -> str | None:
-    """The best floors of the last split that has any."""
-    for board in reversed(scoreboards(audit)):
-        floors = [f"{metric} {board.best[metric].value:.2f} ({board.best[metric].system})" for metric in board.headline]
-        if floors:
-            return f"With no model, {board.split} gives {', '.join(floors)}."
-    return None
-
-
 def _boards(audit: Audit) -> Iterator[Scoreboard]:
     for split in (split.name for split in audit.splits):
         figures = [figure for figure in audit.figures if figure.split == split]

@@ -30,6 +30,7 @@ def for_others(audit: Audit) -> Audit:
         update={
             "source": "",
             "notes": [],
+            "remarks": [],
             "absent": [],
             "claims": [claim for claim in audit.claims if not claim.private_split],
             "models": {},

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from corpus_audit.report.audit import Audit
 from corpus_audit.report.escaping import markdown, markdown_table, one_line
-from corpus_audit.report.scoreboards import floors_in_words
+from corpus_audit.report.headlines import headlines
 from corpus_audit.report.sharing import VERDICTS, for_others, in_words, private_splits
 
 _MOST_ROWS = 100
@@ -29,8 +29,7 @@ def summary_markdown(audit: Audit) -> str:
             for split in audit.splits[:_MOST_ROWS]
         ]
         parts.append(markdown_table(["Split", "Rows", "Repeated texts", "Texts in an earlier split"], rows))
-    if floors := floors_in_words(audit):
-        parts.append(f"{markdown(floors, 600)}\n")
+    parts += [f"{markdown(sentence, 600)}\n" for sentence in headlines(audit).values()]
     flagged = [check for checks in audit.flagged().values() for check in checks]
     flagged += [check for check in audit.checks if check.status == "error"]
     if flagged:

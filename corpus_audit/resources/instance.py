@@ -6,6 +6,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
+from corpus_audit.resources.settings import POSTGRES, is_cluster
 from corpus_audit.store.home import Store
 
 _SETTINGS = """\
@@ -13,9 +14,6 @@ telemetry:
   enabled: false
 nux:
   enabled: false
-event_log_storage:
-  module: corpus_audit.resources.event_log
-  class: EventLog
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
@@ -24,10 +22,20 @@ run_monitoring:
   enabled: true
   max_runtime_seconds: 86400
 """
+_ALONE = "event_log_storage: {module: corpus_audit.resources.event_log, class: EventLog}\n"
+_IN_A_CLUSTER = f"storage: {{postgres: {{postgres_url: {{env: {POSTGRES}}}}}}}\n"
 
 
 def dagster_home(store: Store) -> Path:
-    return store.home / "dagster"
+    return store.home / ("dagster-cluster" if is_cluster() else "dagster")
+
+
+def executor() -> dg.ExecutorDefinition:
+    if not is_cluster():
+        return dg.in_process_executor
+    from corpus_audit.resources.cluster import celery_executor
+
+    return celery_executor
 
 
 def open_instance(store: Store) -> dg.DagsterInstance:
@@ -41,7 +49,7 @@ def open_instance(store: Store) -> dg.DagsterInstance:
             for folder in filter(Path.is_dir, home.glob("*")):
                 shutil.rmtree(folder)
             if not (home / "dagster.yaml").exists():
-                store.scratch.write(home / "dagster.yaml", _SETTINGS)
+                store.scratch.write(home / "dagster.yaml", _SETTINGS + (_IN_A_CLUSTER if is_cluster() else _ALONE))
         instance = dg.DagsterInstance.from_config(str(home))
         # Each storage makes its tables when it is first touched.
         _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage

@@ -45,7 +45,7 @@ class Archive(Listing):
     """Members are unpacked when first asked for, under names of the store's choosing."""
 
     def __init__(self, path: Path, store: Store) -> None:
-        self._name, self._store, self._pinned = path.name, store, pin_file(path, path.name)
+        self._name, self._store, self._pinned = path.name, store, pin_file(path, path.name, store)
         try:
             self._zip = open_zip(path, path.name)
         except ZIP_ERRORS as error:

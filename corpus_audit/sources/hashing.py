@@ -1,10 +1,15 @@
 """Hash a file, and notice when it is no longer the file that was hashed."""
 
 import hashlib
+import time
 from pathlib import Path
 
 from corpus_audit.errors import AuditError, UnreadableError
+from corpus_audit.store.home import Store
+from corpus_audit.store.keys import digest
 from corpus_audit.store.records import PinnedFile
+
+_WORTH_KEEPING, _COARSEST_TICK_S = 1 << 18, 2
 
 
 def stamp(path: Path) -> str:
@@ -16,8 +21,12 @@ def stamp(path: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
-def pin_file(path: Path, name: str) -> PinnedFile:
-    before = stamp(path)
+def pin_file(path: Path, name: str, store: Store | None = None) -> PinnedFile:
+    """With a store, a file that has not been written to since it was last hashed is not read again."""
+    before, started = stamp(path), time.time()
+    known = store and store.hashes / digest(ascii(path), before)
+    if known and known.exists():
+        return PinnedFile.model_validate_json(known.read_bytes())
     try:
         with path.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
@@ -25,6 +34,9 @@ def pin_file(path: Path, name: str) -> PinnedFile:
     except PermissionError:
         raise UnreadableError(f"{name} may not be read. Check its permissions.") from None
     confirm_unchanged(pinned, name)
+    # A second write within one tick of the file system's clock would leave the stamp as it is.
+    if store and known and pinned.size >= _WORTH_KEEPING and path.stat().st_ctime < started - _COARSEST_TICK_S:
+        store.scratch.write(known, pinned.model_dump_json())
     return pinned
 
 

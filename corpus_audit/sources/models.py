@@ -8,18 +8,19 @@ from corpus_audit.contract.classifiers import Classifier
 from corpus_audit.sources.folder import tree_stamp
 from corpus_audit.sources.hashing import pin_file
 from corpus_audit.sources.listing import is_litter
+from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Fault, Model
 
 
-def pin_model(classifier: Classifier) -> Model:
+def pin_model(classifier: Classifier, store: Store) -> Model:
     """Only its settings are fetched here. A model that is not there is a fault of its own checks."""
     folder = Path(classifier.model)
     try:
         if folder.is_absolute():
             config, stamp = folder / "config.json", tree_stamp(folder)
             files = sorted(path for path in folder.iterdir() if path.is_file() and not is_litter(path.name))
-            commit = digest([(path.name, pin_file(path, path.name).sha256) for path in files])
+            commit = digest([(path.name, pin_file(path, path.name, store).sha256) for path in files])
         else:
             config, stamp = _hub_config(classifier), ""
             commit = config.parent.name

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from corpus_audit.contract.locations import hub_repo, short_name
@@ -77,7 +78,7 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
         listing = None
         try:
             listing = open_source(location, store, (commits or {}).get(location))
-            snapshots[location] = _snapshot(listing, parts_there)
+            snapshots[location] = _snapshot(listing, parts_there, store)
         except UnreadableError as error:
             if location != contract.source:
                 raise AuditError(f"{location}: {error}") from None
@@ -96,7 +97,7 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
         submissions={name: pin_attached(files) for name, files in contract.submissions.items()},
         tables=tables,
         taxonomy=load_taxonomy(taxonomy) if taxonomy and taxonomy not in BUILT_IN else None,
-        models={name: pin_model(contract.classifiers[name]) for name in contract.judges()},
+        models={name: pin_model(contract.classifiers[name], store) for name in contract.judges()},
         spbleu=pin_file(model, model.name).sha256 if model.is_absolute() and model.is_file() else "",
     )
 
@@ -110,12 +111,12 @@ def accepted_before(contract: Contract, store: Store, revision: str | None) -> l
     return [Batch(name=standing.entry.name, audit=standing.entry.audit) for standing in earlier if standing.accepted]
 
 
-def _snapshot(listing: Listing, parts: list[tuple[str, Part]]) -> Snapshot:
+def _snapshot(listing: Listing, parts: list[tuple[str, Part]], store: Store) -> Snapshot:
     names = [name for split, part in parts for name in files_of(split, part, listing)]
     paths = {name: listing.fetch(name) for name in sorted(set(names))}
     progress.info("Hashing the files")
     with ThreadPoolExecutor(4) as pool:
-        files = dict(zip(paths, pool.map(pin_file, paths.values(), paths), strict=True))
+        files = dict(zip(paths, pool.map(partial(pin_file, store=store), paths.values(), paths), strict=True))
     card = card_of(listing)
     content = digest({name: file.sha256 for name, file in files.items()}, list(filter(is_data, listing.names)), card)
     return Snapshot(revision=listing.commit or content, names=listing.names, top=listing.top, files=files, card=card)

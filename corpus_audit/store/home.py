@@ -29,6 +29,7 @@ class Store:
         self.results = Shelf(self.home / "results", Result, self.scratch)
         self.audits = Shelf(self.home / "audits", Manifest, self.scratch)
         self.unpacked = self.home / "unpacked"
+        self.hashes = self.home / "hashes"
         self.ledgers = self.home / "ledgers"
         self.predictions = self.home / "predictions"
         self.workers = Workers(self.home / "workers")

@@ -19,8 +19,8 @@ class Workers:
         return FileLock(self.root / "gate")
 
     @contextmanager
-    def working(self, run: str) -> Iterator[None]:
-        mark = self.root / f"{run}.{uuid.uuid4().hex}.working"
+    def working(self, run: str, task: str = "") -> Iterator[None]:
+        mark = self.root / f"{run}.{task or uuid.uuid4().hex}.working"
         lock = FileLock(mark.with_suffix(".lock"), thread_local=False)
         with self.gate():
             lock.acquire()
@@ -35,8 +35,10 @@ class Workers:
     def any_alive(self) -> bool:
         return any(map(_is_held, self.root.glob("*.working")))
 
-    def was_killed(self, run: str) -> bool:
-        return any(not _is_held(mark) and mark.exists() for mark in self.root.glob(f"{run}.*.working"))
+    def killed(self, run: str) -> list[str]:
+        """The tasks of this run whose process died."""
+        marks = self.root.glob(f"{run}.*.working")
+        return [mark.name.split(".")[1] for mark in marks if not _is_held(mark) and mark.exists()]
 
     def forget(self, run: str) -> None:
         for path in self.root.glob(f"{run}.*"):

@@ -23,6 +23,14 @@ def wait_for(condition, seconds=120):
     return result
 
 
+def kill(process):
+    with suppress(psutil.NoSuchProcess):
+        for started in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                started.kill()
+    process.wait()
+
+
 def graphql(url, query):
     request = urllib.request.Request(
         f"{url}/graphql", json.dumps({"query": query}).encode(), {"Content-Type": "application/json"}
@@ -57,8 +65,4 @@ def serving(*command, **options):
         assert process.poll() is None
         yield Served(url, process)
     finally:
-        with suppress(psutil.NoSuchProcess):
-            for started in [*process.children(recursive=True), process]:
-                with suppress(psutil.NoSuchProcess):
-                    started.kill()
-        process.wait()
+        kill(process)
