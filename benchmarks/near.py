@@ -33,8 +33,7 @@ def posts(count: int, longest: int = 24):
 def ours(texts: list[str]) -> Pairs:
     batches = ([pa.array(texts[at : at + 10_000])] for at in range(0, len(texts), 10_000))
     with closing(NearIndex(batches, len(texts), 1, 0.8, Path(tempfile.gettempdir()))) as index:
-        codes, scopes = np.fromiter(map(hash, texts), np.int64), np.zeros(len(texts), np.int64)
-        return index.closest(np.ones(len(texts), bool), codes, scopes, np.array([0, len(texts)]))
+        return index.closest(np.ones(len(texts), bool), np.zeros(len(texts), np.int64), np.array([0, len(texts)]))
 
 
 def against_all_pairs(texts: list[str]) -> None:

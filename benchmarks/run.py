@@ -3,5 +3,11 @@
 import importlib
 import sys
 
-for name in sys.argv[1:] or ["integrity", "formats"]:
+from timing import CORPUS_AUDIT, timed
+
+ALL = ["integrity", "formats", "operations", "scores", "near", "models", "ratings", "shapes", "scale"]
+
+# Kernels are compiled on first use, once for an installation.
+timed([CORPUS_AUDIT, "demo"])
+for name in sys.argv[1:] or ALL:
     importlib.import_module(name).main()

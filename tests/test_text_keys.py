@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corpus_audit.metrics.folding import add_folding
 from corpus_audit.metrics.text_keys import add_text_keys
 
 WHITESPACE = "".join(chr(code) for code in range(sys.maxunicode) if chr(code).isspace())
@@ -33,6 +34,7 @@ def folded(text):
 def agree():
     database = duckdb.connect()
     add_text_keys(database)
+    add_folding(database)
 
     def check(texts):
         database.register("texts", pa.table({"t": pa.array(texts, pa.string())}))

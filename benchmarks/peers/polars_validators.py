@@ -11,12 +11,15 @@ import polars as pl
 
 folder, labels, dialects = Path(sys.argv[1]), sys.argv[2].split(","), sys.argv[3].split(",")
 SPANS = pl.List(pl.Struct({"text": pl.String, "start": pl.Int64, "end": pl.Int64}))
-SCHEMA = {"id": pl.String, "text": pl.String, "label": pl.String, "dialect": pl.String, "spans": SPANS}
+SCHEMA = {"id": pl.String, "text": pl.String, "label": pl.String, "dialect": pl.String, "spans": pl.String}
 
 
 def prepared(split: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     rows, span = pl.scan_ndjson(folder / f"{split}.jsonl", schema=SCHEMA), pl.col("spans").struct
-    key = pl.col("text").str.normalize("NFC").str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+    # Polars reads a nested column five times as slowly as it reads the same as a string and decodes it afterwards.
+    rows, text = rows.with_columns(pl.col("spans").str.json_decode(SPANS)), pl.col("text")
+    composed = pl.coalesce(pl.when(text.str.contains(r"\p{M}")).then(text).str.normalize("NFC"), text)
+    key = composed.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
     flat = rows.with_columns(key=key).select(
         pl.col("id").hash(),
         pl.col("label", "dialect").cast(pl.Categorical),
@@ -35,7 +38,8 @@ def with_pointblank(frame: pl.DataFrame, allowed: dict[str, list]) -> list[int]:
 
     validation = pb.Validate(frame)
     for column, values in allowed.items():
-        validation = validation.col_vals_in_set(column, values)
+        is_flag = values == [True]
+        validation = validation.col_vals_expr(pl.col(column)) if is_flag else validation.col_vals_in_set(column, values)
     return list(validation.interrogate(collect_tbl_checked=False).n_failed().values())
 
 

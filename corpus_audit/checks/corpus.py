@@ -94,6 +94,12 @@ class Corpus:
         within = dict.fromkeys([*always, *self.contract.settings(check).per])
         return [roles.SCOPE_COLUMNS[role] for role in within if role in self.contract.roles()]
 
+    def use_folding(self) -> None:
+        """Its kernel takes half a second to load, which the exact checks are spared."""
+        from corpus_audit.metrics.folding import add_folding
+
+        self.kept("folding", lambda: add_folding(self.database))
+
     def use_spans(self) -> None:
         if self.contract.spans and "spans" not in self._made:
             add_span_cells(self.database, self.contract.spans)

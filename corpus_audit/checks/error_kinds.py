@@ -28,28 +28,28 @@ def own_taxonomy(corpus: Corpus) -> Taxonomy:
     return taxonomy.with_weights(spans.weights)
 
 
-def error_kinds(corpus: Corpus, judged: str) -> pa.Table:
+def error_kinds(corpus: Corpus, table: str) -> pa.Table:
     """A row for each pair of category and severity that is an error. Both are '' where they are missing."""
-    return corpus.kept(f"kinds {judged}", partial(_kinds, corpus, judged))
+    return corpus.kept(f"kinds {table}", partial(_kinds, corpus, table))
 
 
-def errors_of(corpus: Corpus, judged: str) -> str:
+def errors_of(corpus: Corpus, table: str) -> str:
     """A query for the spans that are errors, each with what `error_kinds` says of it."""
-    corpus.database.register(f"{judged}_kinds", error_kinds(corpus, judged))
+    corpus.database.register(f"{table}_kinds", error_kinds(corpus, table))
     return f"""
-        select spans.* exclude (category, severity), kinds.* from {judged} spans join {judged}_kinds kinds
+        select spans.* exclude (category, severity), kinds.* from {table} spans join {table}_kinds kinds
             on coalesce(spans.category, '') = kinds.category and coalesce(spans.severity, '') = kinds.severity
         where unread is null
     """
 
 
-def _kinds(corpus: Corpus, judged: str) -> pa.Table:
+def _kinds(corpus: Corpus, table: str) -> pa.Table:
     spans, own = corpus.contract.spans, own_taxonomy(corpus)
     assert spans
     # The user's own taxonomy weighs both scores. Else each has its published weights.
     lqm, mqm = (own if corpus.pin.taxonomy else load_taxonomy(n).with_weights(spans.weights) for n in ("lqm", "mqm"))
     near_category, rows = cache(lambda name: close_match(name, own.names())), list[dict[str, object]]()
-    used = f"select distinct coalesce(category, ''), coalesce(severity, '') from {judged} where unread is null"
+    used = f"select distinct coalesce(category, ''), coalesce(severity, '') from {table} where unread is null"
     pairs = corpus.fetch(f"{used} order by all limit {MOST_KINDS + 1}")
     if len(pairs) > MOST_KINDS:
         raise AuditError(

@@ -13,6 +13,7 @@ from corpus_audit.checks.kinds import SkipError
 from corpus_audit.checks.roles import ROW_BITS, Split
 from corpus_audit.metrics.alignment import Column, find_runs
 from corpus_audit.metrics.code_points import Array, in_threads
+from corpus_audit.metrics.folding import folded
 from corpus_audit.metrics.grams import similarities
 from corpus_audit.metrics.near import NearIndex
 from corpus_audit.progress import progress
@@ -28,12 +29,13 @@ class Likeness:
         self._corpus, self._splits = corpus, list(corpus.splits.values())
         self._starts = np.cumsum([0, *(split.record.rows for split in self._splits)])
         rows, columns = int(self._starts[-1]), len(corpus.contract.columns.text)
-        self._codes, self._blank = np.zeros(rows, np.int64), np.zeros(rows, bool)
+        self._blank = np.zeros(rows, bool)
+        corpus.use_folding()
         threshold = corpus.contract.settings("similar_text").threshold
         index = NearIndex(self._folded(columns), rows, columns, threshold, corpus.store.scratch.root)
         self._index = corpus.resources.enter_context(closing(index))
         filled = np.flatnonzero(~self._blank)
-        corpus.database.register("folded_hashes", pa.table({"seq": self._seqs(filled), "code": self._codes[filled]}))
+        corpus.database.register("folded_hashes", pa.table({"seq": self._seqs(filled), "code": index.codes[filled]}))
         self.copies = copies(corpus, "folded", "folded_hashes")
 
     def near(self, scope: Sequence[str]) -> str:
@@ -50,7 +52,7 @@ class Likeness:
             key = ", ".join("folded(coalesce(output, ''))" if c == "folded_output" else c for c in scope)
             found = corpus.database.sql(f"select seq, hash({key}) as code from rows").fetchnumpy()
             scopes[self._numbers(found["seq"])] = np.asarray(found["code"]).view(np.int64)
-        pairs = self._index.closest(active, self._codes, scopes, self._starts)
+        pairs = self._index.closest(active, scopes, self._starts)
         cells = [self._seqs(pairs.rows), self._seqs(pairs.partners), pairs.similarities]
         corpus.database.register("near_pairs", pa.table(cells, names=["seq", "partner", "similarity"]))
         return corpus.shared(
@@ -115,15 +117,12 @@ class Likeness:
         return np.concatenate(in_threads(share, len(left)) if len(left) > 1000 else [share(0, len(left))])
 
     def _folded(self, columns: int) -> Iterator[list[pa.Array]]:
-        keys, done = [f"key_{index}" for index in range(columns)], 0
-        folded = ", ".join(f"coalesce(folded(text_{index}), '') as {key}" for index, key in enumerate(keys))
+        cells, done = ", ".join(f"text_{index}" for index in range(columns)), 0
         for split in self._splits:
-            rows = f"select {folded}, blank(text) as blank from {split.view}"
-            for batch in self._corpus.batches(f"select *, hash({', '.join(keys)}) as code from ({rows})", split):
-                self._codes[done : done + len(batch)] = batch["code"].to_numpy().view(np.int64)
-                self._blank[done : done + len(batch)] = batch["blank"]
+            for batch in self._corpus.batches(f"select blank(text), {cells} from {split.view}", split):
+                self._blank[done : done + len(batch)] = batch[0]
                 done += len(batch)
-                yield [batch[key] for key in keys]
+                yield list(map(folded, batch.columns[1:]))
 
     def _seqs(self, numbers: Array) -> Array:
         index = np.searchsorted(self._starts, numbers, "right") - 1

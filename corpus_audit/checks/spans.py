@@ -33,7 +33,7 @@ def span_offsets(corpus: Corpus, split: Split) -> Query:
                     when span_text is null then cause || ': the offsets lie outside the text'
                     else cause || ': ' || map($causes, $meanings)[cause] end
                || coalesce(' (offsets ' || span_start || ':' || span_end || ')' || if(sound, null, ''), '') as reason
-        from {judged_spans(corpus, split)} where not sound or flaw = 'unbalanced'
+        from {judged_spans(corpus, split)} where seq is not null
         """,
         causes=list(CAUSES),
         meanings=list(CAUSES.values()),
@@ -55,8 +55,8 @@ def span_categories(corpus: Corpus, split: Split) -> Query:
     """Each span's category is in the taxonomy, at any level and in any letter case. So is its severity, if the
     split's spans have severities and the taxonomy has weights.
     """
-    judged = judged_spans(corpus, split)
-    is_graded = any(error_kinds(corpus, judged)["grade"].to_pylist()) and bool(own_taxonomy(corpus).severities())
+    spans = all_spans(corpus, split)
+    is_graded = any(error_kinds(corpus, spans)["grade"].to_pylist()) and bool(own_taxonomy(corpus).severities())
     return query(
         f"""
         select seq, span_no, span_start, span_end, file, line,
@@ -69,7 +69,7 @@ def span_categories(corpus: Corpus, split: Split) -> Query:
                         when severity = '' then 'the span has no severity'
                         else 'the severity is not in the taxonomy' end
                ) as reason
-        from ({errors_of(corpus, judged)}) where reason <> '' and flaw is distinct from 'continues'
+        from ({errors_of(corpus, spans)}) where reason <> '' and flaw is distinct from 'continues'
         """,
         is_graded=is_graded,
     )
@@ -78,7 +78,9 @@ def span_categories(corpus: Corpus, split: Split) -> Query:
 @measure(needs="spans", beside="span_offsets")
 def span_counts(corpus: Corpus, split: Split) -> Iterator[Figure]:
     counts = dict(
-        corpus.fetch(f"select cause, count(*) from {judged_spans(corpus, split)} where unread is null group by all")
+        corpus.fetch(
+            f"select cause, sum(size)::bigint from {judged_spans(corpus, split)} where unread is null group by all"
+        )
     )
     yield Figure(name="spans", split=split.name, value=sum(counts.values()))
     yield Figure(name="offset_mismatches", split=split.name, value=sum(counts.get(cause, 0) for cause in CAUSES))
@@ -94,27 +96,47 @@ def translation_key(corpus: Corpus) -> str:
 
 
 def judged_spans(corpus: Corpus, split: Split) -> str:
-    """A table with a row for each span. Only those that miss keep their details."""
-    if not (split.has("spans") and split.has("over")):
+    """A table with a row for each span that misses its text. The others are only counted, by category."""
+    span = "over_text, span_start, span_end, span_text"
+    return _unless_withheld(
+        corpus,
+        split,
+        "judged",
+        f"""
+        with held as (select *, offsets_hold({span}) as sound from ({_spans(corpus, split)})),
+        counted as (
+            select category, count(*) as size, min((seq::hugeint << 32) + span_no) as first,
+                   case when not sound or flaw = 'unbalanced'
+                       then struct_pack(sound, unread, seq, span_no, file, line, flaw, {span}) end as miss
+            from held group by all
+        ),
+        explained as (
+            select *, case when not sound then offset_cause({span}) end as cause
+            from (select category, size, first, miss.* from counted)
+        )
+        select * exclude (over_text), case when not sound then true_start({span}, cause) end as true_start
+        from explained
+        """,
+    )
+
+
+def all_spans(corpus: Corpus, split: Split) -> str:
+    """A table with a row for each span, without its text."""
+    columns = "* exclude (over_text, span_text), hash(span_text, category) as content"
+    return _unless_withheld(corpus, split, "spans", f"select {columns} from ({_spans(corpus, split)})")
+
+
+def _spans(corpus: Corpus, split: Split) -> str:
+    if not (corpus.contract.spans and split.has("spans") and split.has("over")):
         raise SkipError("the split has no spans" if split.has("over") else "the split lacks the text of the spans")
     if shape := split.shape("over"):
         raise SkipError(f"the spans are over a {shape}, and offsets are checked only in plain text")
     corpus.use_spans()
-    spans = spans_of(split.view, bool(corpus.contract.spans and corpus.contract.spans.is_inline))
-    span = "over_text, span_start, span_end, span_text"
-    table = corpus.shared(
-        f"spans_{split.position}",
-        f"""
-        with held as (select *, offsets_hold({span}) as sound from ({spans})),
-        explained as (select *, case when not sound then offset_cause({span}) end as cause from held)
-        select sound, cause, unread, seq, span_no, span_start, span_end,
-               category, severity, file, line, flaw,
-               hash(span_text, category) as content,
-               case when not sound then span_text end as span_text,
-               case when not sound then true_start({span}, cause) end as true_start
-        from explained
-        """,
-    )
+    return spans_of(split.view, corpus.contract.spans.is_inline)
+
+
+def _unless_withheld(corpus: Corpus, split: Split, name: str, sql: str) -> str:
+    table = corpus.shared(f"{name}_{split.position}", sql)
     if split.record.blind and not corpus.fetch(f"from {table} limit 1"):
         raise SkipError("the split is blind")
     return table

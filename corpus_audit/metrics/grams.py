@@ -72,11 +72,11 @@ def similarities(content: Array, starts: Array, left: Array, right: Array, size:
 @kernel
 def signatures(
     content: Array, starts: Array, columns: int, factors: Array, bands: int, width: int
-) -> tuple[Array, Array]:
-    """A key for each band of each row, and its sketch. A row's columns take turns to give a MinHash."""
+) -> tuple[Array, Array, Array]:
+    """The keys of each row's bands, its sketch, and a hash of it all. Its columns take turns to give a MinHash."""
     rows, hashes = (len(starts) - 1) // columns, len(factors)
     keys, sketches = np.empty((bands, rows), np.int32), np.zeros((rows, SKETCH_WORDS), np.int64)
-    longest = 0
+    longest, wholes = 0, np.zeros(rows, np.int64)
     for text in range(len(starts) - 1):
         longest = max(longest, starts[text + 1] - starts[text])
     codes, least, taken = np.empty(longest + 1, np.int64), np.empty(hashes, np.uint32), np.empty(hashes, np.int64)
@@ -86,6 +86,7 @@ def signatures(
             least[:] = 0xFFFFFFFF
             for gram in range(_grams(content, starts[text], starts[text + 1], NEAR_GRAM, codes)):
                 code = np.uint32(codes[gram] >> 32)
+                wholes[row] = (wholes[row] ^ wholes[row] >> 31) * _MIXER + codes[gram] + column
                 for index in range(hashes):
                     least[index] = min(least[index], np.uint32(code * factors[index]))
             for index in range(column, hashes, columns):
@@ -97,7 +98,7 @@ def signatures(
             keys[band, row] = key >> 32
         for index in range(32 * SKETCH_WORDS):
             sketches[row, index >> 5] = sketches[row, index >> 5] << 2 | (taken[index] * _MIXER >> 62) & 3
-    return keys, sketches
+    return keys, sketches, wholes
 
 
 @kernel

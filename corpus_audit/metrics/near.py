@@ -39,6 +39,8 @@ class NearIndex:
         self._factors = np.random.default_rng(0).integers(2**32, size=hashes, dtype=np.uint32) | np.uint32(1)
         self._sketches, starts = np.empty((rows, SKETCH_WORDS), np.int64), np.zeros(rows * columns + 1, np.int64)
         self._keys = tempfile.TemporaryFile(dir=scratch, buffering=0)  # noqa: SIM115 - It lives as long as the index.
+        self.codes = np.empty(rows, np.int64)
+        """A hash of each row's texts."""
         self._rows, done = rows, 0
         with tempfile.TemporaryFile(dir=scratch) as file, ThreadPoolExecutor(1) as pool:
             signing: Future[None] | None = None
@@ -58,30 +60,30 @@ class NearIndex:
     def close(self) -> None:
         self._keys.close()
 
-    def closest(self, active: Array, codes: Array, scopes: Array, split_starts: Array) -> Pairs:
-        """For each active row, its closest earlier one of the same scope in each split. `codes` hashes the texts."""
+    def closest(self, active: Array, scopes: Array, split_starts: Array) -> Pairs:
+        """For each active row, its closest earlier one of the same scope in each split."""
         shape = self._rows, len(split_starts) - 1
         partners, closeness, tried = np.zeros(shape, np.int32), np.zeros(shape), np.zeros(1 << 20, np.int64)
         texts = (*self.texts, self.columns, int(np.diff(self.texts.starts).max(initial=0)))
-        for entries in self._sorted_bands(np.flatnonzero(active), codes, scopes):
+        for entries in self._sorted_bands(np.flatnonzero(active), scopes):
             scan_band(entries, texts, self._sketches, scopes, split_starts, self._threshold, partners, closeness, tried)
         found = np.nonzero(partners)
         return Pairs(found[0], partners[found].astype(np.int64) - 1, closeness[found])
 
     def _sign(self, texts: Texts, first: int) -> None:
-        keys, sketches = signatures(*texts, self.columns, self._factors, self._bands, self._width)
-        self._sketches[first : first + len(sketches)] = sketches
+        keys, sketches, codes = signatures(*texts, self.columns, self._factors, self._bands, self._width)
+        self._sketches[first : first + len(codes)], self.codes[first : first + len(codes)] = sketches, codes
         for band in range(self._bands):
             self._keys.seek(4 * (band * self._rows + first))
             self._keys.write(keys[band].data)
 
-    def _sorted_bands(self, rows: Array, codes: Array, scopes: Array) -> Iterator[Array]:
+    def _sorted_bands(self, rows: Array, scopes: Array) -> Iterator[Array]:
         """The texts' own hashes are the first band, so that a copy is never missed. The next is sorted meanwhile."""
         apart = scopes[rows] << 32 | rows
 
         def entries(band: int) -> Array:
             self._keys.seek(4 * max(band, 0) * self._rows)
-            keys = codes if band < 0 else np.fromfile(self._keys, np.int32, self._rows)
+            keys = self.codes if band < 0 else np.fromfile(self._keys, np.int32, self._rows)
             made: Array = keys[rows].astype(np.int64)
             made <<= 32
             made ^= apart

@@ -70,9 +70,12 @@ def trimmed(marks: Marks, texts: Texts) -> Marks:
     """Without the whitespace at their ends. A span of nothing else stays as it is."""
     rows = marks.rows()
     origins, lengths = texts.starts[rows], np.diff(texts.starts)[rows]
-    inside = np.concatenate([[-1], np.flatnonzero(~is_space(texts.units)), [len(texts.units)]])
-    starts = inside[np.searchsorted(inside, origins + marks.starts.clip(0, lengths))] - origins
-    ends = inside[np.searchsorted(inside, origins + marks.ends.clip(0, lengths)) - 1] + 1 - origins
+    starts, ends = marks.starts.clip(0, lengths), marks.ends.clip(0, lengths)
+    for edge, step, beside in ((starts, 1, 0), (ends, -1, -1)):
+        moving = np.arange(len(edge))
+        while len(moving := moving[starts[moving] < ends[moving]]):
+            moving = moving[is_space(texts.units[origins[moving] + edge[moving] + beside])]
+            edge[moving] += step
     return marks._replace(
         starts=np.where(starts < ends, starts, marks.starts), ends=np.where(starts < ends, ends, marks.ends)
     )

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width
 from corpus_audit.readers.json_structure import DEEPEST, Scanner
 from corpus_audit.readers.streams import BOM, NOT_UTF8, as_text, blocks, is_utf8, lines_of, read_ahead
-from corpus_audit.store.database import pointer_to
+from corpus_audit.store.database import THREADS, pointer_to
 
 # DuckDB would print 1.10 as 1.1 and 1e3 as 1000.0, and take NaN, a data frame's missing value, for a word.
 _RESPELT_NUMBER = r"^(?:NaN|-?\d+\.\d+(?:e.*)?|-?\d+e.*)$"
 _MAY_BE_RESPELT = r'"\s*:\s*(?:NaN|-?\d+(?:\.\d*)?[eE]|-?\d+\.\d+0\s*[,}]|-?0\.0000|-?[\d.]{19})'
 _STRING_OR_FRACTION = re.compile(r'"(?:[^"\\]++|\\.)*+"|(NaN)|(-?\d++(?=[.eE])[-+.\deE]*+)|\d++')
-_ROWS_PER_TASK = 4096
+_FEWEST_ROWS_PER_TASK = 256
 NOT_JSON = "it is not valid JSON"
 
 
@@ -38,7 +38,7 @@ def parse_objects(request: Request, records: pa.Array, lines: Numbers, damaged: 
     cells, sound = _cells(request, texts)
     for index in _perhaps_too_deep(cells, sound):
         Scanner(f"{request.name}, {unit} {lines[index]},").feed(records[index].as_py())
-    if any(map(_has_fractions, cells)):
+    if _has_fractions(_in_one(cells)):
         odd = pc.and_(pc.match_substring_regex(texts, _MAY_BE_RESPELT), sound).fill_null(False)
         if pc.any(odd).as_py():
             quoted = pa.array(map(_with_numbers_quoted, texts.filter(odd).to_pylist()), pa.string())
@@ -53,7 +53,8 @@ def parse_objects(request: Request, records: pa.Array, lines: Numbers, damaged: 
 def _cells(request: Request, texts: pa.Array) -> tuple[pa.Table, NDArray[np.bool_]]:
     """Every value as text, and which records are objects that give each key once."""
     database = request.database
-    database.register("records", pa.Table.from_batches(pa.table({"record": texts}).to_batches(_ROWS_PER_TASK)))
+    per_task = max(_FEWEST_ROWS_PER_TASK, len(texts) // (4 * THREADS))
+    database.register("records", pa.Table.from_batches(pa.table({"record": texts}).to_batches(per_task)))
     layouts = [keys for (keys,) in database.execute("select distinct try(json_keys(record)) from records").fetchall()]
     # Sorted, since DuckDB's order is not the same from run to run.
     layouts = sorted((keys for keys in layouts if keys is not None), key=lambda keys: (-len(keys), keys))
@@ -62,25 +63,32 @@ def _cells(request: Request, texts: pa.Array) -> tuple[pa.Table, NDArray[np.bool
     is_sound = "cells is not null"
     if any(not keys or len(set(keys)) < len(keys) for keys in layouts):
         is_sound = "try(json_type(record) = 'OBJECT' and list_unique(json_keys(record)) = len(json_keys(record)))"
+    # Each pointer searches the keys anew. Where all objects have the same keys, their values can be taken in order.
+    in_order = layouts == [names] and len(names) > 1
     found = database.sql(
         f"""
         select {"".join(f"cells[{index + 1}], " for index in range(len(names)))} coalesce({is_sound}, false)
         from (select record, try(json_extract_string(record, $pointers)) as cells from records)
         """,
-        params={"pointers": [pointer_to(name) for name in names or [""]]},
+        params={"pointers": "$.*" if in_order else [pointer_to(name) for name in names or [""]]},
     ).to_arrow_table()
     return pa.table(found.columns[:-1], names=names), found.columns[-1].to_numpy()
 
 
 def _perhaps_too_deep(cells: pa.Table, sound: NDArray[np.bool_]) -> list[int]:
-    suspect = ~sound
-    for column in cells:
-        is_nested = pc.or_(pc.starts_with(column, "["), pc.starts_with(column, "{"))
-        long = pc.and_(is_nested, pc.greater_equal(pc.binary_length(column), 2 * DEEPEST)).fill_null(False)
-        if pc.any(long).as_py():
-            brackets = [pc.count_substring(column.filter(long), bracket).to_numpy() for bracket in "[{"]
-            suspect[np.flatnonzero(long.to_numpy())[brackets[0] + brackets[1] >= DEEPEST]] = True
+    suspect, column = ~sound, _in_one(cells)
+    long = np.flatnonzero(pc.binary_length(column).to_numpy() >= 2 * DEEPEST)
+    if len(long):
+        column = column.take(long)
+        nested = pc.or_(pc.starts_with(column, "["), pc.starts_with(column, "{")).to_numpy()
+        brackets = [pc.count_substring(column.filter(nested), bracket).to_numpy() for bracket in "[{"]
+        suspect[long[nested][brackets[0] + brackets[1] >= DEEPEST] % len(sound)] = True
     return list(np.flatnonzero(suspect))
+
+
+def _in_one(cells: pa.Table) -> pa.ChunkedArray:
+    """Column after column."""
+    return pa.chunked_array([chunk for column in cells for chunk in column.chunks], pa.string())
 
 
 def _has_fractions(column: pa.ChunkedArray) -> bool:

@@ -32,6 +32,7 @@ _LABELLED = f"""
 
 def train_probe(name: str, corpus: Corpus) -> Iterator[Measured]:
     """It leaves its guesses for the later splits, and its doubts about all of them, in its folder."""
+    corpus.use_folding()
     first, *later = corpus.splits.values()
     for step, splits in ((_guess, later), (_doubt, [first, *later])):
         try:

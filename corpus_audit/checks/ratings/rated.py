@@ -11,7 +11,7 @@ from corpus_audit.checks.corpus import Corpus
 from corpus_audit.checks.error_kinds import error_kinds, errors_of
 from corpus_audit.checks.kinds import SkipError
 from corpus_audit.checks.roles import Split
-from corpus_audit.checks.spans import judged_spans, translation_key
+from corpus_audit.checks.spans import all_spans, translation_key
 from corpus_audit.metrics.tallies import Array
 
 MOST_SYSTEMS, MOST_DIALECTS = 200, 50
@@ -36,8 +36,8 @@ class Rated:
     def __init__(self, corpus: Corpus, split: Split) -> None:
         if split.record.blind:
             raise SkipError("the split is blind")
-        self.corpus, self.split, judged = corpus, split, judged_spans(corpus, split)
-        self.kinds, self.errors = error_kinds(corpus, judged), errors_of(corpus, judged)
+        self.corpus, self.split, spans = corpus, split, all_spans(corpus, split)
+        self.kinds, self.errors = error_kinds(corpus, spans), errors_of(corpus, spans)
         self.systems, self.dialects = self._commonest("system", MOST_SYSTEMS), self._commonest("dialect", MOST_DIALECTS)
         self.cells = (len(self.systems) + 1) * (len(self.dialects) + 1)
         self.ratings = f"ratings_{split.position}"
@@ -54,7 +54,7 @@ class Rated:
                            + coalesce(list_position($dialects::varchar[], dialect), 0) as cell,
                        word_count(over_text) as words, hash(rtrim(over_text)) as wording,
                        coalesce(length(over_text), 0) as length
-                from {split.view} where not blind and seq not in (select seq from {judged} where unread is not null)
+                from {split.view} where not blind and seq not in (select seq from {spans} where unread is not null)
             )
             select own.* exclude (key), min(seq) over (partition by key) as translation,
                    coalesce(weight, 0) as weight, coalesce(lqm, 0) as lqm, coalesce(mqm, 0) as mqm

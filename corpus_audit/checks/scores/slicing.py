@@ -1,6 +1,8 @@
 """Score systems on the rows of a split: over all, by dialect, and by whether a row is leaked."""
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -27,10 +29,10 @@ def score_systems(corpus: Corpus, split: Split, rows: str, scorer: Scorer, syste
     leaked = f"select seq from ({leaks(copies(corpus, 'normalized'), split, ['normalized'])})" if split.position else ""
     sql = f"select *, {f'seq in ({leaked})' if leaked else 'false'} as leaked from ({rows})"
     tallies: dict[str, Tally] = {}
-    for batch in corpus.batches(sql, split):
+    for batch, by_system in _two_at_a_time(systems, corpus.batches(sql, split)):
         dialect = pc.index_in(batch["dialect"], named).fill_null(len(named)).to_numpy()
         cell = 2 * dialect + batch["leaked"].to_numpy(zero_copy_only=False)
-        for system, statistics in systems(batch).items():
+        for system, statistics in by_system.items():
             tally = tallies.setdefault(system, Tally(2 * len(named) + 2, split.record.rows))
             tally.add(cell, batch["row_no"].to_numpy(), statistics)
     return {system: _sliced(tally, scorer, dialects, split.position > 0) for system, tally in tallies.items()}
@@ -59,6 +61,16 @@ def estimated(
         signature=signature,
         of=kind,
     )
+
+
+def _two_at_a_time(
+    systems: Systems, batches: Iterator[pa.RecordBatch]
+) -> Iterator[tuple[pa.RecordBatch, Mapping[str, Statistics]]]:
+    with ThreadPoolExecutor(2) as pool:
+        started = ((batch, pool.submit(systems, batch)) for batch in batches)
+        for current, _ in pairwise(chain(started, [None])):
+            assert current
+            yield current[0], current[1].result()
 
 
 def _sliced(tally: Tally, scorer: Scorer, dialects: list[str], has_earlier: bool) -> Scores:

@@ -25,12 +25,12 @@ class SpanGold(Gold):
     def __init__(self, corpus: Corpus, split: Split, predictions: str | None = None) -> None:
         super().__init__(corpus, split, predictions)
         self._judged = judged_spans(corpus, split)
-        in_train = "select '' as category, 0 as seq, 0 as span_no"
+        in_train = "select '' as category, 0 as size, 0 as first"
         with suppress(SkipError):
-            in_train = f"select category, seq, span_no from {judged_spans(corpus, self.train)} where unread is null"
+            in_train = f"select category, size, first from {judged_spans(corpus, self.train)} where unread is null"
         others = f"select unnest(predicted).category from {predictions}" if predictions else in_train
         self.scorer = SpanScorer(self._classes(f"select category from {self._judged}", others, "select ''"))
-        self._by_frequency = f"select category from ({in_train}) group by all order by -count(*), min((seq, span_no))"
+        self._by_frequency = f"select category from ({in_train}) group by all order by -sum(size), min(first)"
 
     def rows(self) -> str:
         """A row whose cell is no list of spans has no gold."""

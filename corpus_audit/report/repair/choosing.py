@@ -8,7 +8,7 @@ import pyarrow as pa
 from corpus_audit.checks.copies import copies, leaks, repeat_key, repeats
 from corpus_audit.checks.corpus import Corpus
 from corpus_audit.checks.kinds import SkipError
-from corpus_audit.checks.spans import judged_spans
+from corpus_audit.checks.spans import all_spans, judged_spans
 
 LeakSide = Literal["earlier", "later"]
 
@@ -47,7 +47,14 @@ def _spans(corpus: Corpus) -> str:
     tables = [f"select {numbers}, '' as cause, '' as span_text, '' as unread where false"]
     for split in corpus.splits.values():
         with suppress(SkipError):
-            tables += [f"from {judged_spans(corpus, split)}"] if corpus.contract.spans else []
+            tables += [
+                f"""
+                select seq, span_no, span_start, span_end, content, unread, true_start, cause, span_text
+                from {all_spans(corpus, split)} left join (
+                    select seq, span_no, true_start, cause, span_text from {judged_spans(corpus, split)}
+                ) using (seq, span_no)
+                """
+            ]
     return f"({' union all by name '.join(f'({table})' for table in tables)})"
 
 
