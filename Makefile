@@ -9,7 +9,7 @@ ui: .venv/.has-product
 	$(BIN)/corpus-audit ui
 
 test: .venv/.has-dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

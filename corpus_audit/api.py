@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus_audit.checks.catalogue import check_selection, full_review
+from corpus_audit.checks.status import Judgement
 from corpus_audit.contract.loading import SUFFIXES, load_contract
 from corpus_audit.contract.locations import absolute, hub_repo
 from corpus_audit.contract.parts import Part
@@ -54,8 +55,8 @@ class AuditResult:
     def checks(self) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = [check.model_dump(exclude={"examples"}) for check in self.report.checks]
-        return pd.DataFrame(rows).astype({"count": "Int64"})
+        columns = [name for name in Judgement.model_fields if name != "examples"]
+        return pd.DataFrame(list(map(dict, self.report.checks)), columns=columns).astype({"count": "Int64"})
 
     @cached_property
     def figures(self) -> "pd.DataFrame":

@@ -32,7 +32,9 @@ def listed(names: Iterable[str], most: int = 20, quote: str = "'") -> str:
 
 
 def close_match(name: str, known: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(name.lower(), known, n=1)), None)
+    """The same letters in another order are the likeliest slip."""
+    close = difflib.get_close_matches(name.lower(), known)
+    return min(close, key=lambda other: sorted(other) != sorted(name.lower()), default=None)
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

@@ -70,7 +70,7 @@ def test_the_demo_finds_its_planted_faults_and_exits_0(work):
             counts = found.setdefault(path.parent.name, {})
             counts[check["name"]] = counts.get(check["name"], 0) + check["count"]
     assert found == {
-        "demo-error-spans": {"unique_ids": 1, "leakage": 1, "span_offsets": 6},
+        "demo-error-spans": {"unique_ids": 1, "leakage": 1, "span_offsets": 6, "floors": 2},
         "demo-hotel-reviews": {
             "leakage": 2, "group_leakage": 1, "group_labels": 3, "similar_text": 1, "labels": 1, "dialect_tags": 1,
             "dialect_coverage": 2,

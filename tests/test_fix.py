@@ -149,7 +149,7 @@ def test_a_turn_of_a_conversation_is_left_and_reported(work):
 def test_the_command_logs_its_changes_and_audits_the_copy(work):
     done = work.run("fix", demo_contracts()[0], "--out", "copy", "--drop-leaked")
     assert "Re-anchored 5 spans and dropped 1 row" in done.stdout
-    assert (done.returncode, " PASS " in done.stdout) == (0, True)
+    assert (done.returncode, "span_offsets" in done.stdout) == (0, False)
     with (work.folder / "copy" / LOG_FILE).open(encoding="utf-8-sig") as file:
         log = [(row["change"], row["line"], row["new_offsets"]) for row in csv.DictReader(file)]
     assert (len(log), log[:2]) == (6, [("drop", "1", ""), ("re-anchor", "5", "0:4")])

@@ -27,7 +27,8 @@ def test_the_shape_of_the_demo_graph(work):
         return "/".join(key.path[1:])
 
     splits = {"splits/train", "splits/dev"}
-    tables = {f"audit/{name}" for name in ("contents", "overlap", "similarity", "annotations", "spans", "delivery")}
+    names = ("contents", "overlap", "similarity", "annotations", "spans", "delivery", "floors", "ratings")
+    tables = {f"audit/{name}" for name in names}
     assert {short(node.key): set(map(short, node.parent_keys)) for node in graph.asset_nodes} == (
         {"source": set(), "report": tables} | {split: {"source"} for split in splits} | dict.fromkeys(tables, splits)
     )

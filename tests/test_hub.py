@@ -46,6 +46,8 @@ def test_two_commits_configs_and_a_paged_list(work, hub):
     assert {key: status for key, status in statuses.items() if status != "pass"} == {
         ("values", "train"): "warn",
         ("labels", "test"): "skipped",
+        ("floors", "train"): "skipped",
+        ("floors", "test"): "skipped",
     }
     assert {f["slice"]: f["value"] for f in audit["figures"] if f["name"] == "label_rows"} == {"neg": 1, "pos": 1}
     assert "also has 'gulf'" in printed

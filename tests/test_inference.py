@@ -213,7 +213,7 @@ def test_line_files_and_a_table_with_no_header(work):
 def test_roles_come_from_the_first_split(work):
     files = {"train.csv": texts(*sentences("a"), label="xyxy", dialect="EEGG"), "test.csv": texts(*sentences("b"))}
     audit = Audited(corpus_audit.audit(work.write(files)))
-    assert audit.flagged() == {("dialect_tags", "test"): "fail"}
+    assert [key for key, status in audit.flagged().items() if status != "warn"] == [("dialect_tags", "test")]
 
 
 def test_a_repeated_id_is_still_a_finding(work):

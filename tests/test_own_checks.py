@@ -63,7 +63,7 @@ def test_a_rule_reads_only_its_rows_and_stops_in_time(work):
     audit = work.audit(ROWS, rules=rules, expectations=expectations, checks={"slow": {"seconds": 0.3}})
     assert audit.flagged() == {(name, "a"): "error" for name in [*rules, "gone"]}
     messages = {
-        "file": "can read only `rows`",
+        "file": "no file or address",
         "slow": "time limit",
         "typo": "no column 'scor'",
         "gone": "'text', 'Score'",

@@ -86,7 +86,7 @@ def test_markdown_and_junit_keep_text_as_text(work):
     assert "&lt;b&gt;a&lt;/b&gt;" in html
     suite = ElementTree.parse(files["junit.xml"]).find("testsuite")
     assert [case.get("name") for case in suite.findall("testcase[failure]")] == ["leakage", "<i>[r]/*", "<i>[r]/*"]
-    assert (suite.get("failures"), suite.get("skipped")) == ("3", "4")
+    assert (suite.get("failures"), suite.get("skipped")) == ("3", "6")
 
 
 def test_the_workbook_opens_in_libreoffice_with_no_formula(work, soffice):

@@ -1,5 +1,6 @@
 """An answer is reused only when nothing that it rests on has changed, whatever happens to a run."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -13,6 +14,7 @@ from corpus_audit.checks import overlap
 from corpus_audit.errors import AuditError
 from corpus_audit.readers import splits
 from corpus_audit.resources.instance import open_instance
+from corpus_audit.sources import hashing
 from corpus_audit.store.home import FORMAT_FILE
 
 FILES = {"train.csv": texts("aa", "bb", y="pq"), "test.csv": texts("cc", y="p")}
@@ -129,3 +131,16 @@ def test_telemetry_is_off_and_a_home_that_would_turn_it_on_is_refused(work, monk
     monkeypatch.setenv("CORPUS_AUDIT_HOME", str(work.folder / "[1]"))
     with pytest.raises(AuditError, match="Set CORPUS_AUDIT_HOME"):
         work.audit(FILES)
+
+
+def test_an_unchanged_file_is_not_hashed_again_and_a_rewritten_one_is(work, monkeypatch):
+    monkeypatch.setattr(hashing, "_COARSEST_TICK_S", -1)
+    path = work.write({"a.csv": "a" * 300_000}) / "a.csv"
+    first, times = hashing.pin_file(path, "a.csv", work.store), path.stat()
+    with monkeypatch.context() as patch:
+        patch.delattr(hashlib, "file_digest")
+        assert hashing.pin_file(path, "a.csv", work.store) == first
+    time.sleep(0.02)
+    path.write_text("b" * 300_000)
+    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert hashing.pin_file(path, "a.csv", work.store).sha256 == hashlib.sha256(b"b" * 300_000).hexdigest()

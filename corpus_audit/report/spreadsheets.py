@@ -19,10 +19,10 @@ _MACROS = rf"""
         when length(text) > 32000 and not regexp_matches(text, '{_TWO_UNITS}') then left(text, 32000) || ' […]'
         when length(text) > 16000 and regexp_matches(text, '{_TWO_UNITS}') then left(text, 16000) || ' […]'
         else text end;
-    create or replace macro visible(text) as case when regexp_matches(text, '{_CONTROL}') then cut_to_fit(
+    create or replace macro visible(text) as case when regexp_matches(text, '{_CONTROL}') then
         array_to_string(list_transform(string_split(left(text, 32001), ''), lambda letter:
-            if(regexp_matches(letter, '{_CONTROL}'), printf('\x%02x', unicode(letter)), letter)), ''))
-        else cut_to_fit(text) end;
+            if(regexp_matches(letter, '{_CONTROL}'), printf('\x%02x', unicode(letter)), letter)), '')
+        else text end;
     create or replace macro inert(text) as if(regexp_matches(text, '^\s*[=+@-]|^\t'), '''' || text, text);
     create or replace macro in_xml(text) as case when regexp_matches(text, '[&<>]|_x') then regexp_replace(
         replace(replace(replace(text, '&', '&amp;'), '<', '&lt;'), '>', '&gt;'),
@@ -70,5 +70,8 @@ def _shown(database: Connection, sql: str) -> _Shown:
     database.execute(_MACROS)
     rows = database.sql(sql)
     columns = {identifier(name): str(kind) == "VARCHAR" for name, kind in zip(rows.columns, rows.types, strict=True)}
-    cells = ", ".join(f"visible({name}) as {name}" if is_text else name for name, is_text in columns.items())
-    return _Shown(f"select {cells} from ({sql})", columns)
+    # One macro inside another is expanded at each use of its argument, and is slow to plan.
+    for macro in ("visible", "cut_to_fit"):
+        cells = ", ".join(f"{macro}({name}) as {name}" if is_text else name for name, is_text in columns.items())
+        sql = f"select {cells} from ({sql})"
+    return _Shown(sql, columns)

@@ -29,7 +29,7 @@ def summary_markdown(audit: Audit) -> str:
             for split in audit.splits[:_MOST_ROWS]
         ]
         parts.append(markdown_table(["Split", "Rows", "Repeated texts", "Texts in an earlier split"], rows))
-    parts += [f"{markdown(sentence, 600)}\n" for sentence in headlines(audit).values()]
+    parts += [f"{sentence}\n" for sentence in headlines(audit, markdown).values()]
     flagged = [check for checks in audit.flagged().values() for check in checks]
     flagged += [check for check in audit.checks if check.status == "error"]
     if flagged:

@@ -1,0 +1,79 @@
+"""The commands, contracts and code in the docs, run as they stand."""
+
+import json
+import re
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+from support.deliveries import texts
+
+import corpus_audit
+from corpus_audit.checks import catalogue
+from corpus_audit.contract.schema import Contract
+
+ROOT = Path(__file__).parent.parent
+
+
+def blocks(text, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def examples(work, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples", work.folder / "examples") / "walkthrough")
+    return work
+
+
+@pytest.mark.parametrize(
+    "section", page("docs/walkthroughs.md").split("\n## ")[1:], ids=lambda text: text.partition(":")[0]
+)
+def test_a_walk_through(examples, section):
+    for session in "".join(blocks(section, "console")).split("$ corpus-audit ")[1:]:
+        command, *shown = session.splitlines()
+        done = examples.run(*shlex.split(command))
+        assert done.returncode < 2
+        assert [line for line in shown if line not in done.stdout] == []
+
+
+@pytest.mark.parametrize("example", blocks(page("docs/contract.md"), "yaml"), ids=lambda text: text.partition(":")[0])
+def test_a_contract_example(examples, example):
+    base, own = (YAML(typ="safe").load(text) for text in (blocks(page("docs/contract.md"), "yaml")[0], example))
+    Path("example.yaml").write_text(json.dumps(base | own))
+    assert corpus_audit.audit("example.yaml").problems == []
+
+
+def test_every_key_and_check_is_documented():
+    schema = Contract.model_json_schema()
+    keys = {key for section in [schema, *schema["$defs"].values()] for key in section["properties"]}
+    assert {key for key in keys if f"`{key}`" not in page("docs/contract.md")} == set()
+    rows = re.findall(r"(?m)^\|[^|]*\| (`.*`) \| (fail|warn) \|", page("docs/checks.md"))
+    listed = {name: severity for names, severity in rows for name in re.findall(r"\w+", names)}
+    assert listed == {name: check.severity for name, check in catalogue.built_in_checks().items()}
+
+
+def test_the_readme_in_python(examples):
+    names = {}
+    exec(blocks(page("README.md"), "python")[0], names)
+    assert (names["result"].verdict, "leakage" in set(names["result"].findings["check"])) == ("fail", True)
+
+
+def test_the_example_check(work, monkeypatch):
+    names = {}
+    exec(blocks(page("docs/architecture.md"), "python")[0], names)
+    first, *others = catalogue.TABLES
+    monkeypatch.setattr(catalogue, "TABLES", (replace(first, tasks=(*first.tasks, names["one_word"])), *others))
+    assert work.audit({"a.csv": texts("two words", "one")}, "one_word").found("one_word", "line") == [3]
+
+
+def test_links_lead_somewhere():
+    for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")]:
+        targets = re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text(encoding="utf-8"))
+        assert [target for target in targets if not (path.parent / target).exists()] == []
