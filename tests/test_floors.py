@@ -77,7 +77,9 @@ def test_span_floors_and_a_submission_whose_ids_repeat(work):
 
 def test_an_empty_prediction_is_scored_and_a_copy_does_not_beat_the_floor(work):
     guesses = [DEV[0]["text"], "", DEV[2]["text"]]
-    found = submitted(work, [{"id": row["id"], "guess": guess} for row, guess in zip(DEV, guesses, strict=True)][::-1])
+    found = submitted(
+        work, [{"id": row["id"] + ".0", "guess": guess} for row, guess in zip(DEV, guesses, strict=True)][::-1]
+    )
     assert found.figure("team.bleu", "dev") == pytest.approx(sacrebleu.corpus_bleu(guesses, [REFERENCES]).score)
     assert found.figure("team.bleu.p", "dev", "lookup") == 1
     assert (found.status("floors", "dev"), found.figure("findings", "dev", "floors")) == ("warn", 1)

@@ -95,9 +95,10 @@ def show_audit(out: Console, audit: "Audit") -> None:
     counts = [(sum(check.status == status for check in audit.checks), status) for status in STYLES]
     out.print("Checks: " + ", ".join(f"{count} {status}" for count, status in counts if count) + ".")
     skipped: dict[str, dict[str, None]] = defaultdict(dict)
+    ran = {check.name for check in audit.checks if check.status != "skipped"}
     for check in audit.checks:
         if check.status == "skipped" and not audit.problems:
-            skipped[check.message][one_line(check.name)] = None
+            skipped[check.message][one_line(check.name + f" in {check.split}" * (check.name in ran))] = None
     if skipped:
         out.print(
             "Skipped: " + "; ".join(f"{', '.join(n)} ({one_line(why)})" for why, n in skipped.items()) + ".",

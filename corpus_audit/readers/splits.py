@@ -141,6 +141,8 @@ class _Reading:
             raise UnreadableError(
                 f"Split '{self._inputs.name}': {file} has no column {listed(missing)}. Its columns are: "
                 f"{listed(shaper.columns, 60)}. Deliver the column, or correct its name in the contract."
+                + " If the rows are on another sheet, name it with `sheet`."
+                * bool(batch.sheet)
             )
         self._files.append(
             FileRecord(

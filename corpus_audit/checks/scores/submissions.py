@@ -79,7 +79,8 @@ def _read(corpus: Corpus, split: Split, name: str, role: str) -> Split:
 def _keys(contract: Contract, split: Split, sent: Split, predictions: str) -> dict[str, str]:
     """SQL for each column that both have and that tells rows apart. Gold answers never do."""
     cells = {
-        "id": "id_{}",
+        # A data frame with one missing id writes all the others with a decimal point.
+        "id": r"regexp_replace(trim(id_{}), '^(\d+)\.0$', '\1')",
         "text": "normalized(text_{})",
         "output": "normalized(output)",
         "group": "group_id",
