@@ -55,7 +55,7 @@ def ours(path: Path, scratch: Path) -> Callable[[], int]:
     text = CONTRACT.format(suffix="").replace("source: .", f"source: {json.dumps(str(path))}")
     (scratch / "contract.yaml").write_text(text.replace("train: train., test: test.", f"train: {path.name}"))
     contract, store = load_contract(scratch / "contract.yaml", review), Store(scratch / "home")
-    inputs = SplitInputs(contract, pin_sources(contract, store), "train")
+    inputs = SplitInputs.of(contract, pin_sources(contract, store), "train")
     return lambda: read_split(inputs, store).rows
 
 

@@ -1,12 +1,17 @@
 """The default audit on data of awkward shapes, and each interface on a small delivery. There is no peer for these."""
 
 import json
+import os
+import socket
+import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from dagster_graphql import DagsterGraphQLClient
 from generate import DATA, DIALECTS, LABELS, delivery, pairs, rows, written
 from timing import CORPUS_AUDIT, timed
 
@@ -56,6 +61,32 @@ def many_files() -> Path:
     return folder
 
 
+def from_the_ui(contract: Path) -> float:
+    """The seconds from launching the job until it has succeeded."""
+    with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+        free.close()
+        command = [CORPUS_AUDIT, "ui", "--port", str(port), "--contracts", contract.parent]
+        server = subprocess.Popen(command, env=os.environ | {"CORPUS_AUDIT_HOME": home}, stdout=subprocess.DEVNULL)
+        try:
+            while not _listens(port):
+                time.sleep(0.5)
+            time.sleep(10)  # For the daemon to start.
+            client, started = DagsterGraphQLClient("127.0.0.1", port), time.perf_counter()
+            run = client.submit_job_execution("audit_bench")
+            while (status := client.get_run_status(run).name) not in ("SUCCESS", "FAILURE"):
+                time.sleep(0.5)
+            return time.perf_counter() - started if status == "SUCCESS" else sys.exit("The run from the UI failed.")
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
 def main() -> None:
     grouped = {"columns": {"text": "text", "group": "group", "dialect": "dialect"}}
     shapes = {
@@ -86,3 +117,4 @@ def main() -> None:
             print(f"       {words}: {timed([CORPUS_AUDIT, *command], Path(folder, 'home'))}", flush=True)
     api = [sys.executable, "-c", "import corpus_audit, sys; corpus_audit.audit(sys.argv[1]).findings", contract]
     print(f"       corpus_audit.audit, with its findings: {timed(api)}", flush=True)
+    print(f"       a run from the UI: {from_the_ui(contract):.2f} s", flush=True)

@@ -1,5 +1,6 @@
 """Audit a data set from Python. The command line is a thin layer over this."""
 
+import json
 import os
 import shutil
 from collections.abc import Mapping, Sequence
@@ -23,7 +24,7 @@ from corpus_audit.report.publishing import report_files, side_of
 from corpus_audit.report.stored import open_audit
 from corpus_audit.report.workbook import WORKBOOK_FILE, write_workbook
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Figure, Finding, Verdict
+from corpus_audit.store.records import Batch, Figure, Finding, Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -155,17 +156,25 @@ def run(contract: Contract, store: Store, only: str | Sequence[str] = (), notify
     return result
 
 
-def run_aside(contract: Contract, store: Store, purpose: str, only: Sequence[str] = ()) -> AuditResult:
-    """An audit under a name of its own, so that neither the data set's history nor its assets in the UI change."""
-    return _materialized(contract.model_copy(update={"name": f"{contract.name} ({purpose})"}), store, only, aside=True)
+def run_aside(
+    contract: Contract, store: Store, purpose: str, only: Sequence[str] = (), batches: list[Batch] | None = None
+) -> AuditResult:
+    """An audit under a name of its own, so that neither the data set's history nor its assets in the UI change.
+
+    It is a batch only if it is given the earlier ones.
+    """
+    changed = {"name": f"{contract.name} ({purpose})"} | ({"deliveries": "replace"} if batches is None else {})
+    return _materialized(contract.model_copy(update=changed), store, only, aside=batches or [])
 
 
-def _materialized(contract: Contract, store: Store, only: Sequence[str], aside: bool = False) -> AuditResult:
+def _materialized(
+    contract: Contract, store: Store, only: Sequence[str], aside: list[Batch] | None = None
+) -> AuditResult:
     progress.info("Starting")
     from corpus_audit.assets.keys import ASIDE_TAG
     from corpus_audit.assets.launching import materialize
 
-    key = materialize(contract, store, only, {ASIDE_TAG: "true"} if aside else {})
+    key = materialize(contract, store, only, {} if aside is None else {ASIDE_TAG: json.dumps(list(map(dict, aside)))})
     return AuditResult(key, contract, read_audit(store, key), store)
 
 

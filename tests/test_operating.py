@@ -38,6 +38,7 @@ def test_batches(work):
     assert batch("one", "E first", "E second").verdict == "pass"
     second = batch("two", "E  first ", "G second", "E third")
     assert second.found("redelivered", "line", "value") == [(2, "one: a.csv, line 2")]
+    assert "fail redelivered" in work.run("fix", contract, "--source", "two", "--out", "fixed").stdout
     assert batch("mended", "G second", "E third", "E fourth").verdict == "pass"
     assert "Mended: redelivered 1." in work.run("notice").stdout
     assert batch("one", "E first", "E second").verdict == "pass"

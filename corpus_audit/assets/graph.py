@@ -194,7 +194,8 @@ class Graph:
             if undone := missing_tables(plan, steps_of(contract, only)):
                 raise missing([keys.tables[table] for table in undone])
             store, tags = plan.store, context.run.tags
-            if not plan.pin.fault and plan.pin.batches != accepted_before(plan.contract, store, plan.pin.revision):
+            is_delivery = not (plan.pin.fault or ASIDE_TAG in tags)
+            if is_delivery and plan.pin.batches != accepted_before(plan.contract, store, plan.pin.revision):
                 raise dg.Failure("The accepted batches have changed since `source`. Audit again.", allow_retries=False)
             progress.info("Writing the report")
             key, audit, entry = publish(plan, only, logged=ASIDE_TAG not in tags)

@@ -11,7 +11,7 @@ from corpus_audit.resources.settings import shard_count
 
 ONLY_TAG = "corpus-audit/only"
 ASIDE_TAG = "corpus-audit/aside"
-"""The run serves `diff` or `fix`. It is no delivery, and leaves no trace in the data set's history."""
+"""The run serves `diff`, `fix` or `score`, and leaves no trace in the history. The tag lists the earlier batches."""
 NOTIFY_TAG = "corpus-audit/notify"
 SOURCE_TAG = "corpus-audit/source"
 """A delivery to audit in place of the contract's source."""

@@ -6,7 +6,7 @@ import traceback
 
 import dagster as dg
 
-from corpus_audit.assets.keys import COMMITS_TAG, ONLY_TAG, SOURCE_TAG, Keys
+from corpus_audit.assets.keys import ASIDE_TAG, COMMITS_TAG, ONLY_TAG, SOURCE_TAG, Keys
 from corpus_audit.checks.plan import Plan
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError, MissingInputError
@@ -14,7 +14,7 @@ from corpus_audit.resources.store import STORE
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Fault, Pin
+from corpus_audit.store.records import Batch, Fault, Pin
 
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext
 
@@ -31,9 +31,12 @@ def pin_for(context: Context, contract: Contract) -> Pin:
     source = source or next((entry.source for entry in reversed(store.history(contract.name).deliveries())), "")
     commits = json.loads(tags.get(COMMITS_TAG, "{}"))
     try:
-        return pin_sources(contract.with_source(source), store, commits)
+        pin = pin_sources(contract.with_source(source), store, commits)
     except Exception as error:
         return Pin(source=source, revision=commits.get(source), fault=fault_of(context, error))
+    if ASIDE_TAG in tags:
+        return pin.model_copy(update={"batches": [Batch(**batch) for batch in json.loads(tags[ASIDE_TAG])]})
+    return pin
 
 
 def plan_of(context: Context, contract: Contract, keys: Keys) -> Plan:

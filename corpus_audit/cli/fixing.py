@@ -38,6 +38,7 @@ def fix(
         from corpus_audit.errors import counted
         from corpus_audit.report.publishing import side_of
         from corpus_audit.report.repair.copying import LOG_FILE, refuse_folder, write_repaired
+        from corpus_audit.sources.pinning import accepted_before
         from corpus_audit.store.home import Store
 
         store, folder = Store(), out.expanduser().resolve()
@@ -51,7 +52,8 @@ def fix(
     with showing_progress():
         plan = Plan(contract, side_of(store, read.key).manifest.pin, store)
         repairs = write_repaired(plan, folder, drop_duplicates, (side or "earlier") if drop_leaked else None)
-        result = api.run_aside(contract.with_source(str(folder)), store, "repaired")
+        earlier = accepted_before(contract, store, plan.pin.revision)
+        result = api.run_aside(contract.with_source(str(folder)), store, "repaired", batches=earlier)
     screen = console()
     screen.print(
         f"Re-anchored {counted(repairs.made['re-anchor'], 'span')} and dropped {counted(repairs.made['drop'], 'row')}. "

@@ -3,9 +3,13 @@
 import csv
 import io
 import json
+import os
+import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import openpyxl
 import pyarrow as pa
@@ -15,6 +19,7 @@ import corpus_audit
 from corpus_audit.checks.catalogue import review
 from corpus_audit.contract.loading import make_contract
 from corpus_audit.readers.splits import SplitInputs, read_split
+from corpus_audit.resources.instance import dagster_home, open_instance
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
 
@@ -53,6 +58,13 @@ def workbook(sheets):
 
 def texts(*values, **columns):
     return [{"text": text} | {name: cells[n] for name, cells in columns.items()} for n, text in enumerate(values)]
+
+
+@cache
+def empty_instance(folder):
+    """Making Dagster's databases takes longer than a small audit, so most tests start from a copy."""
+    with mock.patch.dict(os.environ, CORPUS_AUDIT_HOME=str(folder / "empty")), open_instance(Store()):
+        return dagster_home(Store())
 
 
 class Audited:
@@ -102,6 +114,8 @@ class Workspace:
         return self.folder / "contract.yaml"
 
     def audit(self, files, only=(), **settings):
+        if not (instance := dagster_home(self.store)).exists():
+            shutil.copytree(empty_instance(self.folder.parent.parent), instance)
         return Audited(corpus_audit.audit(self.contract(files, **settings), only=only))
 
     def read(self, name, content, columns=None, **part):
