@@ -83,6 +83,8 @@ def seconds(prepare: Callable[[Path, Path], Callable[[], int]], path: Path, rows
 
 
 def main() -> None:
+    for side in (ours, theirs):  # The first call loads libraries.
+        seconds(side, sample(10_000, "csv"), 10_000)
     for size in (10_000, 1_000_000):
         for suffix in FORMATS:
             rows = min(size, 200_000) if suffix == "xlsx" else size

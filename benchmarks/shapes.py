@@ -67,7 +67,8 @@ def from_the_ui(contract: Path) -> float:
         port = free.getsockname()[1]
         free.close()
         command = [CORPUS_AUDIT, "ui", "--port", str(port), "--contracts", contract.parent]
-        server = subprocess.Popen(command, env=os.environ | {"CORPUS_AUDIT_HOME": home}, stdout=subprocess.DEVNULL)
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        server = subprocess.Popen(command, env=os.environ | {"CORPUS_AUDIT_HOME": home}, **quiet)
         try:
             while not _listens(port):
                 time.sleep(0.5)
@@ -78,6 +79,7 @@ def from_the_ui(contract: Path) -> float:
                 time.sleep(0.5)
             return time.perf_counter() - started if status == "SUCCESS" else sys.exit("The run from the UI failed.")
         finally:
+            time.sleep(3)  # For the run's process to end while its store is still there.
             server.terminate()
             server.wait()
 

@@ -17,6 +17,9 @@ nux:
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
+# Else each event of each run is printed where `corpus-audit ui` was started. The UI still has them all.
+python_logs:
+  python_log_level: INFO
 # A run that was killed would stay "started" for ever.
 run_monitoring:
   enabled: true
