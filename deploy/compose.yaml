@@ -10,14 +10,14 @@ x-audit: &audit
   env_file: .env
   environment:
     CORPUS_AUDIT_HOME: /store/home
-    CORPUS_AUDIT_CONTRACTS: /work/contracts
+    CORPUS_AUDIT_CONTRACTS: /data/contracts
     CORPUS_AUDIT_BROKER: redis://:${REDIS_PASSWORD:?}@redis:6379/0
     CORPUS_AUDIT_POSTGRES: postgresql+psycopg2://audit:${POSTGRES_PASSWORD:?}@postgres:5432/audit
     CORPUS_AUDIT_SHARDS: ${WORKERS:-2}
     HF_HOME: /store/huggingface
   volumes:
     - store:/store
-    - ${WORK:?}:/work:ro
+    - ${WORK:?}:/data:ro
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_started}
