@@ -151,8 +151,9 @@ class Graph:
             steps = [step for step in steps_of(contract, only_of(context)) if step.table == table.name]
             run_steps(plan, steps, partial(fault_of, context))
             judgements = [judge(plan, step) for step in steps if isinstance(step.task, Check)]
-            figures = [f for result in map(plan.outcome, steps) if isinstance(result, Result) for f in result.figures]
-            faults = (metadata.of_fault(fault) for fault in map(plan.outcome, steps) if isinstance(fault, Fault))
+            outcomes = list(map(plan.outcome, steps))
+            figures = [figure for result in outcomes if isinstance(result, Result) for figure in result.figures]
+            faults = (metadata.of_fault(fault) for fault in outcomes if isinstance(fault, Fault))
             return dg.MaterializeResult(metadata=metadata.of_table(judgements, figures) | next(faults, {}))
 
         return audit_table

@@ -44,7 +44,7 @@ def plan_of(context: Context, contract: Contract, keys: Keys) -> Plan:
     store, record = store_of(context), context.instance.get_run_record_by_id(context.run.run_id)
     assert record
     tags = record.dagster_run.tags
-    if tags.get(keys.contract_tag, digest(contract)) != digest(contract):
+    if keys.contract_tag in tags and tags[keys.contract_tag] != digest(contract):
         raise dg.Failure("The contract changed during the run. Start a new one.", allow_retries=False)
     key = tags.get(keys.pin_tag) or store.history(contract.name).last_pin(before=record.start_time or time.time())
     try:

@@ -36,10 +36,10 @@ def rater_copies(corpus: Corpus, split: Split) -> Query:
     )
 
 
-def _measure(name: str, needs: str = "spans") -> Measure:
+def _measure(name: str) -> Measure:
     function = later(f"corpus_audit.checks.ratings.{name}", f"{name}_figures")
     return Measure(
-        name=name, function=function, needs=needs, when=_is_rated, sees=lambda _, pin: (pin.taxonomy, pin.spbleu)
+        name=name, function=function, needs="spans", when=_is_rated, sees=lambda _, pin: (pin.taxonomy, pin.spbleu)
     )
 
 
