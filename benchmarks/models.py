@@ -17,8 +17,8 @@ from sklearn.metrics import precision_recall_fscore_support
 from timing import agree, called, report, report_speed
 
 import corpus_audit
-from corpus_audit.metrics.inference import Pretrained
-from corpus_audit.metrics.probe import FOLDS, Doubter, Probe
+from corpus_audit.text.pretrained import Pretrained
+from corpus_audit.text.probe import FOLDS, Doubter, Probe
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 WORDS = "the room staff food was were not very lovely awful cheap clean late but and we never again loved it".split()  # noqa: SIM905

@@ -13,7 +13,7 @@ from peers.minhash_libraries import folded, grams, with_datasketch, with_rensa
 from sklearn.feature_extraction.text import CountVectorizer
 from timing import CORPUS_AUDIT, agree, called, figures, peer, report, report_speed, side_by_side, timed
 
-from corpus_audit.metrics.near import NearIndex, Pairs
+from corpus_audit.text.near import NearIndex, Pairs
 
 
 def posts(count: int, longest: int = 24):

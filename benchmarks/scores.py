@@ -11,15 +11,15 @@ import sacrebleu
 from generate import pairs, rows, written
 from timing import CORPUS_AUDIT, agree, called, figures, peer, report, report_speed, side_by_side, timed
 
-from corpus_audit.metrics.code_points import code_points
-from corpus_audit.metrics.span_scores import Marks, SpanScorer, every_word
-from corpus_audit.metrics.text_scores import TextScorer
+from corpus_audit.scoring.span_scores import Marks, SpanScorer, every_word
+from corpus_audit.scoring.text_scores import TextScorer
+from corpus_audit.text.code_points import code_points
 
 COLUMNS = {"columns": {"text": "text", "reference": "reference", "dialect": "dialect"}}
 
 
 def ours(metric: str, hypotheses: list[str], references: list[str]) -> tuple[float, np.ndarray]:
-    """The corpus score, and the statistics of each row. It starts from Python's strings, as the peers do."""
+    """The context score, and the statistics of each row. It starts from Python's strings, as the peers do."""
     scorer = TextScorer(1, [metric])
     statistics = scorer.statistics(pa.array(hypotheses), [pa.array(references)])
     return scorer.scores(statistics.sum(0)[None])[metric][0], statistics

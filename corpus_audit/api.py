@@ -9,22 +9,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus_audit.checks.catalogue import check_selection, full_review
-from corpus_audit.checks.status import Judgement
 from corpus_audit.contract.loading import SUFFIXES, load_contract
 from corpus_audit.contract.locations import absolute, hub_repo
 from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery.inference import infer_contract
+from corpus_audit.engine.audit import Audit, read_audit
+from corpus_audit.engine.registry import check_selection, full_review
+from corpus_audit.engine.status import CheckOutcome
+from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError, ContractError, listed
-from corpus_audit.operations.notifying import announce, send_due
+from corpus_audit.notifications.sending import announce, send_due
 from corpus_audit.progress import progress
-from corpus_audit.report.audit import Audit, read_audit
 from corpus_audit.report.publishing import report_files, side_of
-from corpus_audit.report.stored import open_audit
 from corpus_audit.report.workbook import WORKBOOK_FILE, write_workbook
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Batch, Figure, Finding, Verdict
+from corpus_audit.store.records import AcceptedBatch, Figure, Finding, Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,7 +56,7 @@ class AuditResult:
     def checks(self) -> "pd.DataFrame":
         import pandas as pd
 
-        columns = [name for name in Judgement.model_fields if name != "examples"]
+        columns = [name for name in CheckOutcome.model_fields if name != "examples"]
         return pd.DataFrame(list(map(dict, self.report.checks)), columns=columns).astype({"count": "Int64"})
 
     @cached_property
@@ -74,7 +74,9 @@ class AuditResult:
             if not opened.files:
                 return pd.DataFrame(columns=["check", *Finding.model_fields])
             columns = ", ".join(Finding.model_fields)
-            found = opened.corpus.database.sql(f'select check_name as "check", {columns} from {opened.findings()}').df()
+            found = opened.context.database.sql(
+                f'select check_name as "check", {columns} from {opened.findings()}'
+            ).df()
         typed: pd.DataFrame = found.astype({"line": "Int64", "partner_line": "Int64"})
         return typed
 
@@ -156,8 +158,8 @@ def run(contract: Contract, store: Store, only: str | Sequence[str] = (), notify
     return result
 
 
-def run_aside(
-    contract: Contract, store: Store, purpose: str, only: Sequence[str] = (), batches: list[Batch] | None = None
+def run_unlogged(
+    contract: Contract, store: Store, purpose: str, only: Sequence[str] = (), batches: list[AcceptedBatch] | None = None
 ) -> AuditResult:
     """An audit under a name of its own, so that neither the data set's history nor its assets in the UI change.
 
@@ -168,13 +170,15 @@ def run_aside(
 
 
 def _materialized(
-    contract: Contract, store: Store, only: Sequence[str], aside: list[Batch] | None = None
+    contract: Contract, store: Store, only: Sequence[str], aside: list[AcceptedBatch] | None = None
 ) -> AuditResult:
     progress.info("Starting")
-    from corpus_audit.assets.keys import ASIDE_TAG
+    from corpus_audit.assets.keys import UNLOGGED_TAG
     from corpus_audit.assets.launching import materialize
 
-    key = materialize(contract, store, only, {} if aside is None else {ASIDE_TAG: json.dumps(list(map(dict, aside)))})
+    key = materialize(
+        contract, store, only, {} if aside is None else {UNLOGGED_TAG: json.dumps(list(map(dict, aside)))}
+    )
     return AuditResult(key, contract, read_audit(store, key), store)
 
 

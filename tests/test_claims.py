@@ -2,7 +2,7 @@ import pytest
 from support.deliveries import texts
 
 import corpus_audit
-from corpus_audit.metrics.printed import against
+from corpus_audit.scoring.printed import against
 
 FILES = {"train.csv": texts("a", "b", "c", y="ppn"), "test.csv": texts("a", y="p")}
 

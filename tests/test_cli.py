@@ -5,7 +5,7 @@ import sys
 import pytest
 from support.deliveries import texts
 
-from corpus_audit.checks.catalogue import built_in_checks
+from corpus_audit.engine.registry import built_in_checks
 
 FILES = {"train.csv": texts("one", "[bold]two\x1b[2J"), "test.csv": texts("[bold]two\x1b[2J")}
 

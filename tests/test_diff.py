@@ -4,7 +4,7 @@ import json
 import pytest
 from support.deliveries import texts
 
-from corpus_audit.report.diff import compare
+from corpus_audit.changes.diff import compare
 from corpus_audit.report.publishing import side_of
 
 

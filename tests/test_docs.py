@@ -12,8 +12,8 @@ from ruamel.yaml import YAML
 from support.deliveries import texts
 
 import corpus_audit
-from corpus_audit.checks import catalogue
 from corpus_audit.contract.schema import Contract
+from corpus_audit.engine import registry as catalogue
 
 ROOT = Path(__file__).parent.parent
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from support.deliveries import encoded, texts, workbook
 
 from corpus_audit import api
-from corpus_audit.checks.plan import Plan
 from corpus_audit.demo import demo_contracts
+from corpus_audit.engine.plan import Plan
 from corpus_audit.readers.splits import read_split
-from corpus_audit.report.repair.copying import LOG_FILE, write_repaired
+from corpus_audit.repair.copying import LOG_FILE, write_repaired
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.keys import digest
 

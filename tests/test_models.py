@@ -2,10 +2,10 @@ import os
 import random
 
 import pytest
+from corpus_audit.metrics import inference
 from support.deliveries import texts
 
-from corpus_audit.checks.classifiers import predictions
-from corpus_audit.metrics import inference
+from corpus_audit.tasks.classifiers import predictions
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SWAP = {

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.deliveries import texts
 
-from corpus_audit.metrics.offsets import CAUSES, add_offset_causes, true_start
+from corpus_audit.text.offsets import CAUSES, add_offset_causes, true_start
 
 PIECES = [
     "قطة",

@@ -11,8 +11,8 @@ from support.deliveries import Audited, texts
 import corpus_audit
 from corpus_audit import api
 from corpus_audit.assets.definitions import home_definitions
+from corpus_audit.notifications.sending import send_due, waiting
 from corpus_audit.operations.arrivals import HubWatcher, InboxWatcher
-from corpus_audit.operations.notifying import send_due, waiting
 from corpus_audit.operations.pruning import prune
 from corpus_audit.resources.instance import open_instance
 from corpus_audit.sources import hub as hub_client
@@ -148,7 +148,7 @@ def test_a_run_with_no_verdict_is_retried_three_times_and_then_the_owner_is_told
     definitions = corpus_audit.build_definitions(work.contract(GOOD, notify=OWNER_HOOK, **settings))
     runs, cursor, outbox = 0, None, Outbox(work.store.history("set"))
     with open_instance(work.store) as instance:
-        while len(outbox.letters()) < 2:
+        while len(outbox.pending()) < 2:
             context = dg.build_sensor_context(instance=instance, cursor=cursor, definitions=definitions)
             tick = definitions.resolve_sensor_def("set_inbox").evaluate_tick(context)
             cursor = tick.cursor
@@ -159,7 +159,7 @@ def test_a_run_with_no_verdict_is_retried_three_times_and_then_the_owner_is_told
             assert runs <= 3
             time.sleep(0.2)
     assert runs == 3
-    assert "3 runs on first ended without a verdict" in outbox.letters()[1].notice.body
+    assert "3 runs on first ended without a verdict" in outbox.pending()[1].notice.body
 
 
 def test_the_inbox_takes_what_has_settled(work):
@@ -193,7 +193,7 @@ def test_each_head_is_queued_once_and_an_outage_is_told_once(work, monkeypatch):
     for _ in range(3):
         work.store.history("set").note_arrival(poll("a")[0].token)
     assert [poll(head) for head in ["a", None, None, None, None]] == [[]] * 5
-    [letter] = Outbox(work.store.history("set")).letters()
+    [letter] = Outbox(work.store.history("set")).pending()
     assert letter.notice.title == "set: the source is unreachable"
 
 

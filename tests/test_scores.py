@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
-from corpus_audit.metrics.code_points import code_points
-from corpus_audit.metrics.label_scores import LabelScorer
-from corpus_audit.metrics.span_scores import Marks, SpanScorer, every_word, trimmed
-from corpus_audit.metrics.tallies import Tally
-from corpus_audit.metrics.text_scores import TextScorer
+from corpus_audit.scoring.label_scores import LabelScorer
+from corpus_audit.scoring.span_scores import Marks, SpanScorer, every_word, trimmed
+from corpus_audit.scoring.tallies import Tally
+from corpus_audit.scoring.text_scores import TextScorer
+from corpus_audit.text.code_points import code_points
 
 PIECES = [*"ab1.,-'(!؟", " ", " ", " ", "\n", "\t", "\xa0", "\u3000", "\x1c", "\0", "😀", "قلم", "مَ", "3.5", "the cat"]
 TEXTS = st.lists(st.sampled_from([*PIECES, "&amp;", "&", "lt;", "-\n", "<skipped>"]), max_size=14).map("".join)

@@ -53,7 +53,7 @@ def test_a_zip_from_a_mac(work):
 )
 def test_a_bad_zip_is_unreadable(work, monkeypatch, content, message):
     monkeypatch.setattr(archive, "INFLATION_CHECKED_FROM", 10**6)
-    monkeypatch.setattr(archive, "MOST_FILES", 10)
+    monkeypatch.setattr(archive, "MAX_FILES", 10)
     audit = audit_zip(work, content)
     assert audit.verdict == "unreadable"
     assert message in audit.result.problems[0]

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus_audit.metrics.folding import add_folding
-from corpus_audit.metrics.text_keys import add_text_keys
+from corpus_audit.text.folding import add_folding
+from corpus_audit.text.text_keys import add_text_keys
 
 WHITESPACE = "".join(chr(code) for code in range(sys.maxunicode) if chr(code).isspace())
 AWKWARD = (

@@ -12,7 +12,7 @@ from support.deliveries import COMMAND
 from support.ui import asset_keys, graphql, serving, wait_for
 
 from corpus_audit.demo import demo_contracts
-from corpus_audit.report.audit import read_audit
+from corpus_audit.engine.audit import read_audit
 
 DEMO = demo_contracts()[1]
 

@@ -9,16 +9,16 @@ from pydantic import ValidationError
 
 from corpus_audit.assets.graph import Graph
 from corpus_audit.assets.sensors import Watching
-from corpus_audit.checks.catalogue import review
-from corpus_audit.contract.consistency import Mistake
+from corpus_audit.contract.consistency import ValidationIssue
 from corpus_audit.contract.loading import SUFFIXES, load_contract
 from corpus_audit.contract.names import legal_names, tagged_name
 from corpus_audit.contract.schema import Contract
+from corpus_audit.engine.registry import review
 from corpus_audit.errors import ContractError
-from corpus_audit.report.escaping import markdown
 from corpus_audit.resources.instance import executor
 from corpus_audit.resources.store import STORE, store_resource
 from corpus_audit.store.home import Store
+from corpus_audit.text.escaping import markdown
 
 Given = str | os.PathLike[str] | Contract
 
@@ -71,14 +71,14 @@ def _loaded(given: Iterable[Given]) -> tuple[dict[str, Contract], dict[Path, str
     return contracts, broken
 
 
-def _review(contract: Contract) -> Iterator[Mistake]:
+def _review(contract: Contract) -> Iterator[ValidationIssue]:
     """A schedule that Dagster refuses would otherwise take every contract down with it."""
     yield from review(contract)
     if contract.watch and contract.watch.schedule:
         try:
             dg.ScheduleDefinition(job_name="job", cron_schedule=contract.watch.schedule)
         except dg.DagsterInvalidDefinitionError:
-            yield Mistake(("watch", "schedule"), "this is no valid cron line. Check the range of each field.")
+            yield ValidationIssue(("watch", "schedule"), "this is no valid cron line. Check the range of each field.")
 
 
 def _expanded(given: Iterable[Given]) -> Iterator[Contract | Path]:

@@ -10,26 +10,26 @@ from typing import Any
 import dagster as dg
 
 from corpus_audit.assets import metadata
-from corpus_audit.assets.keys import ARRIVAL_TAG, ASIDE_TAG, NOTIFY_TAG, Keys
+from corpus_audit.assets.keys import ARRIVAL_TAG, NOTIFY_TAG, UNLOGGED_TAG, Keys
 from corpus_audit.assets.runs import fault_of, missing, only_of, pin_for, plan_of, store_of
-from corpus_audit.checks.catalogue import steps_of, tables_of
-from corpus_audit.checks.kinds import Check, Table
 from corpus_audit.checks.models import PREDICTIONS
-from corpus_audit.checks.plan import Plan
-from corpus_audit.checks.running import run_steps
-from corpus_audit.checks.status import judge
 from corpus_audit.contract.schema import Contract
-from corpus_audit.operations.notifying import announce, send_due
+from corpus_audit.engine.audit import missing_tables
+from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.registry import steps_of, tables_of
+from corpus_audit.engine.running import run_steps
+from corpus_audit.engine.specs import CheckGroup, CheckSpec
+from corpus_audit.engine.status import outcome_of
+from corpus_audit.notifications.sending import announce, send_due
 from corpus_audit.progress import progress
 from corpus_audit.readers.splits import read_split
-from corpus_audit.report.audit import missing_tables
-from corpus_audit.report.escaping import markdown
 from corpus_audit.report.history import history_rows
 from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.resources.store import STORE
 from corpus_audit.sources.pinning import accepted_before
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Fault, Result
+from corpus_audit.text.escaping import markdown
 
 Materialized = dg.MaterializeResult[None]
 
@@ -49,11 +49,13 @@ class Graph:
             return dg.AssetSelection.groups(keys.group)
         tables = {key for step in steps for key in (keys.tables[step.table], *keys.shards.get(step.table, []))}
         assets = dg.AssetSelection.assets(keys.source, *keys.splits.values(), *tables, keys.report).without_checks()
-        return assets | dg.AssetSelection.checks(*(keys.check(step) for step in steps if isinstance(step.task, Check)))
+        return assets | dg.AssetSelection.checks(
+            *(keys.check(step) for step in steps if isinstance(step.spec, CheckSpec))
+        )
 
     def checks(self) -> dg.AssetChecksDefinition:
         contract, keys = self.contract, self.keys
-        checks = {keys.check(step): (step, step.task) for step in keys.steps if isinstance(step.task, Check)}
+        checks = {keys.check(step): (step, step.spec) for step in keys.steps if isinstance(step.spec, CheckSpec)}
         specs = [
             dg.AssetCheckSpec(
                 key.name,
@@ -70,7 +72,7 @@ class Graph:
         def statuses(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
             plan = plan_of(context, contract, keys)
             for key in filter(context.selected_asset_check_keys.__contains__, checks):
-                judgement = judge(plan, checks[key][0])
+                judgement = outcome_of(plan, checks[key][0])
                 # Dagster shows a check that yields nothing as skipped.
                 if judgement.status == "skipped":
                     context.log.info(f"{key.to_user_string()} is skipped: {judgement.message}")
@@ -107,7 +109,7 @@ class Graph:
             store.scratch.sweep()
             pin = pin_for(context, contract)
             store.pins.put(key := digest(pin), pin)
-            if ASIDE_TAG not in context.run.tags:
+            if UNLOGGED_TAG not in context.run.tags:
                 store.history(contract.name).note_pin(key)
             context.instance.add_run_tags(context.run.run_id, {keys.pin_tag: key, keys.contract_tag: digest(contract)})
             return dg.MaterializeResult(metadata=metadata.of_pin(pin))
@@ -134,10 +136,10 @@ class Graph:
 
         return split
 
-    def _table(self, table: Table) -> dg.AssetsDefinition:
+    def _table(self, table: CheckGroup) -> dg.AssetsDefinition:
         contract, keys = self.contract, self.keys
 
-        readers = [step for step in keys.steps if step.table == table.name and (step.task.after or step.task.after_any)]
+        readers = [step for step in keys.steps if step.table == table.name and (step.spec.after or step.spec.after_any)]
         upstream = [step for step in keys.steps if step.table != table.name and any(r.reads(step) for r in readers)]
         deps = dict.fromkeys(
             [*(keys.splits.values() or [keys.source]), *(keys.tables[step.table] for step in upstream)]
@@ -150,7 +152,7 @@ class Graph:
                 raise missing([keys.tables[name] for name in undone])
             steps = [step for step in steps_of(contract, only_of(context)) if step.table == table.name]
             run_steps(plan, steps, partial(fault_of, context))
-            judgements = [judge(plan, step) for step in steps if isinstance(step.task, Check)]
+            judgements = [outcome_of(plan, step) for step in steps if isinstance(step.spec, CheckSpec)]
             outcomes = list(map(plan.outcome, steps))
             figures = [figure for result in outcomes if isinstance(result, Result) for figure in result.figures]
             faults = (metadata.of_fault(fault) for fault in outcomes if isinstance(fault, Fault))
@@ -166,12 +168,12 @@ class Graph:
             shards[number], "The predictions for one share of the texts.", self.keys.splits.values(), "pytorch"
         )
         def shard(context: dg.AssetExecutionContext) -> Materialized:
-            from corpus_audit.checks.classifiers.predictions import classify_shard
+            from corpus_audit.tasks.classifiers.predictions import classify_shard
 
             plan = self._with_splits(context)
             try:
                 if not (plan.inherited_fault(step) or plan.store.results.has(plan.key(step))):
-                    with plan.corpus() as corpus:
+                    with plan.context() as corpus:
                         classify_shard(table.removeprefix(PREDICTIONS), corpus, number, len(shards))
             except Exception as error:
                 # The classifier's own asset takes up what is left, and stores the fault if it meets it too.
@@ -195,11 +197,11 @@ class Graph:
             if undone := missing_tables(plan, steps_of(contract, only)):
                 raise missing([keys.tables[table] for table in undone])
             store, tags = plan.store, context.run.tags
-            is_delivery = not (plan.pin.fault or ASIDE_TAG in tags)
+            is_delivery = not (plan.pin.fault or UNLOGGED_TAG in tags)
             if is_delivery and plan.pin.batches != accepted_before(plan.contract, store, plan.pin.revision):
                 raise dg.Failure("The accepted batches have changed since `source`. Audit again.", allow_retries=False)
             progress.info("Writing the report")
-            key, audit, entry = publish(plan, only, logged=ASIDE_TAG not in tags)
+            key, audit, entry = publish(plan, only, logged=UNLOGGED_TAG not in tags)
             if entry and NOTIFY_TAG in tags:
                 announce(contract, store, entry)
                 # Noted after the notices, so that a run that is killed before them is made again.

@@ -2,15 +2,15 @@
 
 import dagster as dg
 
-from corpus_audit.checks.catalogue import Step, steps_of
-from corpus_audit.checks.kinds import Check
 from corpus_audit.checks.models import PREDICTIONS
 from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
+from corpus_audit.engine.registry import Step, steps_of
+from corpus_audit.engine.specs import CheckSpec
 from corpus_audit.resources.settings import shard_count
 
 ONLY_TAG = "corpus-audit/only"
-ASIDE_TAG = "corpus-audit/aside"
+UNLOGGED_TAG = "corpus-audit/aside"
 """The run serves `diff`, `fix` or `score`, and leaves no trace in the history. The tag lists the earlier batches."""
 NOTIFY_TAG = "corpus-audit/notify"
 SOURCE_TAG = "corpus-audit/source"
@@ -38,7 +38,7 @@ class Keys:
         self.pin_tag = f"corpus-audit/pin.{group}"
         self.contract_tag = f"corpus-audit/contract.{group}"
         self.job = f"audit_{group}"
-        self._checks = legal_names(step.task.name for step in self.steps if isinstance(step.task, Check))
+        self._checks = legal_names(step.spec.name for step in self.steps if isinstance(step.spec, CheckSpec))
 
     def check(self, step: Step) -> dg.AssetCheckKey:
-        return dg.AssetCheckKey(self.splits[step.split] if step.split else self.source, self._checks[step.task.name])
+        return dg.AssetCheckKey(self.splits[step.split] if step.split else self.source, self._checks[step.spec.name])

@@ -6,17 +6,17 @@ from typing import Any
 
 import dagster as dg
 
-from corpus_audit.checks.findings import COLUMNS
-from corpus_audit.checks.status import Judgement
-from corpus_audit.report.audit import Audit
-from corpus_audit.report.escaping import markdown_table
-from corpus_audit.store.records import Delivery, Fault, Figure, Finding, Pin, SplitRecord
+from corpus_audit.engine.audit import Audit
+from corpus_audit.engine.findings import COLUMNS
+from corpus_audit.engine.status import CheckOutcome
+from corpus_audit.store.records import Delivery, Fault, Figure, Finding, InputSnapshot, SplitRecord
+from corpus_audit.text.escaping import markdown_table
 
 Metadata = dict[str, Any]
 REPORTS_ROUTE = "/reports"
 """Where `corpus-audit ui` serves the stored reports."""
 _PREVIEW_ROWS = 10
-_MOST_FIGURES = 200
+_MAX_FIGURES = 200
 _FINDING_COLUMNS = {"check": "varchar"} | {name: COLUMNS.get(name, "varchar") for name in Finding.model_fields}
 
 
@@ -24,7 +24,7 @@ def of_fault(fault: Fault) -> Metadata:
     return {"status": fault.kind, "problem": fault.message}
 
 
-def of_pin(pin: Pin) -> Metadata:
+def of_pin(pin: InputSnapshot) -> Metadata:
     if pin.fault:
         return of_fault(pin.fault)
     files = [(name, f.size, f.sha256) for snapshot in pin.snapshots.values() for name, f in snapshot.files.items()]
@@ -44,7 +44,7 @@ def of_split(record: SplitRecord, folder: Path) -> Metadata:
     }
 
 
-def of_table(judgements: Sequence[Judgement], figures: Sequence[Figure]) -> Metadata:
+def of_table(judgements: Sequence[CheckOutcome], figures: Sequence[Figure]) -> Metadata:
     findings = [(judgement.name, finding) for judgement in judgements for finding in judgement.examples[:3]]
     return _sized(sum(judgement.count or 0 for judgement in judgements), _FINDING_COLUMNS) | {
         "checks": _statuses(judgements),
@@ -53,7 +53,7 @@ def of_table(judgements: Sequence[Judgement], figures: Sequence[Figure]) -> Meta
     }
 
 
-def of_check(judgement: Judgement) -> Metadata:
+def of_check(judgement: CheckOutcome) -> Metadata:
     if judgement.status == "error":
         return {"status": "error", "problem": judgement.message}
     metadata: Metadata = {"status": judgement.status, "count": judgement.count}
@@ -98,13 +98,13 @@ def _sized(rows: int, columns: dict[str, Any]) -> Metadata:
     return {"dagster/row_count": rows, "dagster/column_schema": schema}
 
 
-def _statuses(judgements: Iterable[Judgement]) -> dg.MetadataValue[str]:
+def _statuses(judgements: Iterable[CheckOutcome]) -> dg.MetadataValue[str]:
     return _table(["check", "split", "status", "result"], ((j.name, j.split, j.status, j.message) for j in judgements))
 
 
 def _figures(figures: Sequence[Figure]) -> dg.MetadataValue[str]:
     # Totals go first, so that the slices of a thousand labels do not push them out.
-    shown = sorted(figures, key=lambda figure: figure.slice is not None)[:_MOST_FIGURES]
+    shown = sorted(figures, key=lambda figure: figure.slice is not None)[:_MAX_FIGURES]
     return _table(["figure", "split", "slice", "value"], ((f.name, f.split, f.slice, round(f.value, 4)) for f in shown))
 
 

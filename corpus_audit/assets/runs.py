@@ -6,15 +6,15 @@ import traceback
 
 import dagster as dg
 
-from corpus_audit.assets.keys import ASIDE_TAG, COMMITS_TAG, ONLY_TAG, SOURCE_TAG, Keys
-from corpus_audit.checks.plan import Plan
+from corpus_audit.assets.keys import COMMITS_TAG, ONLY_TAG, SOURCE_TAG, UNLOGGED_TAG, Keys
 from corpus_audit.contract.schema import Contract
+from corpus_audit.engine.plan import Plan
 from corpus_audit.errors import AuditError, MissingInputError
 from corpus_audit.resources.store import STORE
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Batch, Fault, Pin
+from corpus_audit.store.records import AcceptedBatch, Fault, InputSnapshot
 
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext
 
@@ -24,7 +24,7 @@ def store_of(context: Context) -> Store:
     return store
 
 
-def pin_for(context: Context, contract: Contract) -> Pin:
+def pin_for(context: Context, contract: Contract) -> InputSnapshot:
     """A contract that has only an inbox stands for its last delivery."""
     store, tags = store_of(context), context.run.tags
     source = tags.get(SOURCE_TAG) or contract.source
@@ -33,9 +33,9 @@ def pin_for(context: Context, contract: Contract) -> Pin:
     try:
         pin = pin_sources(contract.with_source(source), store, commits)
     except Exception as error:
-        return Pin(source=source, revision=commits.get(source), fault=fault_of(context, error))
-    if ASIDE_TAG in tags:
-        return pin.model_copy(update={"batches": [Batch(**batch) for batch in json.loads(tags[ASIDE_TAG])]})
+        return InputSnapshot(source=source, revision=commits.get(source), fault=fault_of(context, error))
+    if UNLOGGED_TAG in tags:
+        return pin.model_copy(update={"batches": [AcceptedBatch(**batch) for batch in json.loads(tags[UNLOGGED_TAG])]})
     return pin
 
 

@@ -9,8 +9,8 @@ import dagster as dg
 from corpus_audit.assets.keys import ARRIVAL_TAG, COMMITS_TAG, NOTIFY_TAG, SOURCE_TAG, Keys
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Watch
+from corpus_audit.notifications.sending import alert_owner, send_due, waiting
 from corpus_audit.operations.arrivals import Candidate, HubWatcher, InboxWatcher, Watcher, hub_sources
-from corpus_audit.operations.notifying import alert_owner, send_due, waiting
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from corpus_audit.checks.copies import MOST_SLICES, dialect_counts
-from corpus_audit.checks.corpus import Corpus, Query, query
-from corpus_audit.checks.kinds import SkipError, Table, check, measure
-from corpus_audit.checks.roles import Split
-from corpus_audit.metrics.text_keys import SPACE
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.copies import MAX_SLICES, dialect_counts
+from corpus_audit.engine.specs import CheckGroup, SkipError, check, measure
+from corpus_audit.engine.splits import Split
 from corpus_audit.readers.shaping import NO_CLASS
 from corpus_audit.store.records import Figure
+from corpus_audit.text.text_keys import SPACE
 
 _LATIN_WORD = r"[^\P{Latin}\PL]{3}"
 _URL_OR_HANDLE = rf"(?i:https?://|www\.)[^{SPACE}]+|@[\pL\pN_]+"
@@ -22,9 +22,9 @@ _WHY = "case when suggestion is null then '' else ': it differs in letter case o
     problem="with a label that is not allowed",
     remedy="Correct the labels, or add them to `labels` in the contract.",
 )
-def labels(corpus: Corpus, split: Split) -> Query:
+def labels(context: CheckContext, split: Split) -> Query:
     """Every label is one of the contract's `labels`, letter for letter. In a list of labels, each one is."""
-    allowed = corpus.contract.labels
+    allowed = context.contract.labels
     if split.record.blind:
         raise SkipError("the split is blind")
     if not allowed:
@@ -50,17 +50,17 @@ def labels(corpus: Corpus, split: Split) -> Query:
     problem="of a blind split with an answer left in, or an input left out",
     remedy="Remove the answers before the split is released, or drop `blind` from the contract.",
 )
-def blind_gold(corpus: Corpus, split: Split) -> Query:
+def blind_gold(context: CheckContext, split: Split) -> Query:
     """A blind split holds no label, reference or spans. With `target_label` the label is an input, so it must be
     there.
     """
-    corpus.use_spans()
-    references = range(len(corpus.contract.columns.reference))
+    context.use_spans()
+    references = range(len(context.contract.columns.reference))
     left_in = {
         "a reference is left in": " or ".join(f"not blank(reference_{index})" for index in references) or "false",
-        "spans are left in": "coalesce(len(span_list(spans)), 1) > 0" if corpus.contract.spans else "false",
+        "spans are left in": "coalesce(len(span_list(spans)), 1) > 0" if context.contract.spans else "false",
     }
-    if corpus.contract.target_label:
+    if context.contract.target_label:
         left_in["the label is missing, and a system needs it to know which way to rewrite"] = "label is null"
     else:
         # The Hub withholds labels as -1, but among other labels it is one too.
@@ -75,9 +75,9 @@ def blind_gold(corpus: Corpus, split: Split) -> Query:
     problem="with a missing or unknown dialect tag",
     remedy="Tag every row. Where a whole file is one dialect, give the tag with `set` in the contract.",
 )
-def dialect_tags(corpus: Corpus, split: Split) -> Query:
+def dialect_tags(context: CheckContext, split: Split) -> Query:
     """Every row has a dialect tag, in a blind split too, and it is one of `dialects` where the contract lists them."""
-    column = corpus.contract.roles()["dialect"][0]
+    column = context.contract.roles()["dialect"][0]
     return query(
         f"""
         select seq, value, {_RESPELT} as suggestion,
@@ -86,7 +86,7 @@ def dialect_tags(corpus: Corpus, split: Split) -> Query:
         from (select seq, dialect as value, {split.lacks(column)} as lacking from {split.view})
         where value is null or (len($allowed::varchar[]) > 0 and not list_contains($allowed::varchar[], value))
         """,
-        allowed=list(corpus.contract.dialects),
+        allowed=list(context.contract.dialects),
         no_column=f"the file has no column '{column}'",
     )
 
@@ -99,52 +99,57 @@ def dialect_tags(corpus: Corpus, split: Split) -> Query:
     remedy="Deliver the rows that are owed. Say in the data set's card which dialects are held out.",
     options=(),
 )
-def dialect_coverage(corpus: Corpus) -> Query:
+def dialect_coverage(context: CheckContext) -> Query:
     """Each dialect has the rows that `dialects` says are owed, over all splits. A dialect that is in a later split but
     not in the first only warns.
     """
-    counts = {name: dialect_counts(corpus, split) for name, split in corpus.splits.items()}
+    counts = {name: dialect_counts(context, split) for name, split in context.splits.items()}
     total = sum(map(Counter, counts.values()), Counter[str]())
-    if not total and not any(corpus.contract.dialects.values()):
+    if not total and not any(context.contract.dialects.values()):
         raise SkipError("no row has a dialect tag")
     findings: list[dict[str, object]] = [
         {"value": dialect, "reason": f"the dialect has {total[dialect]:,} of the {owed:,} rows owed"}
-        for dialect, owed in corpus.contract.dialects.items()
+        for dialect, owed in context.contract.dialects.items()
         if total[dialect] < owed
     ]
     first, *later = counts
     unseen = {dialect: name for name in reversed(later) for dialect in counts[name] if dialect not in counts[first]}
     findings += [
-        {"split": name, "value": dialect, "mild": True, "reason": f"the dialect is in '{name}' but not in '{first}'"}
+        {
+            "split": name,
+            "value": dialect,
+            "warn_only": True,
+            "reason": f"the dialect is in '{name}' but not in '{first}'",
+        }
         for dialect, name in sorted(unseen.items())
     ]
-    return corpus.given(findings)
+    return context.findings_from_rows(findings)
 
 
 @measure(needs="label", beside="labels")
-def label_rows(corpus: Corpus, split: Split) -> Iterable[Figure]:
+def label_rows(context: CheckContext, split: Split) -> Iterable[Figure]:
     if not split.has("label"):
         return []
-    counts = corpus.fetch(
+    counts = context.fetch(
         f"""
         select value, count(*) as size
         from (select {"unnest(labels)" if split.shape("label") else "label"} as value from {split.view})
-        where value is not null group by all order by size desc, value limit {MOST_SLICES}
+        where value is not null group by all order by size desc, value limit {MAX_SLICES}
         """
     )
-    return _counts("label_rows", split, [] if split.record.blind else corpus.contract.labels, dict(counts))
+    return _counts("label_rows", split, [] if split.record.blind else context.contract.labels, dict(counts))
 
 
 @measure(needs="dialect", beside="dialect_tags")
-def dialect_rows(corpus: Corpus, split: Split) -> Iterable[Figure]:
-    return _counts("dialect_rows", split, corpus.contract.dialects, dialect_counts(corpus, split))
+def dialect_rows(context: CheckContext, split: Split) -> Iterable[Figure]:
+    return _counts("dialect_rows", split, context.contract.dialects, dialect_counts(context, split))
 
 
 @measure(needs="dialect")
-def latin_share(corpus: Corpus, split: Split) -> Iterator[Figure]:
+def latin_share(context: CheckContext, split: Split) -> Iterator[Figure]:
     cell = "reference" if split.has("reference") else "text"
     latin = dict(
-        corpus.fetch(
+        context.fetch(
             f"""
             select dialect, count(*) from {split.view}
             where case when regexp_matches({cell}, $word)
@@ -156,7 +161,7 @@ def latin_share(corpus: Corpus, split: Split) -> Iterator[Figure]:
         )
     )
     yield Figure(name="latin_share", split=split.name, value=100 * sum(latin.values()) / split.record.rows)
-    for dialect, rows in dialect_counts(corpus, split).items():
+    for dialect, rows in dialect_counts(context, split).items():
         yield Figure(name="latin_share", split=split.name, slice=dialect, value=100 * latin.get(dialect, 0) / rows)
 
 
@@ -165,7 +170,7 @@ def _counts(name: str, split: Split, allowed: Iterable[str], counts: dict[str, i
     return [Figure(name=name, split=split.name, slice=value, value=count) for value, count in counts.items()]
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "annotations",
     "Labels and dialect tags, their counts, and answers left in a blind split.",
     (labels, blind_gold, dialect_tags, dialect_coverage, label_rows, dialect_rows, latin_share),

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from corpus_audit.checks.corpus import Corpus, Query
-from corpus_audit.checks.kinds import Measure, Measured, Table, check
-from corpus_audit.checks.roles import stored_rows
 from corpus_audit.checks.sandbox import confine, select_into, users_rows
 from corpus_audit.contract.claims import Claim
 from corpus_audit.contract.schema import Contract
+from corpus_audit.engine.context import CheckContext, Query
+from corpus_audit.engine.specs import CheckGroup, Measured, MeasureSpec, check
+from corpus_audit.engine.splits import stored_rows
 from corpus_audit.errors import AuditError, ContractError, listed
-from corpus_audit.metrics.printed import against, number
 from corpus_audit.readers.attached import read_attached
+from corpus_audit.scoring.printed import against, number
 from corpus_audit.store.database import Connection, connect, identifier
 from corpus_audit.store.records import ClaimResult, Fault, Figure, Result
 
-MOST_ROWS = 10_000
+MAX_ROWS = 10_000
 _FIGURES = pa.schema(
     {"name": "string", "split": "string", "slice": "string", "value": "float64", "low": "float64", "high": "float64"}
 )
@@ -36,17 +36,17 @@ _FILES = pa.schema({"name": "string", "sha256": "string", "size": "int64"})
     remedy="Correct the publication, or say which files its figures were taken from.",
     options=("seconds",),
 )
-def claims(corpus: Corpus) -> Query:
+def claims(context: CheckContext) -> Query:
     """Each published value equals the measured one at its printed precision, or is one unit off in its last decimal."""
-    results = (claim for each in corpus.needed if isinstance(each.outcome, Result) for claim in each.outcome.claims)
-    return corpus.given(
+    results = (claim for each in context.upstream if isinstance(each.outcome, Result) for claim in each.outcome.claims)
+    return context.findings_from_rows(
         [
             {
                 "split": result.private_split,
                 "value": ": ".join(filter(None, [result.says, result.item])),
                 "reason": f"it was published as {result.published}{f' ({result.where})' * bool(result.where)}, and "
                 + (f"is measured as {result.measured}" if result.measured is not None else "nothing was measured"),
-                "mild": result.severity == "warn",
+                "warn_only": result.severity == "warn",
             }
             for result in results
             if result.outcome == "differs"
@@ -54,15 +54,15 @@ def claims(corpus: Corpus) -> Query:
     )
 
 
-def measure_claims(corpus: Corpus) -> Iterator[Measured]:
-    figures, results = corpus.needed_figures(), list[ClaimResult]()
-    active = [(index, claim) for index, claim in enumerate(corpus.contract.claims) if claim.severity != "off"]
-    faults = [each.outcome for each in corpus.needed if isinstance(each.outcome, Fault)]
-    with connect(corpus.store.scratch) as database:
-        _load(database, corpus, figures)
+def measure_claims(context: CheckContext) -> Iterator[Measured]:
+    figures, results = context.upstream_figures(), list[ClaimResult]()
+    active = [(index, claim) for index, claim in enumerate(context.contract.claims) if claim.severity != "off"]
+    faults = [each.outcome for each in context.upstream if isinstance(each.outcome, Fault)]
+    with connect(context.store.scratch) as database:
+        _load(database, context, figures)
         confine(database)
         for index, claim in active:
-            own = list(_results(corpus, claim, _measured(database, corpus, figures, index, claim)))
+            own = list(_results(context, claim, _measured(database, context, figures, index, claim)))
             # A figure that is missing because its step broke says nothing about the claim.
             if faults and _reads(claim, "figures") and any(result.measured is None for result in own):
                 raise AuditError(f"claims[{index}] could not be measured: {faults[0].message}")
@@ -76,15 +76,15 @@ def _reads(claim: Claim, word: str) -> bool:
     return bool(re.search(rf"(?i)\b{word}\b", claim.sql or f"figures {claim.figure and claim.figure.name}"))
 
 
-def _load(database: Connection, corpus: Corpus, figures: list[Figure]) -> None:
-    contract = corpus.contract
-    files = [{"name": name, **dict(file)} for at in corpus.pin.snapshots.values() for name, file in at.files.items()]
+def _load(database: Connection, context: CheckContext, figures: list[Figure]) -> None:
+    contract = context.contract
+    files = [{"name": name, **dict(file)} for at in context.pin.snapshots.values() for name, file in at.files.items()]
     database.from_arrow(pa.Table.from_pylist(list(map(dict, figures)), _FIGURES)).create("figures")
     database.from_arrow(pa.Table.from_pylist(files, _FILES)).create("_files")
-    if corpus.splits and any(claim.sql and _reads(claim, "rows") for claim in contract.claims):
-        database.execute("create table rows as " + " union all by name ".join(map(users_rows, corpus.splits.values())))
+    if context.splits and any(claim.sql and _reads(claim, "rows") for claim in contract.claims):
+        database.execute("create table rows as " + " union all by name ".join(map(users_rows, context.splits.values())))
     for name, table in contract.tables.items():
-        record, folder = read_attached(f"tables.{name}", table, corpus.pin.tables[name], [], corpus.store)
+        record, folder = read_attached(f"tables.{name}", table, context.pin.tables[name], [], context.store)
         if not record.rows:
             raise ContractError(f"tables.{name}: the table has no rows.")
         rows = stored_rows(record, folder)
@@ -106,16 +106,16 @@ def _typed(database: Connection, rows: str, column: str) -> str:
 
 
 def _measured(
-    database: Connection, corpus: Corpus, figures: list[Figure], index: int, claim: Claim
+    database: Connection, context: CheckContext, figures: list[Figure], index: int, claim: Claim
 ) -> list[dict[str, object]]:
     if wanted := claim.figure:
         found = [figure for figure in figures if (figure.name, figure.slice) == (wanted.name, wanted.slice)]
         # With one split, there is no need to name it.
-        splits = (wanted.split,) if wanted.split else (None, *corpus.splits) if len(corpus.splits) == 1 else (None,)
+        splits = (wanted.split,) if wanted.split else (None, *context.splits) if len(context.splits) == 1 else (None,)
         return [{"measured": figure.value} for figure in found if figure.split in splits]
     key, table = f"claims[{index}]", f"_claim_{index}"
-    select_into(database, table, str(claim.sql), key, "claims", corpus.contract.settings("claims").seconds)
-    rows = database.table(table).limit(MOST_ROWS + 1).to_arrow_table()
+    select_into(database, table, str(claim.sql), key, "claims", context.contract.settings("claims").seconds)
+    rows = database.table(table).limit(MAX_ROWS + 1).to_arrow_table()
     rows = rows.rename_columns(["measured"] if rows.num_columns == 1 else [name.lower() for name in rows.column_names])
     has_value = "published" in rows.column_names or (claim.value, claim.at_most, claim.at_least) != (None,) * 3
     if "measured" not in rows.column_names or not has_value:
@@ -123,16 +123,16 @@ def _measured(
             f"{key}: it selects {listed(rows.column_names)}. "
             "Select `measured`, and `published` if the claim has no value."
         )
-    if len(rows) > MOST_ROWS:
-        raise ContractError(f"{key}: it selects more than {MOST_ROWS:,} rows, and each is a claim. Add them up in SQL.")
+    if len(rows) > MAX_ROWS:
+        raise ContractError(f"{key}: it selects more than {MAX_ROWS:,} rows, and each is a claim. Add them up in SQL.")
     selected: list[dict[str, object]] = rows.to_pylist()
     return selected
 
 
-def _results(corpus: Corpus, claim: Claim, rows: list[dict[str, object]]) -> Iterator[ClaimResult]:
+def _results(context: CheckContext, claim: Claim, rows: list[dict[str, object]]) -> Iterator[ClaimResult]:
     bounds = [f"{sign}{bound}" for sign, bound in (("≥", claim.at_least), ("≤", claim.at_most)) if bound is not None]
     stated = bounds or ([] if claim.value is None else [claim.value])
-    private = (name for name in corpus.splits if corpus.contract.is_private(name))
+    private = (name for name in context.splits if context.contract.is_private(name))
     private_split = next((name for name in private if not claim.figure or claim.figure.split == name), None)
     for row in [row for row in rows if stated or row["published"] is not None] or [{}]:
         published = stated if row.get("published") is None else [str(row["published"])]
@@ -159,9 +159,9 @@ def _shown(measured: object, scale: float) -> str:
     return f"{scaled:.0f}" if scaled.is_integer() else f"{scaled:.4f}" if abs(scaled) >= 0.01 else f"{scaled:.3g}"
 
 
-def _measure(contract: Contract) -> Iterator[Measure]:
+def _measure(contract: Contract) -> Iterator[MeasureSpec]:
     reads = {word: any(_reads(claim, word) for claim in contract.claims) for word in ("figures", "findings")}
-    yield Measure(
+    yield MeasureSpec(
         name="claim values",
         function=measure_claims,
         reach="all",
@@ -179,4 +179,4 @@ def _measure(contract: Contract) -> Iterator[Measure]:
     )
 
 
-TABLE = Table("claims", "Each published value beside the measured one.", (claims,), _measure)
+TABLE = CheckGroup("claims", "Each published value beside the measured one.", (claims,), _measure)

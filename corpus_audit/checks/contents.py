@@ -1,19 +1,19 @@
 """Whether each row is there, whole and identified."""
 
-from corpus_audit.checks.corpus import Corpus, Query, query
 from corpus_audit.checks.hygiene import text_hygiene
-from corpus_audit.checks.kinds import SkipError, Table, check
-from corpus_audit.checks.roles import Split
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.specs import CheckGroup, SkipError, check
+from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal, parquet
 
 
 @check(problem="could not be read", remedy="Mend these lines and deliver the file again.", counts="line")
-def readable(corpus: Corpus, split: Split) -> Query:
+def readable(context: CheckContext, split: Split) -> Query:
     """Every line of a file is a well-formed row, and the split has rows. The other rows are still audited."""
     if split.record.rejected:
         return query(f"from {parquet(split.reject_files())}")
     empty = {"file": split.record.files[0].name, "reason": "the split has no rows"}
-    return corpus.given([] if split.record.rows else [empty])
+    return context.findings_from_rows([] if split.record.rows else [empty])
 
 
 @check(
@@ -21,11 +21,11 @@ def readable(corpus: Corpus, split: Split) -> Query:
     remedy="Fill in the values, or remove the rows. Mark a split `blind` if its answers are withheld.",
     options=("max_share", "optional"),
 )
-def values(corpus: Corpus, split: Split) -> Query:
+def values(context: CheckContext, split: Split) -> Query:
     """No id, text or gold answer (the first reference, the label) is blank, and no mapped column is missing. A blind
     split may withhold its answers. A class id of -1 only warns.
     """
-    roles, optional = corpus.contract.roles(), corpus.contract.settings("values").optional
+    roles, optional = context.contract.roles(), context.contract.settings("values").optional
     texts = roles["text"]
     no_text = " and ".join(f"blank(text_{index})" for index in range(len(texts)))
     blanks = [(column, f"id_{index} is null") for index, column in enumerate(roles.get("id", []))]
@@ -42,7 +42,7 @@ def values(corpus: Corpus, split: Split) -> Query:
     )
     return query(
         f"""
-        select seq, nullif(concat_ws('; ', {reasons}), '') as blanks, blanks is null as mild,
+        select seq, nullif(concat_ws('; ', {reasons}), '') as blanks, blanks is null as warn_only,
                coalesce(blanks, 'the class id is -1, which stands for no label') as reason
         from {split.view}
         where {" or ".join(f"({test})" for _, test in blanks)} or (unlabelled and not blind)
@@ -56,11 +56,11 @@ def values(corpus: Corpus, split: Split) -> Query:
     remedy="Give each row its own id. If several columns identify a row together, list them all in columns.id.",
     options=("max_share", "per"),
 )
-def unique_ids(corpus: Corpus, split: Split) -> Query:
+def unique_ids(context: CheckContext, split: Split) -> Query:
     """No id repeats within a split. Where a system or rater is mapped, an id may appear once for each."""
     if not split.has("id"):
         raise SkipError("the split has no id column")
-    key = ", ".join(["id_key", *corpus.scope("unique_ids", "system", "rater")])
+    key = ", ".join(["id_key", *context.scope("unique_ids", "system", "rater")])
     return query(
         f"""
         with repeated as (
@@ -74,7 +74,7 @@ def unique_ids(corpus: Corpus, split: Split) -> Query:
     )
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "contents",
     "Lines that could not be read, blank values, repeated ids and damaged text.",
     (readable, values, unique_ids, text_hygiene),

@@ -1,7 +1,7 @@
 """The delivery as a whole: its files, its card and its licence."""
 
-from corpus_audit.checks.corpus import Corpus, Query
-from corpus_audit.checks.kinds import SkipError, Table, check
+from corpus_audit.engine.context import CheckContext, Query
+from corpus_audit.engine.specs import CheckGroup, SkipError, check
 from corpus_audit.errors import listed
 from corpus_audit.sources.card import CARD, config_files
 from corpus_audit.sources.listing import is_data, matching
@@ -20,20 +20,20 @@ _NO_LICENCE = ("unknown", "none")
     remedy="Add each file to a split, remove it, or list it under `stray_files: {ignore: [...]}`.",
     options=("ignore",),
 )
-def stray_files(corpus: Corpus) -> Query:
+def stray_files(context: CheckContext) -> Query:
     """Every data file of the delivery belongs to a split, so that none goes unaudited. The files of a card's other
     configs are not counted.
     """
-    source, card = corpus.source, corpus.source.card or Card()
+    source, card = context.source, context.source.card or Card()
     claimed = set(source.files)
-    for pattern in corpus.contract.settings("stray_files").ignore:
+    for pattern in context.contract.settings("stray_files").ignore:
         claimed.update(matching(pattern, source.names, source.top))
     for config in card.configs.values():
-        if config is not _audited_config(corpus, card):
+        if config is not _audited_config(context, card):
             claimed.update(*config_files(config, source.names).values())
             claimed.update(name for name in source.names if config.folder and name.startswith(config.folder))
     strays = [name for name in source.names if is_data(name) and name not in claimed]
-    return corpus.given(
+    return context.findings_from_rows(
         [{"file": name, "reason": "no split claims the file, so it was not audited"} for name in strays]
     )
 
@@ -47,17 +47,17 @@ def stray_files(corpus: Corpus) -> Query:
     remedy="State an acceptable licence as `license:` in the front matter of README.md.",
     options=("allow",),
 )
-def licence(corpus: Corpus) -> Query:
+def licence(context: CheckContext) -> Query:
     """A data set card or Hub repo states a licence, and it is one of `allow` where that is given."""
-    allowed, declared = corpus.contract.settings("licence").allow, corpus.source.card
+    allowed, declared = context.contract.settings("licence").allow, context.source.card
     if not (declared or allowed):
         raise SkipError("the delivery has no data set card")
     stated = [name for name in (declared or Card()).licences if name.lower() not in _NO_LICENCE]
     if not stated:
-        return corpus.given([{"file": CARD, "reason": "no licence is stated in a data set card"}])
+        return context.findings_from_rows([{"file": CARD, "reason": "no licence is stated in a data set card"}])
     refused = [name for name in stated if allowed and name.lower() not in map(str.lower, allowed)]
     reason = f"the licence is not one of {listed(allowed)}"
-    return corpus.given([{"file": CARD, "value": name, "reason": reason} for name in refused])
+    return context.findings_from_rows([{"file": CARD, "value": name, "reason": reason} for name in refused])
 
 
 @check(
@@ -68,28 +68,28 @@ def licence(corpus: Corpus) -> Query:
     remedy="Correct the card, or deliver the rows that it promises.",
     options=(),
 )
-def card(corpus: Corpus) -> Query:
+def card(context: CheckContext) -> Query:
     """The splits and row counts in a data set card are those of the files."""
-    if not (declared := corpus.source.card):
+    if not (declared := context.source.card):
         raise SkipError("the delivery has no data set card")
     if declared.problem:
-        return corpus.given([{"file": CARD, "reason": f"the card cannot be read: {declared.problem}"}])
-    config = _audited_config(corpus, declared)
+        return context.findings_from_rows([{"file": CARD, "reason": f"the card cannot be read: {declared.problem}"}])
+    config = _audited_config(context, declared)
     if not (config.sizes or config.patterns):
         raise SkipError("the card lists no splits")
-    by_card = config_files(config, corpus.source.names)
-    own = {name: split.record for name, split in corpus.splits.items() if not corpus.contract.is_owners(name)}
+    by_card = config_files(config, context.source.names)
+    own = {name: split.record for name, split in context.splits.items() if not context.contract.is_owners(name)}
     read = {file.name: file.records + file.rejected for record in own.values() for file in record.files}
     reasons, compared, covered = [], False, set()
     for name in dict.fromkeys([*config.sizes, *by_card]):
         twins = [name] if name in own else [split for split in own if same_split(split, name)]
         files = by_card.get(name, [file.name for split in twins for file in own[split].files])
         covered.update(files)
-        if not files and (name in by_card or not _has_file_for(corpus, name)):
+        if not files and (name in by_card or not _has_file_for(context, name)):
             reasons.append(f"the card lists the split '{name}', and no file holds it")
         elif files and set(files) <= set(read) and (stated := config.sizes.get(name)) is not None:
             compared = True
-            carved = name not in by_card and any(part.where for s in twins for part in corpus.contract.splits[s])
+            carved = name not in by_card and any(part.where for s in twins for part in context.contract.splits[s])
             found = sum(own[split].rows for split in twins) if carved else sum(read[file] for file in set(files))
             if found != stated:
                 reasons.append(f"the card gives '{name}' {stated:,} rows, and the files hold {found:,}")
@@ -100,27 +100,27 @@ def card(corpus: Corpus) -> Query:
     ]
     if not (reasons or compared or by_card):
         raise SkipError("the card gives no row count for these splits")
-    return corpus.given([{"file": CARD, "reason": reason} for reason in reasons])
+    return context.findings_from_rows([{"file": CARD, "reason": reason} for reason in reasons])
 
 
-def _audited_config(corpus: Corpus, declared: Card) -> CardConfig:
+def _audited_config(context: CheckContext, declared: Card) -> CardConfig:
     """The contract's config; else the default one, unless the files that are read are another's."""
-    if not corpus.contract.config:
+    if not context.contract.config:
         for config in [declared.config(None), *declared.configs.values()]:
             if any(
-                set(files) & set(corpus.source.files) for files in config_files(config, corpus.source.names).values()
+                set(files) & set(context.source.files) for files in config_files(config, context.source.names).values()
             ):
                 return config
-    return declared.config(corpus.contract.config)
+    return declared.config(context.contract.config)
 
 
-def _has_file_for(corpus: Corpus, split: str) -> bool:
+def _has_file_for(context: CheckContext, split: str) -> bool:
     """Whether the split is delivered, though the contract leaves it out."""
     return any(
-        is_data(name) and (split in name or same_split(split_in(name) or "", split)) for name in corpus.source.names
+        is_data(name) and (split in name or same_split(split_in(name) or "", split)) for name in context.source.names
     )
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "delivery", "Files that no split claims, the licence, and the card against the files.", (stray_files, licence, card)
 )

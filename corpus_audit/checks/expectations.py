@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from corpus_audit.checks.corpus import Corpus, Query
-from corpus_audit.checks.kinds import Check, Table
-from corpus_audit.checks.roles import ROW_BITS, Split
 from corpus_audit.checks.unknown_columns import no_such_column
 from corpus_audit.contract.schema import Expectation
+from corpus_audit.engine.context import CheckContext, Query
+from corpus_audit.engine.specs import CheckGroup, CheckSpec
+from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.errors import ContractError, nearest
-from corpus_audit.readers.batches import loose
+from corpus_audit.readers.batches import fold_header
 from corpus_audit.store.database import identifier
 
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ _OF_NUMBERS = re.compile(
 _OF_THE_TABLE = re.compile(r"expect_table_|expect_column_to_exist")
 
 
-def expectation_check(name: str, expectation: Expectation) -> Check:
+def expectation_check(name: str, expectation: Expectation) -> CheckSpec:
     arguments = ", ".join(f"{key}={value!r}" for key, value in expectation.kwargs.items())
-    return Check(
+    return CheckSpec(
         name=name,
         function=partial(_run, name, expectation),
         meaning=f"The contract's expectation holds: {expectation.type}({arguments})",
@@ -56,7 +56,7 @@ def _built(kind: str, arguments: dict[str, Any]) -> Any:
     return ExpectationConfiguration(type=kind, kwargs=arguments).to_domain_obj()
 
 
-def _run(name: str, expectation: Expectation, corpus: Corpus, split: Split) -> Query:
+def _run(name: str, expectation: Expectation, context: CheckContext, split: Split) -> Query:
     import pandas as pd
 
     if mistake := expectation_mistake(expectation):
@@ -64,7 +64,9 @@ def _run(name: str, expectation: Expectation, corpus: Corpus, split: Split) -> Q
     arguments, columns = _with_stored_columns(name, expectation, split)
     wide = not columns or "row_condition" in arguments
     cells = ", ".join(f"nullif({c}, '') as {c}" for c in map(identifier, split.record.columns if wide else columns))
-    texts = corpus.database.sql(f"select {cells} from {split.stored_rows()} order by _row").to_arrow_table().to_pandas()
+    texts = (
+        context.database.sql(f"select {cells} from {split.stored_rows()} order by _row").to_arrow_table().to_pandas()
+    )
     frame, not_numbers = texts, pd.Index([], dtype="int64")
     bounds = [arguments.get("min_value"), arguments.get("max_value")]
     if _OF_NUMBERS.search(expectation.type) and not any(isinstance(bound, str) for bound in bounds):
@@ -82,7 +84,7 @@ def _run(name: str, expectation: Expectation, corpus: Corpus, split: Split) -> Q
         observed = str(outcome.result.get("observed_value"))[:2000]
         findings.append(pd.DataFrame({"reason": [f"the split fails {expectation.type}"], "value": [observed]}))
     tables = [pa.Table.from_pandas(part, preserve_index=False) for part in findings]
-    return corpus.given(pa.concat_tables(tables, promote_options="permissive") if tables else [])
+    return context.findings_from_rows(pa.concat_tables(tables, promote_options="permissive") if tables else [])
 
 
 def _with_stored_columns(name: str, expectation: Expectation, split: Split) -> tuple[dict[str, Any], list[str]]:
@@ -90,9 +92,9 @@ def _with_stored_columns(name: str, expectation: Expectation, split: Split) -> t
     arguments = dict(expectation.kwargs)
     if _OF_THE_TABLE.match(expectation.type):
         return arguments, []
-    stored = {loose(column): column for column in split.record.columns} | {c: c for c in split.record.columns}
+    stored = {fold_header(column): column for column in split.record.columns} | {c: c for c in split.record.columns}
     named = [arguments[key] for key in _ONE_COLUMN if key in arguments] + list(arguments.get("column_list", []))
-    found = {column: stored.get(column) or stored.get(loose(column), "") for column in named}
+    found = {column: stored.get(column) or stored.get(fold_header(column), "") for column in named}
     if missing := [column for column in named if not found[column]]:
         raise no_such_column(f"expectations.{name}", split, missing)
     arguments |= {key: found[arguments[key]] for key in _ONE_COLUMN if key in arguments}
@@ -120,7 +122,7 @@ def _validated(name: str, expectation: Any, frame: "pd.DataFrame") -> Any:
     return outcome
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "expectations",
     "Rows that fail the contract's Great Expectations expectations.",
     (),

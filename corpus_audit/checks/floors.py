@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
-from corpus_audit.checks.corpus import Corpus, Query
-from corpus_audit.checks.kinds import Measure, Measured, SkipError, Table, check, later, measure
 from corpus_audit.checks.models import style_tasks, submitted
-from corpus_audit.checks.roles import Split
-from corpus_audit.checks.scores.standings import best_floors, contestants, ranks
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.scoring import GOLD_ROLES
+from corpus_audit.engine.context import CheckContext, Query
+from corpus_audit.engine.specs import CheckGroup, Measured, MeasureSpec, SkipError, check, lazy_import, measure
+from corpus_audit.engine.splits import Split
 from corpus_audit.errors import listed
-from corpus_audit.store.records import Figure, Pin
+from corpus_audit.scoring.ranking import best_floors, contestants, ranks
+from corpus_audit.store.records import Figure, InputSnapshot
 
-_MEASURING = "corpus_audit.checks.scores.measuring"
+_MEASURING = "corpus_audit.tasks.measuring"
 
 
 def _has_gold(contract: Contract) -> bool:
@@ -32,11 +32,13 @@ def _has_gold(contract: Contract) -> bool:
     remedy="Report the floor beside each score, and claim only the gain over it.",
     options=(),
 )
-def floors(corpus: Corpus, split: Split) -> Query:
+def floors(context: CheckContext, split: Split) -> Query:
     """Every submission and leaderboard entry beats the best no-model floor, on each metric that it has."""
-    figures, board, findings = corpus.needed_figures(), corpus.contract.leaderboard, []
+    figures, board, findings = context.upstream_figures(), context.contract.leaderboard, []
     if not best_floors(figures, split.name):
-        why = next((each.reason for each in corpus.needed_absent() if each.name == "floors"), "the split has no gold")
+        why = next(
+            (each.reason for each in context.upstream_absent() if each.name == "floors"), "the split has no gold"
+        )
         raise SkipError(f"{why}, so it has no floors")
     compared: dict[tuple[str, str], int] = {}
     for kind, slice_ in (("submission", None), ("entry", board.slice if board else None)):
@@ -49,7 +51,7 @@ def floors(corpus: Corpus, split: Split) -> Query:
                     findings.append({"item": item, "value": name, "reason": reason})
     if not compared:
         raise SkipError("there is no submission or leaderboard entry to hold against the floors")
-    return corpus.given(findings)
+    return context.findings_from_rows(findings)
 
 
 @measure(
@@ -59,9 +61,9 @@ def floors(corpus: Corpus, split: Split) -> Query:
     after=("systems", "entries"),
     after_any=("system styles",),
 )
-def rankings(corpus: Corpus, split: Split) -> Iterator[Measured]:
+def rankings(context: CheckContext, split: Split) -> Iterator[Measured]:
     for kind, prefix in (("submission", "rank"), ("entry", "leaderboard.rank")):
-        scores = contestants(corpus.needed_figures(), split.name, kind)
+        scores = contestants(context.upstream_figures(), split.name, kind)
         orders = {metric: ranks(by_name) for metric, by_name in scores.items() if len(by_name) > 1}
         for metric, order in orders.items():
             for name, rank in order.items():
@@ -71,17 +73,17 @@ def rankings(corpus: Corpus, split: Split) -> Iterator[Measured]:
                 yield f"In '{split.name}', ranking by {metric} in place of {base} moves {listed(moved, 6, quote='')}."
 
 
-def _board(contract: Contract, pin: Pin) -> object:
+def _board(contract: Contract, pin: InputSnapshot) -> object:
     board = contract.leaderboard
     return board and (board, contract.tables[board.table], pin.tables[board.table].hashes())
 
 
-def _scoring(contract: Contract) -> Iterator[Measure]:
-    scores = partial(Measure, beside="floors", costly=True, sees_earlier=True)
+def _scoring(contract: Contract) -> Iterator[MeasureSpec]:
+    scores = partial(MeasureSpec, beside="floors", costly=True, sees_earlier=True)
     for role in GOLD_ROLES:
         yield scores(
             name=f"{role} baselines",
-            function=partial(later(_MEASURING, "baseline_figures"), role),
+            function=partial(lazy_import(_MEASURING, "baseline_figures"), role),
             needs=role,
             gives="baselines",
             sees=lambda _, pin: pin.spbleu,
@@ -89,7 +91,7 @@ def _scoring(contract: Contract) -> Iterator[Measure]:
     for name, submission in contract.submissions.items():
         yield scores(
             name=f"submission {name}",
-            function=partial(later(_MEASURING, "submission_figures"), name),
+            function=partial(lazy_import(_MEASURING, "submission_figures"), name),
             on=submission.split,
             gives="systems",
             after=("baselines",),
@@ -98,7 +100,7 @@ def _scoring(contract: Contract) -> Iterator[Measure]:
     yield from style_tasks(contract)
     yield scores(
         name="leaderboard entries",
-        function=later("corpus_audit.checks.scores.leaderboard", "entries_against_floors"),
+        function=lazy_import("corpus_audit.tasks.leaderboard", "entries_against_floors"),
         when=lambda contract: contract.leaderboard,
         reach="all",
         gives="entries",
@@ -108,7 +110,7 @@ def _scoring(contract: Contract) -> Iterator[Measure]:
     )
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "floors",
     "What guesses with no model score, beside submissions and published entries.",
     (rankings, floors),

@@ -1,8 +1,8 @@
 """Text that was damaged on its way through an editor, a spreadsheet or a wrong encoding."""
 
-from corpus_audit.checks.corpus import Corpus, Query, query
-from corpus_audit.checks.kinds import check
-from corpus_audit.checks.roles import SCOPE_COLUMNS, Split
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.specs import check
+from corpus_audit.engine.splits import SCOPE_COLUMNS, Split
 from corpus_audit.store.database import literal
 
 
@@ -38,13 +38,13 @@ _ROUNDED_ID = {"a long number that a spreadsheet has rounded": r"^\d(?:[.,]\d+)?
     problem="with damaged text",
     remedy="Export the rows again from where they were written, as UTF-8, with ids and texts typed as text.",
 )
-def text_hygiene(corpus: Corpus, split: Split) -> Query:
+def text_hygiene(context: CheckContext, split: Split) -> Query:
     """No mapped column holds mojibake, U+FFFD, control characters, Arabic presentation forms, a spreadsheet's error
     such as #NAME?, or an id rounded to the likes of 1.22E+18.
     """
     cells = [
         (name, f"{role}_{index}" if role in ("id", "text", "reference") else SCOPE_COLUMNS.get(role, role), role)
-        for role, names in corpus.contract.columns.by_role().items()
+        for role, names in context.contract.columns.by_role().items()
         for index, name in enumerate(names)
     ]
     tests, reasons, first = [], [], []

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
-from corpus_audit.checks.corpus import Corpus, Query, query
-from corpus_audit.checks.kinds import Measure, SkipError, Table, check, later
-from corpus_audit.checks.roles import ROW_BITS, Split
 from corpus_audit.contract.schema import Contract
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.specs import CheckGroup, MeasureSpec, SkipError, check, lazy_import
+from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.store.database import parquet
-from corpus_audit.store.records import Pin
+from corpus_audit.store.records import InputSnapshot
 
 DOUBTS_FILE = "doubts.parquet"
 PREDICTIONS = "predictions/"
-_PACKAGE = "corpus_audit.checks.classifiers"
+_PACKAGE = "corpus_audit.tasks.classifiers"
 
 
 @check(
@@ -26,25 +26,25 @@ _PACKAGE = "corpus_audit.checks.classifiers"
     remedy="Do not rank systems by this classifier alone. Have native speakers judge a sample of the outputs.",
     options=("gap",),
 )
-def judge(corpus: Corpus, split: Split) -> Query:
+def judge(context: CheckContext, split: Split) -> Query:
     """No classifier agrees with the references far more often than with the labels of the source texts: by 15 points
     (or `gap`), and by more than chance.
     """
-    values = {(f.name, f.split): f.value for f in corpus.needed_figures() if f.slice is None}
+    values = {(f.name, f.split): f.value for f in context.upstream_figures() if f.slice is None}
     findings, judged = [], False
-    for name in corpus.contract.judges():
+    for name in context.contract.judges():
         if (f"{name}.reference_agreement", split.name) not in values or (f"{name}.texts", split.name) not in values:
             continue
         judged, sides = True, ("text", "reference")
         sources, references = shares = [values[f"{name}.{side}_agreement", split.name] for side in sides]
         sizes = [values[f"{name}.{side}s", split.name] for side in sides]
         error = sum(share * (100 - share) / size for share, size in zip(shares, sizes, strict=True)) ** 0.5
-        if references - sources >= max(corpus.contract.settings("judge").gap, 2 * error):
+        if references - sources >= max(context.contract.settings("judge").gap, 2 * error):
             reason = f"it agrees with {references:.2f}% of the references, and with {sources:.2f}% of the source labels"
             findings.append({"value": name, "reason": reason})
     if not judged:
         raise SkipError("no row has both a label and a reference")
-    return corpus.given(findings)
+    return context.findings_from_rows(findings)
 
 
 @check(
@@ -56,14 +56,14 @@ def judge(corpus: Corpus, split: Split) -> Query:
     problem="with a label that is probably wrong",
     remedy="Have these labels judged again, from the top. The suggestion is a model's, and only a hint.",
 )
-def label_errors(corpus: Corpus, split: Split) -> Query:
+def label_errors(context: CheckContext, split: Split) -> Query:
     """No label is confidently contradicted by a character n-gram probe that has seen neither the row nor a copy of
     its text. The likeliest errors come first.
     """
     if split.record.blind or not split.has("label"):
         raise SkipError("the split has no labels")
-    if not (path := corpus.needed[0].folder / DOUBTS_FILE).exists():
-        raise SkipError(corpus.needed_absent()[-1].reason)
+    if not (path := context.upstream[0].folder / DOUBTS_FILE).exists():
+        raise SkipError(context.upstream_absent()[-1].reason)
     return query(
         f"""
         select seq, value, suggestion, row_number() over (order by doubt desc, seq) as item,
@@ -74,26 +74,26 @@ def label_errors(corpus: Corpus, split: Split) -> Query:
     )
 
 
-def prediction_tables(contract: Contract) -> Iterator[Table]:
+def prediction_tables(contract: Contract) -> Iterator[CheckGroup]:
     """One for each classifier. Each is an asset of its own, beside the audit tables."""
     for name, classifier in contract.classifiers.items():
         function = ("probing", "train_probe") if classifier.is_probe else ("predictions", "prediction_figures")
-        task = Measure(
+        task = MeasureSpec(
             name=f"predictions {name}",
             function=_later(*function, name),
             reach="all",
             gives="probe" if classifier.is_probe else f"predictions {name}",
             sees=partial(_model, name),
         )
-        yield Table(PREDICTIONS + name, "The label that the classifier gives each text.", (task,))
+        yield CheckGroup(PREDICTIONS + name, "The label that the classifier gives each text.", (task,))
 
 
-def style_tasks(contract: Contract) -> Iterator[Measure]:
+def style_tasks(contract: Contract) -> Iterator[MeasureSpec]:
     """Style accuracy, by the first pretrained classifier. These run with the floors."""
     if not (contract.target_label and contract.judges()):
         return
     name = contract.judges()[0]
-    style = partial(Measure, needs="reference", beside="floors", costly=True, sees_earlier=True)
+    style = partial(MeasureSpec, needs="reference", beside="floors", costly=True, sees_earlier=True)
     yield style(
         name="baseline styles",
         function=_later("judging", "baseline_styles", name),
@@ -112,25 +112,25 @@ def style_tasks(contract: Contract) -> Iterator[Measure]:
             )
 
 
-def submitted(name: str, contract: Contract, pin: Pin) -> object:
+def submitted(name: str, contract: Contract, pin: InputSnapshot) -> object:
     return contract.submissions[name], pin.submissions[name].hashes()
 
 
-def _model(name: str, contract: Contract, pin: Pin) -> object:
+def _model(name: str, contract: Contract, pin: InputSnapshot) -> object:
     return contract.classifiers[name], name in pin.models and pin.models[name].model_dump(exclude={"stamp"})
 
 
 def _later(module: str, function: str, *arguments: str) -> partial[object]:
-    return partial(later(f"{_PACKAGE}.{module}", function), *arguments)
+    return partial(lazy_import(f"{_PACKAGE}.{module}", function), *arguments)
 
 
-def _measures(contract: Contract) -> Iterator[Measure]:
+def _measures(contract: Contract) -> Iterator[MeasureSpec]:
     for name, classifier in contract.classifiers.items():
         if classifier.is_probe:
             function = _later("probing", "probe_figures", name)
-            yield Measure(name=f"scores of {name}", function=function, reach="later", after=("probe", "baselines"))
+            yield MeasureSpec(name=f"scores of {name}", function=function, reach="later", after=("probe", "baselines"))
         else:
-            yield Measure(
+            yield MeasureSpec(
                 name=f"agreement of {name}",
                 function=_later("judging", "agreement_figures", name),
                 beside="judge",
@@ -139,4 +139,6 @@ def _measures(contract: Contract) -> Iterator[Measure]:
             )
 
 
-TABLE = Table("models", "How classifiers agree with the labels and the references.", (judge, label_errors), _measures)
+TABLE = CheckGroup(
+    "models", "How classifiers agree with the labels and the references.", (judge, label_errors), _measures
+)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from corpus_audit.checks.copies import copies, duplicate_figure, grouped, leakage_figures, leaks, repeat_key, repeats
-from corpus_audit.checks.corpus import Corpus, Query, query
-from corpus_audit.checks.kinds import SkipError, Table, check, measure
-from corpus_audit.checks.roles import Split
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.copies import copies, duplicate_figure, grouped, leakage_figures, leaks, repeat_key, repeats
+from corpus_audit.engine.specs import CheckGroup, SkipError, check, measure
+from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
 
 _LEVELS = {"exact": ["normalized", "exact"], "normalized": ["normalized"]}
@@ -16,12 +16,12 @@ _LEVELS = {"exact": ["normalized", "exact"], "normalized": ["normalized"]}
     remedy="Remove the repeats. If a text is meant to recur in each dialect, set `unique_text: {per: [dialect]}`.",
     options=("max_share", "per"),
 )
-def unique_text(corpus: Corpus, split: Split) -> Query:
+def unique_text(context: CheckContext, split: Split) -> Query:
     """No text repeats within a split, whitespace and Unicode form aside. Where they are mapped, a text is taken with
     its output, and may appear once for each system and rater.
     """
-    found = repeats(copies(corpus, "normalized"), split, repeat_key(corpus, "normalized"))
-    what = "text and output are" if corpus.contract.columns.output else "text is"
+    found = repeats(copies(context, "normalized"), split, repeat_key(context, "normalized"))
+    what = "text and output are" if context.contract.columns.output else "text is"
     return query(f"select *, 'the same {what} in an earlier row' as reason from ({found})")
 
 
@@ -31,9 +31,9 @@ def unique_text(corpus: Corpus, split: Split) -> Query:
     remedy="Remove each text from one of the splits. A model can score on these rows from memory.",
     options=("max_share", "per"),
 )
-def leakage(corpus: Corpus, split: Split) -> Query:
+def leakage(context: CheckContext, split: Split) -> Query:
     """No text is in an earlier split too, whitespace and Unicode form aside."""
-    found = leaks(copies(corpus, "normalized"), split, ["normalized", *corpus.scope("leakage")])
+    found = leaks(copies(context, "normalized"), split, ["normalized", *context.scope("leakage")])
     return query(f"select seq, partner, 'the same text is in an earlier split' as reason from ({found})")
 
 
@@ -44,14 +44,14 @@ def leakage(corpus: Corpus, split: Split) -> Query:
     remedy="Split by group, so that all the rows of one group are on one side.",
     options=("max_share", "per"),
 )
-def group_leakage(corpus: Corpus, split: Split) -> Query:
+def group_leakage(context: CheckContext, split: Split) -> Query:
     """No group, such as a document or the renderings of one review, has rows in an earlier split too."""
-    _need_groups(corpus, split)
-    found = leaks(grouped(corpus), split, list(dict.fromkeys(["group_id", *corpus.scope("group_leakage")])))
+    _need_groups(context, split)
+    found = leaks(grouped(context), split, list(dict.fromkeys(["group_id", *context.scope("group_leakage")])))
     return query(
         f"""
         select seq, partner, group_id as value, 'its group is in an earlier split' as reason
-        from ({found}) join {grouped(corpus)} using (seq)
+        from ({found}) join {grouped(context)} using (seq)
         """
     )
 
@@ -65,10 +65,10 @@ def group_leakage(corpus: Corpus, split: Split) -> Query:
     remedy="Have the labels of each text judged again, and keep one.",
     options=("max_share", "per"),
 )
-def label_conflicts(corpus: Corpus) -> Query:
+def label_conflicts(context: CheckContext) -> Query:
     """No text has different labels in different rows, over all splits."""
-    key = ["normalized", *corpus.scope("label_conflicts")]
-    return query(_conflicts(corpus, copies(corpus, "normalized"), key, "the same text has another label elsewhere"))
+    key = ["normalized", *context.scope("label_conflicts")]
+    return query(_conflicts(context, copies(context, "normalized"), key, "the same text has another label elsewhere"))
 
 
 @check(
@@ -80,10 +80,10 @@ def label_conflicts(corpus: Corpus) -> Query:
     remedy="Have the rows of each group judged side by side. Turn the check off if they may differ.",
     options=("max_share", "per"),
 )
-def group_labels(corpus: Corpus) -> Query:
+def group_labels(context: CheckContext) -> Query:
     """The rows of one group have one label, over all splits."""
-    key = ["group_id", *corpus.scope("group_labels")]
-    return query(_conflicts(corpus, grouped(corpus), key, "another row of its group has another label"))
+    key = ["group_id", *context.scope("group_labels")]
+    return query(_conflicts(context, grouped(context), key, "another row of its group has another label"))
 
 
 @check(
@@ -92,20 +92,20 @@ def group_labels(corpus: Corpus) -> Query:
     problem="with a reference that was copied",
     remedy="Have these references written anew. A system that changes nothing gets full marks on them.",
 )
-def copied_reference(corpus: Corpus, split: Split) -> Query:
+def copied_reference(context: CheckContext, split: Split) -> Query:
     """No reference is equal to its own text, or to another dialect's reference for that text, whitespace and Unicode
     form aside.
     """
     if split.record.blind or not split.has("reference"):
         raise SkipError("the split is blind" if split.record.blind else "the split has no references")
-    references = ", ".join(f"reference_{index}" for index in range(len(corpus.contract.columns.reference)))
+    references = ", ".join(f"reference_{index}" for index in range(len(context.contract.columns.reference)))
     each = f"select * from (select *, unnest([{references}]) as value from {split.view}) where not blank(value)"
     return query(
         f"""
         with unchanged as (select seq, value from ({each}) where normalized(value) = normalized(text)),
         recurring as (
             select seq, dialect, normalized, fingerprint(normalized(value)) as answer, value
-            from ({each}) join (select seq, normalized from {copies(corpus, "normalized")}) using (seq)
+            from ({each}) join (select seq, normalized from {copies(context, "normalized")}) using (seq)
             where dialect is not null
         ),
         borrowed as (
@@ -122,44 +122,44 @@ def copied_reference(corpus: Corpus, split: Split) -> Query:
 
 
 @measure(beside="unique_text")
-def duplicates(corpus: Corpus, split: Split) -> Iterator[Figure]:
+def duplicates(context: CheckContext, split: Split) -> Iterator[Figure]:
     for level, key in _LEVELS.items():
-        yield duplicate_figure(corpus, copies(corpus, "normalized"), split, level, key)
+        yield duplicate_figure(context, copies(context, "normalized"), split, level, key)
 
 
 @measure(reach="later", beside="leakage")
-def leaked_texts(corpus: Corpus, split: Split) -> Iterator[Figure]:
+def leaked_texts(context: CheckContext, split: Split) -> Iterator[Figure]:
     for level, key in _LEVELS.items():
-        yield from leakage_figures(corpus, split, level, leaks(copies(corpus, "normalized"), split, key))
+        yield from leakage_figures(context, split, level, leaks(copies(context, "normalized"), split, key))
 
 
 @measure(reach="later", needs="group", beside="group_leakage")
-def leaked_groups(corpus: Corpus, split: Split) -> Iterator[Figure]:
-    _need_groups(corpus, split)
-    return leakage_figures(corpus, split, "group", leaks(grouped(corpus), split, ["group_id"]))
+def leaked_groups(context: CheckContext, split: Split) -> Iterator[Figure]:
+    _need_groups(context, split)
+    return leakage_figures(context, split, "group", leaks(grouped(context), split, ["group_id"]))
 
 
 @measure(reach="all", needs="label", beside="label_conflicts")
-def conflicting_texts(corpus: Corpus) -> Iterator[Figure]:
-    yield _conflict_figure(corpus, "label_conflicts", copies(corpus, "normalized"), "normalized")
+def conflicting_texts(context: CheckContext) -> Iterator[Figure]:
+    yield _conflict_figure(context, "label_conflicts", copies(context, "normalized"), "normalized")
 
 
 @measure(reach="all", needs="group label", beside="group_labels")
-def conflicting_groups(corpus: Corpus) -> Iterator[Figure]:
-    yield _conflict_figure(corpus, "group_label_conflicts", grouped(corpus), "group_id")
+def conflicting_groups(context: CheckContext) -> Iterator[Figure]:
+    yield _conflict_figure(context, "group_label_conflicts", grouped(context), "group_id")
 
 
-def _need_groups(corpus: Corpus, split: Split) -> None:
-    present = {position for (position,) in corpus.fetch(f"select distinct position from {grouped(corpus)}")}
+def _need_groups(context: CheckContext, split: Split) -> None:
+    present = {position for (position,) in context.fetch(f"select distinct position from {grouped(context)}")}
     if split.position not in present:
         raise SkipError("no row of the split has a group")
     if min(present) == split.position:
         raise SkipError("no row of an earlier split has a group")
 
 
-def _conflicts(corpus: Corpus, table: str, key: list[str], reason: str) -> str:
+def _conflicts(context: CheckContext, table: str, key: list[str], reason: str) -> str:
     """Every labelled row of a key with several labels. Its partner is the first row that has another label."""
-    if not any(split.has("label") for split in corpus.splits.values()):
+    if not any(split.has("label") for split in context.splits.values()):
         raise SkipError("no split has labels")
     return f"""
         with first_labels as (
@@ -175,12 +175,12 @@ def _conflicts(corpus: Corpus, table: str, key: list[str], reason: str) -> str:
     """
 
 
-def _conflict_figure(corpus: Corpus, name: str, table: str, key: str) -> Figure:
-    [(count,)] = corpus.fetch(f"select count(distinct item) from ({_conflicts(corpus, table, [key], '')})")
+def _conflict_figure(context: CheckContext, name: str, table: str, key: str) -> Figure:
+    [(count,)] = context.fetch(f"select count(distinct item) from ({_conflicts(context, table, [key], '')})")
     return Figure(name=name, value=count)
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "overlap",
     "Texts and groups that repeat within a split, leak across splits or carry several labels.",
     (

@@ -4,16 +4,16 @@ from functools import partial
 
 import pyarrow as pa
 
-from corpus_audit.checks.corpus import Corpus, Query
-from corpus_audit.checks.kinds import Check, Table
-from corpus_audit.checks.roles import ROW_BITS, Split
 from corpus_audit.checks.sandbox import UnknownColumnError, confine, select_into, users_rows
 from corpus_audit.checks.unknown_columns import no_such_column
+from corpus_audit.engine.context import CheckContext, Query
+from corpus_audit.engine.specs import CheckGroup, CheckSpec
+from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.store.database import Connection, connect
 
 
-def rule_check(name: str, sql: str) -> Check:
-    return Check(
+def rule_check(name: str, sql: str) -> CheckSpec:
+    return CheckSpec(
         name=name,
         function=partial(_run, name, sql),
         meaning=f"The contract's rule selects no row: {' '.join(sql.split())}",
@@ -23,15 +23,15 @@ def rule_check(name: str, sql: str) -> Check:
     )
 
 
-def _run(name: str, sql: str, corpus: Corpus, split: Split) -> Query:
-    with connect(corpus.store.scratch) as database:
+def _run(name: str, sql: str, context: CheckContext, split: Split) -> Query:
+    with connect(context.store.scratch) as database:
         database.execute(f"create table rows as {users_rows(split)}")
         confine(database)
         try:
-            select_into(database, "selected", sql, f"rules.{name}", name, corpus.contract.settings(name).seconds)
+            select_into(database, "selected", sql, f"rules.{name}", name, context.contract.settings(name).seconds)
         except UnknownColumnError as error:
             raise no_such_column(f"rules.{name}", split, [error.column]) from None
-        return corpus.given(_findings(database, split))
+        return context.findings_from_rows(_findings(database, split))
 
 
 def _findings(database: Connection, split: Split) -> pa.Table:
@@ -49,7 +49,7 @@ def _findings(database: Connection, split: Split) -> pa.Table:
     ).to_arrow_table()
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "rules",
     "Rows selected by the contract's SQL rules.",
     (),

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import duckdb
 
-from corpus_audit.checks.roles import Split
+from corpus_audit.engine.splits import Split
 from corpus_audit.errors import ContractError
 from corpus_audit.store.database import Connection, identifier, literal
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from corpus_audit.checks.copies import duplicate_figure, leakage_figures, leaks, repeat_key, repeats
-from corpus_audit.checks.corpus import Corpus, Query, query
-from corpus_audit.checks.kinds import Table, check, measure
-from corpus_audit.checks.roles import Split
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.copies import duplicate_figure, leakage_figures, leaks, repeat_key, repeats
+from corpus_audit.engine.specs import CheckGroup, check, measure
+from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
 
 if TYPE_CHECKING:
-    from corpus_audit.checks.likeness import Likeness
+    from corpus_audit.engine.similarity_index import SimilarityIndex
 
 
-def likeness_of(corpus: Corpus) -> "Likeness":
-    from corpus_audit.checks.likeness import Likeness
+def similarity_index(context: CheckContext) -> "SimilarityIndex":
+    from corpus_audit.engine.similarity_index import SimilarityIndex
 
-    return corpus.kept("likeness", lambda: Likeness(corpus))
+    return context.memoize("likeness", lambda: SimilarityIndex(context))
 
 
 @check(
@@ -26,13 +26,13 @@ def likeness_of(corpus: Corpus) -> "Likeness":
     remedy="Look at the pairs, and remove those that are one text written twice.",
     options=("max_share", "threshold"),
 )
-def similar_text(corpus: Corpus, split: Split) -> Query:
+def similar_text(context: CheckContext, split: Split) -> Query:
     """No text repeats or leaks in another spelling, or with a few characters changed: once case, punctuation and
     Arabic spelling variants are set aside, no two share 80% (or `threshold`) of their character 5-grams. Copies that
     `unique_text` and `leakage` find are not counted again.
     """
-    likeness, within = likeness_of(corpus), corpus.scope("leakage")
-    scope = repeat_key(corpus, "folded")[1:]
+    likeness, within = similarity_index(context), context.scope("leakage")
+    scope = repeat_key(context, "folded")[1:]
     return query(
         f"""
         with leaked as (
@@ -42,7 +42,7 @@ def similar_text(corpus: Corpus, split: Split) -> Query:
         ),
         repeated as (
             select seq, partner, similarity, 'row' from {likeness.near(scope)}
-            anti join ({repeats(likeness.copies, split, repeat_key(corpus, "normalized"))}) using (seq)
+            anti join ({repeats(likeness.copies, split, repeat_key(context, "normalized"))}) using (seq)
             where position = $position and partner_position = position
         )
         select seq, partner, printf('nearly the same text is in an earlier %s (similarity %.2f)',
@@ -58,11 +58,11 @@ def similar_text(corpus: Corpus, split: Split) -> Query:
     problem="shifted off their groups",
     remedy="Put each run back on its ids, and write the text that was lost. `corpus-audit fix` proposes the file.",
 )
-def alignment(corpus: Corpus, split: Split) -> Query:
+def alignment(context: CheckContext, split: Split) -> Query:
     """Where a group has a rendering in each of several dialects, no run of texts has slipped onto the ids of its
     neighbours, as happens when a cell is deleted in a spreadsheet.
     """
-    judged, shifts = likeness_of(corpus).shifts(split)
+    judged, shifts = similarity_index(context).shifts(split)
     return query(
         f"""
         select shift.seq, shift.place as partner, own.group_id as value, place.group_id as suggestion,
@@ -78,33 +78,33 @@ def alignment(corpus: Corpus, split: Split) -> Query:
 
 
 @measure(sees_earlier=True, beside="similar_text", costly=True)
-def similar_copies(corpus: Corpus, split: Split) -> Iterator[Figure]:
-    likeness = likeness_of(corpus)
-    yield duplicate_figure(corpus, likeness.copies, split, "folded", ["folded"])
-    near = likeness.near(corpus.scope("", "system", "rater"))
-    [(count,)] = corpus.fetch(
+def similar_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
+    likeness = similarity_index(context)
+    yield duplicate_figure(context, likeness.copies, split, "folded", ["folded"])
+    near = likeness.near(context.scope("", "system", "rater"))
+    [(count,)] = context.fetch(
         f"select count(*) from {near} where position = $n and partner_position = $n", n=split.position
     )
     yield Figure(name="duplicates.near", split=split.name, value=count)
     if split.position:
-        yield from leakage_figures(corpus, split, "folded", leaks(likeness.copies, split, ["folded"]))
+        yield from leakage_figures(context, split, "folded", leaks(likeness.copies, split, ["folded"]))
         leaked = f"""
             select dialect, list_sort(list(partner_position)) as positions
             from {likeness.near([])} near join {split.view} using (seq) where partner_position < near.position
             group by seq, dialect
         """
-        yield from leakage_figures(corpus, split, "near", leaked)
+        yield from leakage_figures(context, split, "near", leaked)
 
 
 @measure(needs="group dialect", beside="alignment", costly=True)
-def misaligned_rows(corpus: Corpus, split: Split) -> Iterator[Figure]:
-    judged, shifts = likeness_of(corpus).shifts(split)
-    counts = dict.fromkeys(judged, 0) | dict(corpus.fetch(f"select dialect, count(*) from {shifts} group by all"))
+def misaligned_rows(context: CheckContext, split: Split) -> Iterator[Figure]:
+    judged, shifts = similarity_index(context).shifts(split)
+    counts = dict.fromkeys(judged, 0) | dict(context.fetch(f"select dialect, count(*) from {shifts} group by all"))
     for dialect, count in {None: sum(counts.values()), **counts}.items():
         yield Figure(name="misaligned_rows", split=split.name, slice=dialect, value=count)
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "similarity",
     "Texts that nearly repeat or leak, and runs of rows that are shifted against their groups.",
     (similar_text, alignment, similar_copies, misaligned_rows),

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from corpus_audit.checks.corpus import Corpus, Query, query
-from corpus_audit.checks.error_kinds import error_kinds, errors_of, own_taxonomy
-from corpus_audit.checks.kinds import SkipError, Table, check, measure
-from corpus_audit.checks.roles import Split
-from corpus_audit.metrics.offsets import CAUSES
-from corpus_audit.metrics.span_cells import spans_of
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.specs import CheckGroup, SkipError, check, measure
+from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
+from corpus_audit.tasks.ratings.error_kinds import error_kinds, errors_of, own_taxonomy
+from corpus_audit.text.offsets import CAUSES
+from corpus_audit.text.span_cells import spans_of
 
 
 @check(
@@ -18,11 +18,11 @@ from corpus_audit.store.records import Figure
     remedy="Count offsets in characters, end exclusive, in the text as delivered. `corpus-audit fix` moves "
     "the spans whose right place is certain.",
 )
-def span_offsets(corpus: Corpus, split: Split) -> Query:
+def span_offsets(context: CheckContext, split: Split) -> Query:
     """Each span lies inside its text, and the characters between its offsets are the span's own text. A mismatch is
     given its cause, and the right offsets where they are certain.
     """
-    assert corpus.contract.spans
+    assert context.contract.spans
     return query(
         f"""
         select seq, span_no, span_start, span_end, true_start, coalesce(span_text, unread) as value, file, line,
@@ -33,11 +33,11 @@ def span_offsets(corpus: Corpus, split: Split) -> Query:
                     when span_text is null then cause || ': the offsets lie outside the text'
                     else cause || ': ' || map($causes, $meanings)[cause] end
                || coalesce(' (offsets ' || span_start || ':' || span_end || ')' || if(sound, null, ''), '') as reason
-        from {judged_spans(corpus, split)} where seq is not null
+        from {judged_spans(context, split)} where seq is not null
         """,
         causes=list(CAUSES),
         meanings=list(CAUSES.values()),
-        no_start=f"the span has no whole number as its '{corpus.contract.spans.start}'",
+        no_start=f"the span has no whole number as its '{context.contract.spans.start}'",
     )
 
 
@@ -51,12 +51,12 @@ def span_offsets(corpus: Corpus, split: Split) -> Query:
     remedy="Use the taxonomy's names, or add yours to a taxonomy of your own. Until then, an error of an unknown "
     "severity weighs nothing in the scores.",
 )
-def span_categories(corpus: Corpus, split: Split) -> Query:
+def span_categories(context: CheckContext, split: Split) -> Query:
     """Each span's category is in the taxonomy, at any level and in any letter case. So is its severity, if the
     split's spans have severities and the taxonomy has weights.
     """
-    spans = all_spans(corpus, split)
-    is_graded = any(error_kinds(corpus, spans)["grade"].to_pylist()) and bool(own_taxonomy(corpus).severities())
+    spans = all_spans(context, split)
+    is_graded = any(error_kinds(context, spans)["grade"].to_pylist()) and bool(own_taxonomy(context).severities())
     return query(
         f"""
         select seq, span_no, span_start, span_end, file, line,
@@ -69,17 +69,17 @@ def span_categories(corpus: Corpus, split: Split) -> Query:
                         when severity = '' then 'the span has no severity'
                         else 'the severity is not in the taxonomy' end
                ) as reason
-        from ({errors_of(corpus, spans)}) where reason <> '' and flaw is distinct from 'continues'
+        from ({errors_of(context, spans)}) where reason <> '' and flaw is distinct from 'continues'
         """,
         is_graded=is_graded,
     )
 
 
 @measure(needs="spans", beside="span_offsets")
-def span_counts(corpus: Corpus, split: Split) -> Iterator[Figure]:
+def span_counts(context: CheckContext, split: Split) -> Iterator[Figure]:
     counts = dict(
-        corpus.fetch(
-            f"select cause, sum(size)::bigint from {judged_spans(corpus, split)} where unread is null group by all"
+        context.fetch(
+            f"select cause, sum(size)::bigint from {judged_spans(context, split)} where unread is null group by all"
         )
     )
     yield Figure(name="spans", split=split.name, value=sum(counts.values()))
@@ -88,22 +88,22 @@ def span_counts(corpus: Corpus, split: Split) -> Iterator[Figure]:
         yield Figure(name="offset_mismatches", split=split.name, slice=cause, value=counts.get(cause, 0))
 
 
-def translation_key(corpus: Corpus) -> str:
+def translation_key(context: CheckContext) -> str:
     """SQL for what the rows of one translation share. Without raters, each row is a translation."""
-    if not corpus.contract.columns.rater:
+    if not context.contract.columns.rater:
         return "seq"
     return "hash(coalesce(id_key, text), system, dialect)"
 
 
-def judged_spans(corpus: Corpus, split: Split) -> str:
+def judged_spans(context: CheckContext, split: Split) -> str:
     """A table with a row for each span that misses its text. The others are only counted, by category."""
     span = "over_text, span_start, span_end, span_text"
     return _unless_withheld(
-        corpus,
+        context,
         split,
         "judged",
         f"""
-        with held as (select *, offsets_hold({span}) as sound from ({_spans(corpus, split)})),
+        with held as (select *, offsets_hold({span}) as sound from ({_spans(context, split)})),
         counted as (
             select category, count(*) as size, min((seq::hugeint << 32) + span_no) as first,
                    case when not sound or flaw = 'unbalanced'
@@ -120,29 +120,29 @@ def judged_spans(corpus: Corpus, split: Split) -> str:
     )
 
 
-def all_spans(corpus: Corpus, split: Split) -> str:
+def all_spans(context: CheckContext, split: Split) -> str:
     """A table with a row for each span, without its text."""
     columns = "* exclude (over_text, span_text), hash(span_text, category) as content"
-    return _unless_withheld(corpus, split, "spans", f"select {columns} from ({_spans(corpus, split)})")
+    return _unless_withheld(context, split, "spans", f"select {columns} from ({_spans(context, split)})")
 
 
-def _spans(corpus: Corpus, split: Split) -> str:
-    if not (corpus.contract.spans and split.has("spans") and split.has("over")):
+def _spans(context: CheckContext, split: Split) -> str:
+    if not (context.contract.spans and split.has("spans") and split.has("over")):
         raise SkipError("the split has no spans" if split.has("over") else "the split lacks the text of the spans")
     if shape := split.shape("over"):
         raise SkipError(f"the spans are over a {shape}, and offsets are checked only in plain text")
-    corpus.use_spans()
-    return spans_of(split.view, corpus.contract.spans.is_inline)
+    context.use_spans()
+    return spans_of(split.view, context.contract.spans.is_inline)
 
 
-def _unless_withheld(corpus: Corpus, split: Split, name: str, sql: str) -> str:
-    table = corpus.shared(f"{name}_{split.position}", sql)
-    if split.record.blind and not corpus.fetch(f"from {table} limit 1"):
+def _unless_withheld(context: CheckContext, split: Split, name: str, sql: str) -> str:
+    table = context.shared(f"{name}_{split.position}", sql)
+    if split.record.blind and not context.fetch(f"from {table} limit 1"):
         raise SkipError("the split is blind")
     return table
 
 
-TABLE = Table(
+TABLE = CheckGroup(
     "spans",
     "Spans whose offsets miss their text, with the cause and the repair, or whose category is unknown.",
     (span_offsets, span_categories, span_counts),

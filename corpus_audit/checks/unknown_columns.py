@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from corpus_audit.checks.kinds import SkipError
-from corpus_audit.checks.roles import Split
+from corpus_audit.engine.specs import SkipError
+from corpus_audit.engine.splits import Split
 from corpus_audit.errors import ContractError, listed
 
 

@@ -10,7 +10,7 @@ import typer
 from corpus_audit.cli.notices import confirm_channels, show_waiting
 from corpus_audit.cli.options import EXIT_STATUS, AsJson, Columns, Config, Notify, Source, Target, roles_given
 from corpus_audit.cli.screen import complain, console, show_audit, show_inferred, showing_progress
-from corpus_audit.report.escaping import one_line
+from corpus_audit.text.escaping import one_line
 
 if TYPE_CHECKING:
     from corpus_audit.api import AuditResult

@@ -9,10 +9,10 @@ from rich.table import Table
 from corpus_audit.cli.options import AsJson
 from corpus_audit.cli.screen import console, indented, showing_progress
 from corpus_audit.errors import ContractError
-from corpus_audit.report.escaping import one_line
+from corpus_audit.text.escaping import one_line
 
 if TYPE_CHECKING:
-    from corpus_audit.report.diff import Changes, RowChange
+    from corpus_audit.changes.diff import Changes, RowChange
     from corpus_audit.store.home import Store
 
 
@@ -27,7 +27,7 @@ def diff(
     a delivery's number, the start of a revision or of an audit's key, or a folder, file, zip or repo to audit now.
     """
     with showing_progress():
-        from corpus_audit.report.diff import compare
+        from corpus_audit.changes.diff import compare
         from corpus_audit.report.publishing import side_of
         from corpus_audit.store.home import Store
 
@@ -65,7 +65,7 @@ def _two_audits(store: "Store", names: list[str]) -> list[str]:
             if name.isdigit() and not Path(name).exists():
                 raise ContractError(f"There is no delivery {name}. `corpus-audit history` lists them.")
             contract = api.with_source(known, name, store) if target and known else api.resolve(name, store)
-            key = api.run_aside(contract, store, "compared").key
+            key = api.run_unlogged(contract, store, "compared").key
         keys.append(key)
     return keys
 

@@ -46,7 +46,7 @@ def init(
 
 def checks(name: Annotated[str | None, typer.Argument(help="Explain this check in full.")] = None) -> None:
     """List and explain the checks."""
-    from corpus_audit.checks.catalogue import TABLES, built_in_checks
+    from corpus_audit.engine.registry import TABLES, built_in_checks
 
     known = built_in_checks()
     tables = {task.name: table.name for table in TABLES for task in table.tasks}

@@ -11,7 +11,7 @@ from rich.text import Text
 from corpus_audit.cli.options import AsJson, Dataset, DeliveryName, Notify
 from corpus_audit.cli.screen import STYLES, console
 from corpus_audit.errors import ContractError
-from corpus_audit.report.escaping import one_line
+from corpus_audit.text.escaping import one_line
 
 Reason = Annotated[str, typer.Option(help="Why. The vendor's notice quotes it.")]
 
@@ -81,13 +81,13 @@ def prune(
 def _decide(dataset: str | None, delivery: str | None, accepted: bool, reason: str, notify: bool) -> None:
     from corpus_audit.cli.datasets import needed_delivery
     from corpus_audit.cli.notices import confirm_channels, show_waiting
-    from corpus_audit.operations.notifying import announce, send_due
+    from corpus_audit.notifications.sending import announce, send_due
     from corpus_audit.store.home import Store
 
     store = Store()
     contract, entry = needed_delivery(store, dataset, delivery)
     log = store.history(contract.name)
-    entry = log.standing_of(entry).entry
+    entry = log.status_of(entry).entry
     if accepted and entry.rows is None:
         raise ContractError(f"The rows of delivery {entry.first} could not be read, so it cannot be accepted.")
     if notify:

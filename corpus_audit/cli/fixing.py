@@ -9,7 +9,7 @@ from corpus_audit.cli.auditing import finish, show_files
 from corpus_audit.cli.options import Columns, Config, Source, Target, roles_given
 from corpus_audit.cli.screen import console, show_audit, showing_progress
 from corpus_audit.errors import ContractError
-from corpus_audit.report.escaping import one_line
+from corpus_audit.text.escaping import one_line
 
 
 def fix(
@@ -34,10 +34,10 @@ def fix(
         raise ContractError("--from says where leaked rows are dropped. Add --drop-leaked.")
     with showing_progress():
         from corpus_audit import api
-        from corpus_audit.checks.plan import Plan
+        from corpus_audit.engine.plan import Plan
         from corpus_audit.errors import counted
+        from corpus_audit.repair.copying import LOG_FILE, refuse_folder, write_repaired
         from corpus_audit.report.publishing import side_of
-        from corpus_audit.report.repair.copying import LOG_FILE, refuse_folder, write_repaired
         from corpus_audit.sources.pinning import accepted_before
         from corpus_audit.store.home import Store
 
@@ -46,14 +46,14 @@ def fix(
         if not contract.splits:
             raise ContractError("The contract has no splits, so there is nothing to repair.")
         refuse_folder(folder, contract.source)
-        read = api.run_aside(contract, store, "to repair", only=["readable"])
+        read = api.run_unlogged(contract, store, "to repair", only=["readable"])
     if read.problems:
         finish(read)
     with showing_progress():
         plan = Plan(contract, side_of(store, read.key).manifest.pin, store)
         repairs = write_repaired(plan, folder, drop_duplicates, (side or "earlier") if drop_leaked else None)
         earlier = accepted_before(contract, store, plan.pin.revision)
-        result = api.run_aside(contract.with_source(str(folder)), store, "repaired", batches=earlier)
+        result = api.run_unlogged(contract.with_source(str(folder)), store, "repaired", batches=earlier)
     screen = console()
     screen.print(
         f"Re-anchored {counted(repairs.made['re-anchor'], 'span')} and dropped {counted(repairs.made['drop'], 'row')}. "

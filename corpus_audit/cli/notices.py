@@ -21,7 +21,7 @@ def notice(
 ) -> None:
     """Preview the notice for an audited delivery. Nothing is sent or recorded."""
     from corpus_audit.cli.datasets import needed_delivery
-    from corpus_audit.report.notices import wording
+    from corpus_audit.notifications.wording import wording
     from corpus_audit.store.home import Store
 
     store = Store()
@@ -36,7 +36,7 @@ def outbox(
 ) -> None:
     """List a data set's notices. Exits 1 if any still waits."""
     from corpus_audit.cli.datasets import needed_contract
-    from corpus_audit.operations.notifying import send_due
+    from corpus_audit.notifications.sending import send_due
     from corpus_audit.store.home import Store
     from corpus_audit.store.outbox import Outbox
 
@@ -45,7 +45,7 @@ def outbox(
     _need_channels(known)
     if send:
         send_due(known, store, at_once=True)
-    for letter in Outbox(store.history(known.name)).letters():
+    for letter in Outbox(store.history(known.name)).pending():
         when, state = datetime.fromtimestamp(letter.notice.time), "sent" if letter.sent else "not sent"
         console().print(f"{when:%Y-%m-%d %H:%M} {state} to the {letter.notice.audience}: {letter.notice.title}")
     raise typer.Exit(show_waiting(known, store))
@@ -53,7 +53,7 @@ def outbox(
 
 def confirm_channels(contract: "Contract") -> None:
     """Before the work, so that a missing secret is not found out after it."""
-    from corpus_audit.operations.channels import channel_name, service_of
+    from corpus_audit.notifications.channels import channel_name, service_of
 
     _need_channels(contract)
     for channel in contract.notify:
@@ -64,8 +64,8 @@ def confirm_channels(contract: "Contract") -> None:
 
 
 def show_waiting(contract: "Contract", store: "Store") -> bool:
-    from corpus_audit.operations.channels import channel_name
-    from corpus_audit.operations.notifying import waiting
+    from corpus_audit.notifications.channels import channel_name
+    from corpus_audit.notifications.sending import waiting
 
     screen, unsent = console(stderr=True), list(waiting(contract, store))
     for letter, channel in unsent:

@@ -11,11 +11,11 @@ from corpus_audit.cli.auditing import finish
 from corpus_audit.cli.options import AsJson, Source, Target
 from corpus_audit.cli.screen import console, showing_progress
 from corpus_audit.errors import AuditError, ContractError, listed
-from corpus_audit.report.escaping import one_line
+from corpus_audit.text.escaping import one_line
 
 if TYPE_CHECKING:
     from corpus_audit.contract.schema import Contract
-    from corpus_audit.report.audit import Audit
+    from corpus_audit.engine.audit import Audit
 
 _NAME = "submission"
 
@@ -40,7 +40,7 @@ def score(
 
         store = Store()
         contract = _with_submission(api.resolve(target, store, source=source), file, split, column, predicts)
-        result = api.run_aside(contract, store, "scored", only=["floors"])
+        result = api.run_unlogged(contract, store, "scored", only=["floors"])
     if result.problems:
         finish(result)
     audit, split = result.report, contract.submissions[_NAME].split

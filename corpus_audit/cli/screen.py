@@ -12,16 +12,16 @@ from rich.padding import Padding
 from rich.text import Text
 
 from corpus_audit.progress import progress
-from corpus_audit.report.escaping import one_line, printable
+from corpus_audit.text.escaping import one_line, printable
 
 if TYPE_CHECKING:
-    from corpus_audit.checks.status import Judgement
     from corpus_audit.contract.schema import Contract
-    from corpus_audit.report.audit import Audit
+    from corpus_audit.engine.audit import Audit
+    from corpus_audit.engine.status import CheckOutcome
 
 STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "unreadable": "red", "error": "magenta", "skipped": "dim"}
 _QUIET_S = 10
-_MOST_DETAILED = 6
+_MAX_DETAILED = 6
 
 
 def console(stderr: bool = False) -> Console:
@@ -88,7 +88,7 @@ def show_audit(out: Console, audit: "Audit") -> None:
     if flagged:
         out.print()
     for index, checks in enumerate(flagged.values()):
-        _show_check(out, checks, detailed=index < _MOST_DETAILED)
+        _show_check(out, checks, detailed=index < _MAX_DETAILED)
     out.print()
     for sentence in [*headlines(audit).values(), *audit.remarks[:3]]:
         out.print(one_line(sentence, 600))
@@ -106,7 +106,7 @@ def show_audit(out: Console, audit: "Audit") -> None:
         )
 
 
-def _show_check(out: Console, checks: Sequence["Judgement"], detailed: bool) -> None:
+def _show_check(out: Console, checks: Sequence["CheckOutcome"], detailed: bool) -> None:
     from corpus_audit.report.sharing import in_words
 
     first, *others = checks

@@ -11,62 +11,66 @@ Place = tuple[str | int, ...]
 NEEDED = "this key is needed. Add it."
 
 
-class Mistake(NamedTuple):
+class ValidationIssue(NamedTuple):
     place: Place
     problem: str
 
 
-def inconsistencies(contract: Contract) -> Iterator[Mistake]:
+def inconsistencies(contract: Contract) -> Iterator[ValidationIssue]:
     is_paper = contract.claims and contract.tables and not (contract.source or contract.splits or contract.spans)
     given = {
         "source": contract.source or (contract.watch and contract.watch.inbox),
         "splits": contract.splits,
         "columns": contract.columns.text,
     }
-    yield from (Mistake((key,), NEEDED) for key, value in given.items() if not (value or is_paper))
+    yield from (ValidationIssue((key,), NEEDED) for key, value in given.items() if not (value or is_paper))
     yield from _of_claims(contract)
     yield from _of_scores(contract)
     for name in contract.classifiers:
         if name in RESERVED_SYSTEMS or name in contract.submissions:
-            yield Mistake(("classifiers", name), "this name is taken by a baseline or a submission. Choose another.")
+            yield ValidationIssue(
+                ("classifiers", name), "this name is taken by a baseline or a submission. Choose another."
+            )
         if not contract.columns.label:
-            yield Mistake(("classifiers", name), "it has no labels to agree with. Name the column in columns.label.")
+            yield ValidationIssue(
+                ("classifiers", name), "it has no labels to agree with. Name the column in columns.label."
+            )
     if len(contract.classifiers) > len(contract.judges()) + 1:
-        yield Mistake(("classifiers",), "two probes would give the same answers. Keep one.")
+        yield ValidationIssue(("classifiers",), "two probes would give the same answers. Keep one.")
 
 
-def _of_scores(contract: Contract) -> Iterator[Mistake]:
+def _of_scores(contract: Contract) -> Iterator[ValidationIssue]:
     roles = contract.roles()
     for name, submission in contract.submissions.items():
         if name in RESERVED_SYSTEMS:
-            yield Mistake(("submissions", name), "this name is taken by a baseline. Choose another.")
+            yield ValidationIssue(("submissions", name), "this name is taken by a baseline. Choose another.")
         if submission.split not in contract.splits:
-            yield Mistake(("submissions", name, "split"), _unknown("split", submission.split, contract.splits))
+            yield ValidationIssue(("submissions", name, "split"), _unknown("split", submission.split, contract.splits))
         if contract.predicted_role(submission) not in roles:
             gold = submission.predicts or "label, reference or spans"
-            yield Mistake(
+            yield ValidationIssue(
                 ("submissions", name), f"there is nothing to score it against. Map the {gold} in the contract."
             )
     if board := contract.leaderboard:
         if board.table not in contract.tables:
-            yield Mistake(("leaderboard", "table"), _unknown("table", board.table, contract.tables))
+            yield ValidationIssue(("leaderboard", "table"), _unknown("table", board.table, contract.tables))
         if board.split not in contract.splits:
-            yield Mistake(("leaderboard", "split"), _unknown("split", board.split, contract.splits))
+            yield ValidationIssue(("leaderboard", "split"), _unknown("split", board.split, contract.splits))
         if len(set(board.scores.values())) < len(board.scores):
-            yield Mistake(("leaderboard", "scores"), "two columns have the same metric. Keep one.")
+            yield ValidationIssue(("leaderboard", "scores"), "two columns have the same metric. Keep one.")
     if contract.spbleu and "reference" not in roles:
-        yield Mistake(("spbleu",), "there is nothing to score against. Name the column in columns.reference.")
+        yield ValidationIssue(("spbleu",), "there is nothing to score against. Name the column in columns.reference.")
 
 
-def _of_claims(contract: Contract) -> Iterator[Mistake]:
+def _of_claims(contract: Contract) -> Iterator[ValidationIssue]:
     taken = {"rows", "figures"}
     for name in contract.tables:
         if name.lower() in taken or name.startswith("_"):
-            yield Mistake(("tables", name), "SQL already has a table of this name. Choose another.")
+            yield ValidationIssue(("tables", name), "SQL already has a table of this name. Choose another.")
         taken.add(name.lower())
     for index, claim in enumerate(contract.claims):
         if claim.figure and claim.figure.split and claim.figure.split not in contract.splits:
-            yield Mistake(("claims", index, "figure"), _unknown("split", claim.figure.split, contract.splits))
+            yield ValidationIssue(("claims", index, "figure"), _unknown("split", claim.figure.split, contract.splits))
 
 
 def _unknown(kind: str, name: str, known: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from corpus_audit.contract.consistency import NEEDED, Mistake, Place, inconsistencies
+from corpus_audit.contract.consistency import NEEDED, Place, ValidationIssue, inconsistencies
 from corpus_audit.contract.locations import absolute
 from corpus_audit.contract.parts import Files
 from corpus_audit.contract.schema import Contract
@@ -20,9 +20,9 @@ from corpus_audit.contract.taxonomy import BUILT_IN
 from corpus_audit.errors import ContractError, nearest
 
 SUFFIXES = (".yaml", ".yml")
-MOST_VALUES = 200_000
+MAX_VALUES = 200_000
 
-Review = Callable[[Contract], Iterable[Mistake]]
+Review = Callable[[Contract], Iterable[ValidationIssue]]
 
 
 def load_contract(path: Path, review: Review) -> Contract:
@@ -99,8 +99,8 @@ def _under(files: Files, base: Path) -> Files:
 def _plain(yaml: YAML, node: Node, place: Place, lines: dict[Place, int]) -> Any:
     """Lists, dicts and text. Scalars stay as typed, so that 007 and 1.10 can be compared with cells."""
     lines.setdefault(place, node.start_mark.line + 1)
-    if len(lines) > MOST_VALUES:
-        raise YAMLError(f"it expands to more than {MOST_VALUES:,} values")
+    if len(lines) > MAX_VALUES:
+        raise YAMLError(f"it expands to more than {MAX_VALUES:,} values")
     if isinstance(node, SequenceNode):
         return [_plain(yaml, item, (*place, index), lines) for index, item in enumerate(node.value)]
     if isinstance(node, MappingNode):
@@ -123,22 +123,22 @@ def _plain(yaml: YAML, node: Node, place: Place, lines: dict[Place, int]) -> Any
     return node.value
 
 
-def _mistakes(error: ValidationError) -> Iterator[Mistake]:
+def _mistakes(error: ValidationError) -> Iterator[ValidationIssue]:
     # A misspelt key also shows as a missing one, so it goes first.
     for item in sorted(error.errors(), key=lambda item: item["type"] != "extra_forbidden"):
         place = tuple(item["loc"])
         if item["type"] == "extra_forbidden":
             section = _section_at(place[:-1])
-            yield Mistake(place, f"unknown key '{place[-1]}'. {nearest(str(place[-1]), section.model_fields)}")
+            yield ValidationIssue(place, f"unknown key '{place[-1]}'. {nearest(str(place[-1]), section.model_fields)}")
         elif item["type"] == "missing":
-            yield Mistake(place, NEEDED)
+            yield ValidationIssue(place, NEEDED)
         elif item["type"] in ("model_type", "dict_type"):
-            yield Mistake(place, "write this as keys and values, such as {key: value}.")
+            yield ValidationIssue(place, "write this as keys and values, such as {key: value}.")
         elif item["type"] in ("too_short", "string_too_short"):
-            yield Mistake(place, "this is empty. Give it a value.")
+            yield ValidationIssue(place, "this is empty. Give it a value.")
         else:
             problem = item["msg"].removeprefix("Value error, ").replace("Input should", "this should")
-            yield Mistake(place, f"{problem}.")
+            yield ValidationIssue(place, f"{problem}.")
 
 
 def _section_at(place: Place) -> type[Section]:
@@ -156,7 +156,7 @@ def _section_at(place: Place) -> type[Section]:
     return section
 
 
-def _located(mistake: Mistake, origin: str, lines: Mapping[Place, int]) -> str:
+def _located(mistake: ValidationIssue, origin: str, lines: Mapping[Place, int]) -> str:
     # A lone part or column is validated as a list of one, whose index is not in the file.
     written: Place = ()
     for step in mistake.place:

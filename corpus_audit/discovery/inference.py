@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from corpus_audit.checks.catalogue import review
 from corpus_audit.contract.loading import make_contract
 from corpus_audit.contract.locations import hub_repo
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery.roles import Roles
 from corpus_audit.discovery.samples import Sample, Sampler, joined
 from corpus_audit.discovery.splits import find_splits, parts_of
+from corpus_audit.engine.registry import review
 from corpus_audit.errors import ContractError, UnreadableError, listed
 from corpus_audit.progress import progress
 from corpus_audit.readers.shaping import NO_CLASS

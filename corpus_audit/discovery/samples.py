@@ -8,15 +8,15 @@ from typing import Any
 
 from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import vocabulary
-from corpus_audit.metrics.span_cells import read_python
-from corpus_audit.readers.batches import Batch, Request, loose
+from corpus_audit.readers.batches import Batch, Request, fold_header
 from corpus_audit.readers.formats import read_batches
 from corpus_audit.readers.naming import ColumnNames
 from corpus_audit.readers.shapes import SAMPLE, parsed, shape_of
 from corpus_audit.sources.listing import Listing
+from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.database import Connection
 from corpus_audit.store.records import Shape
-from corpus_audit.store.shelf import Scratch
+from corpus_audit.text.span_cells import read_python
 
 _ROWS = 20_000
 _CELLS = 400_000
@@ -74,8 +74,12 @@ class Sample:
 
     def get(self, name: str) -> Column | None:
         """A column as the readers would find it. A dotted name gives its outer column."""
-        by_loose_name = {loose(column.name): column for column in self.columns.values()}
-        return self.columns.get(name) or by_loose_name.get(loose(name)) or by_loose_name.get(loose(name.split(".")[0]))
+        by_folded_name = {fold_header(column.name): column for column in self.columns.values()}
+        return (
+            self.columns.get(name)
+            or by_folded_name.get(fold_header(name))
+            or by_folded_name.get(fold_header(name.split(".")[0]))
+        )
 
     def named(self, names: Iterable[str]) -> list[Column]:
         """The columns with these names, in the order of the names."""
@@ -94,7 +98,7 @@ class Sample:
 def joined(samples: Sequence[Sample]) -> Sample:
     columns: dict[str, Column] = {}
     for name in (name for sample in samples for name in sample.columns):
-        if not any(loose(name) == loose(known) for known in columns):
+        if not any(fold_header(name) == fold_header(known) for known in columns):
             cells = [c for sample in samples for c in (sample.get(name) or Column("", [None] * sample.rows)).cells]
             columns[name] = Column(name, cells)
     return Sample(columns, {name: names for sample in samples for name, names in sample.class_names.items()})
@@ -127,7 +131,7 @@ class Sampler:
         found: dict[str, None] = {}
         for names, batch in self._batches(part):
             for name, cells in zip(names, batch.cells, strict=True):
-                if loose(name) == loose(column):
+                if fold_header(name) == fold_header(column):
                     found |= dict.fromkeys(cells.fill_null("").unique().to_pylist())
         return list(found)
 

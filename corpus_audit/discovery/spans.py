@@ -4,8 +4,8 @@ from typing import Any
 
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.samples import Column, Sample
-from corpus_audit.metrics.span_cells import read_python
 from corpus_audit.readers.shapes import SAMPLE, parsed
+from corpus_audit.text.span_cells import read_python
 
 
 def infer_spans(sample: Sample, text: list[str]) -> dict[str, str] | None:

@@ -18,7 +18,7 @@ from corpus_audit.sources.split_names import split_in, split_order
 from corpus_audit.store.records import CardConfig
 
 _SAMPLED_OF_A_KIND = 3
-_MOST_SPLITS = 20
+_MAX_SPLITS = 20
 
 
 def find_splits(sampler: Sampler, config: CardConfig, notes: list[str]) -> dict[str, list[Unit]]:
@@ -128,7 +128,7 @@ def _by_split_column(units: list[Unit], sampler: Sampler, notes: list[str]) -> l
         for value in dict.fromkeys(value for unit in units for value in sampler.values(unit.part, column.name)):
             word = value.strip().lower()
             spellings[(word.isalpha() and split_in(word)) or word or "unassigned"].append(value)
-        if 1 < len(spellings) <= _MOST_SPLITS:
+        if 1 < len(spellings) <= _MAX_SPLITS:
             notes.append(f"The column '{column.name}' tells the splits apart.")
             return [
                 replace(

@@ -1,1 +1,1 @@
-"""Running unattended: what has arrived, whom to tell, and what to keep."""
+"""Running unattended: what has arrived, and what to keep."""

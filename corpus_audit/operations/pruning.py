@@ -12,7 +12,7 @@ from corpus_audit.sources.hashing import stamp
 from corpus_audit.store.history import History
 from corpus_audit.store.home import Store
 from corpus_audit.store.outbox import Outbox
-from corpus_audit.store.records import Batch, PinnedFile
+from corpus_audit.store.records import AcceptedBatch, PinnedFile
 
 _RECENT_S = 24 * 3600
 
@@ -45,21 +45,21 @@ def prune(store: Store, keep: int, only: History | None = None, dry_run: bool = 
 
 
 def _needed(history: History, keep: int) -> set[str]:
-    log, standings = history.deliveries(), history.standings()
+    log, standings = history.deliveries(), history.statuses()
     readable = [standing for standing in standings if standing.entry.rows is not None]
     latest = history.before(None)
     entries = [*log[-1:], latest, latest and history.before(latest.revision), *(s.entry for s in readable[-keep:])]
     entries += [standing.entry for standing in readable if standing.accepted is False][-1:]
-    unsent = [letter.notice.workbook for letter in Outbox(history).letters() if not letter.sent]
+    unsent = [letter.notice.workbook for letter in Outbox(history).pending() if not letter.sent]
     return {entry.audit for entry in entries if entry} | set(filter(None, unsent))
 
 
 def _write_ledgers(store: Store, history: History) -> None:
     """For rejected batches too, which the owner may yet accept."""
     if any(entry.is_batch for entry in history.deliveries()):
-        for entry, _ in history.standings():
+        for entry, _ in history.statuses():
             if entry.rows is not None:
-                ledger(store, Batch(name=entry.name, audit=entry.audit))
+                ledger(store, AcceptedBatch(name=entry.name, audit=entry.audit))
 
 
 def _unneeded(store: Store, audits: set[str], last_pins: set[str]) -> Iterator[Path]:

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from corpus_audit.contract.parts import Part
 from corpus_audit.errors import UnreadableError
 from corpus_audit.sources.cells import as_cell
+from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.database import Connection
-from corpus_audit.store.shelf import Scratch
 
 Numbers = NDArray[np.int64]
-MOST_COLUMNS = 5_000
+MAX_COLUMNS = 5_000
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,14 @@ class Batch:
     class_names: Mapping[str, list[str]] = field(default_factory=dict)
 
 
-def loose(name: str) -> str:
+def fold_header(name: str) -> str:
     """A column name without the case, stray spaces and invisible marks that spreadsheets add."""
     return " ".join(name.strip("\ufeff\u200e\u200f\u200b\u202a\u202b\u202c").split()).casefold()
 
 
 def refuse_width(name: str, columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise UnreadableError(f"{name} has more than {MOST_COLUMNS:,} columns. Deliver one row for each text.")
+    if columns > MAX_COLUMNS:
+        raise UnreadableError(f"{name} has more than {MAX_COLUMNS:,} columns. Deliver one row for each text.")
 
 
 def without_empty_rows(batch: Batch) -> Batch:

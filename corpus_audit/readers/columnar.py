@@ -13,7 +13,7 @@ from corpus_audit.readers.batches import Batch, Request, refuse_width
 from corpus_audit.readers.streams import BLOCK_BYTES, unpacked
 from corpus_audit.sources.card import class_names
 
-_MOST_ROWS = 65_536
+_MAX_ROWS = 65_536
 
 
 def read_columnar(request: Request, declared: str) -> Iterator[Batch]:
@@ -41,7 +41,7 @@ def typed_batches(path: Path, declared: str, with_media: bool) -> tuple[pa.Schem
         file = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
         schema, metadata = file.schema_arrow, file.metadata
         size = sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
-        rows = min(_MOST_ROWS, max(16, 2 * BLOCK_BYTES * metadata.num_rows // max(size, 1)))
+        rows = min(_MAX_ROWS, max(16, 2 * BLOCK_BYTES * metadata.num_rows // max(size, 1)))
         kept = [field.name for field in schema if with_media or not _is_media(field.type)]
         return schema, file.iter_batches(rows, columns=None if len(kept) == len(schema) else kept)
     source = pa.OSFile(str(path))

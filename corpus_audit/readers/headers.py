@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from corpus_audit.readers.batches import loose
+from corpus_audit.readers.batches import fold_header
 
 ROWS_SEARCHED = 60
 
@@ -27,7 +27,7 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> Hea
     # A data frame's index column has no name.
     unnamed_index = [len(row) > 1 and not row[0].strip() and all(map(str.strip, row[1:])) for row in rows]
     first_full = next(index for index, count in enumerate(filled) if (count + unnamed_index[index]) * 2 > usual)
-    known = [len({name for cell in row if len(cell) < 500 and (name := loose(cell)) in expected}) for row in rows]
+    known = [len({name for cell in row if len(cell) < 500 and (name := fold_header(cell)) in expected}) for row in rows]
     candidates = [
         index
         for index, count in enumerate(known)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_audit.errors import UnreadableError, listed
-from corpus_audit.readers.batches import Batch, Numbers, Request, loose, table_of
+from corpus_audit.readers.batches import Batch, Numbers, Request, fold_header, table_of
 from corpus_audit.readers.json_lines import NOT_JSON, parse_objects, read_json_lines
 from corpus_audit.readers.json_structure import Scanner
 from corpus_audit.readers.streams import BLOCK_BYTES, LONGEST_LINE, chunks, is_utf8, pieces_of, too_long, wrong_encoding
@@ -81,7 +81,7 @@ def list_items(request: Request) -> Iterator[Items] | dict[str, Any]:
     }
     is_whole = len(ends) == 1 and not document[ends[0] + 1 :].strip()
     is_a_row = any(
-        loose(found[1].decode(errors="replace")) in request.expected
+        fold_header(found[1].decode(errors="replace")) in request.expected
         for start in starts[:100]
         if (found := _TEXT_MEMBER.match(document, start))
     )
@@ -168,7 +168,7 @@ def _rows_of_an_object(request: Request, document: dict[str, Any]) -> list[dict[
             raise UnreadableError(f"{request.name}: its columns {listed(document)} differ in length. Mend the file.")
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if values and all(isinstance(value, dict) for value in values):
-        if any(loose(key) in request.expected for key in document) or all(map(str.isdigit, values[0])):
+        if any(fold_header(key) in request.expected for key in document) or all(map(str.isdigit, values[0])):
             keys = dict.fromkeys(key for column in values for key in column)
             return [{name: column.get(key) for name, column in document.items()} for key in keys]
         return [{"id": key} | row for key, row in document.items()]

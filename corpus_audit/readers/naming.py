@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from corpus_audit.errors import UnreadableError
-from corpus_audit.readers.batches import loose
+from corpus_audit.readers.batches import fold_header
 
 OWN_COLUMNS = ("_split", "_row", "_file", "_line", "_record", "_part", "_unlabelled")
 
@@ -22,7 +22,9 @@ class ColumnNames:
         named: dict[int, str] = {}
         for name, stored in self.stored_as.items():
             found = [index for index, cell in enumerate(header) if cell == name] or [
-                index for index, cell in enumerate(header) if cell not in self.stored_as and loose(cell) == loose(name)
+                index
+                for index, cell in enumerate(header)
+                if cell not in self.stored_as and fold_header(cell) == fold_header(name)
             ]
             if len(found) > 1:
                 raise UnreadableError(f"{file} has {len(found)} columns called '{name}'. Rename all but one.")
@@ -35,12 +37,12 @@ class ColumnNames:
                 if name in self.stored_as and self.stored_as[name] not in named.values():
                     named[index] = self.stored_as[name]
                     continue
-                seen[loose(name)] += 1
-                named[index] = self.of_other(name, seen[loose(name)])
+                seen[fold_header(name)] += 1
+                named[index] = self.of_other(name, seen[fold_header(name)])
         return [named[index] for index in range(len(header))]
 
     def of_other(self, name: str, occurrence: int = 1) -> str:
-        if (key := (loose(name), occurrence)) not in self._others:
+        if (key := (fold_header(name), occurrence)) not in self._others:
             self._others[key] = self._claim(name)
         return self._others[key]
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_audit.contract.parts import Part
-from corpus_audit.readers.batches import Batch, loose
+from corpus_audit.readers.batches import Batch, fold_header
 from corpus_audit.readers.naming import ColumnNames
 from corpus_audit.store.database import Connection, identifier, pointer
 
@@ -82,21 +82,21 @@ class Shaper:
         return self._select(rows, f"* replace ({elements})")
 
     def _with_fields(self, rows: pa.Table, only: Iterable[str] | None = None) -> pa.Table:
-        by_loose_name = {loose(column): column for column in rows.column_names}
+        by_folded_name = {fold_header(column): column for column in rows.column_names}
         for name in self.names.stored_as if only is None else only:
             stored = self.names.stored_as[name]
-            outer = next((prefix for prefix in prefixes(name) if loose(prefix) in by_loose_name), None)
+            outer = next((prefix for prefix in prefixes(name) if fold_header(prefix) in by_folded_name), None)
             if outer and stored not in rows.column_names:
-                column, fields = identifier(by_loose_name[loose(outer)]), name[len(outer) + 1 :].split(".")
+                column, fields = identifier(by_folded_name[fold_header(outer)]), name[len(outer) + 1 :].split(".")
                 cells = self._select(rows, f"try(json_extract_string({column}, {pointer(*fields)}))")[0]
                 if cells.null_count < len(cells):
                     rows = self._with(rows, stored, cells)
         return rows
 
     def _with_class_names(self, rows: pa.Table, classes: Mapping[str, list[str]]) -> pa.Table:
-        by_loose_name = {loose(column): column for column in rows.column_names}
+        by_folded_name = {fold_header(column): column for column in rows.column_names}
         for name, names in classes.items():
-            if not (column := by_loose_name.get(loose(name))):
+            if not (column := by_folded_name.get(fold_header(name))):
                 continue
             cell, known = identifier(column), {str(index): label for index, label in enumerate(names)}
             named, unlabelled = self._select(

@@ -11,7 +11,7 @@ from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError, MissingInputError, UnreadableError, listed
 from corpus_audit.progress import progress
-from corpus_audit.readers.batches import Batch, Request, loose
+from corpus_audit.readers.batches import Batch, Request, fold_header
 from corpus_audit.readers.formats import read_batches
 from corpus_audit.readers.inline_spans import merge_lines
 from corpus_audit.readers.naming import OWN_COLUMNS, ColumnNames
@@ -23,7 +23,7 @@ from corpus_audit.sources.pinning import files_of
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import code_digest, digest
-from corpus_audit.store.records import FileRecord, Pin, PinnedFile, SplitRecord
+from corpus_audit.store.records import FileRecord, InputSnapshot, PinnedFile, SplitRecord
 
 Pinned = list[tuple[str, PinnedFile]]
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 200
@@ -58,7 +58,7 @@ class SplitInputs:
         )
 
     @classmethod
-    def of(cls, contract: Contract, pin: Pin, split: str) -> "SplitInputs":
+    def of(cls, contract: Contract, pin: InputSnapshot, split: str) -> "SplitInputs":
         try:
             snapshots = [(part, pin.snapshots[contract.source_of(part)]) for part in contract.splits[split]]
             parts = [(part, [(n, at.files[n]) for n in files_of(split, part, at)]) for part, at in snapshots]
@@ -77,7 +77,9 @@ class SplitInputs:
 
     def requests(self, store: Store, database: Connection) -> Iterator[list[Request]]:
         """A request for each file, with a test before and after it that the file is still the pinned one."""
-        expected = {loose(name) for wanted in self.column_names().stored_as for name in [wanted, *prefixes(wanted)]}
+        expected = {
+            fold_header(name) for wanted in self.column_names().stored_as for name in [wanted, *prefixes(wanted)]
+        }
         for part, files in self.files:
             current = [(name, _still_pinned(name, file)) for name, file in files]
             yield [Request(name, Path(file.path), part, expected, database, store.scratch) for name, file in current]

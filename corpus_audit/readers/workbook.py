@@ -15,12 +15,12 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
 
 from corpus_audit.errors import UnreadableError, listed
-from corpus_audit.readers.batches import Batch, Request, loose, refuse_width, without_empty_rows
+from corpus_audit.readers.batches import Batch, Request, fold_header, refuse_width, without_empty_rows
 from corpus_audit.readers.headers import ROWS_SEARCHED, find_header
 from corpus_audit.readers.streams import unpacked
 from corpus_audit.sources.archive import ZIP_ERRORS, open_zip
 
-MOST_CELLS = 100_000_000
+MAX_CELLS = 100_000_000
 _CELLS_PER_BATCH = 250_000
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
@@ -80,7 +80,7 @@ def _refuse_size(request: Request, path: Path) -> None:
             with archive.open(name) as xml:
                 extent = _EXTENT.search(head := xml.read(4096))
                 rows = int(extent[2]) if extent else 1 << 20
-                if extent and _width(extent[1]) * rows <= MOST_CELLS:
+                if extent and _width(extent[1]) * rows <= MAX_CELLS:
                     continue
                 # Formatting alone stretches the declared extent, so look for the cells that hold something.
                 width = last_row = 1
@@ -88,10 +88,10 @@ def _refuse_size(request: Request, path: Path) -> None:
                     width = max([width, *map(_width, set(_FAR_CELL.findall(piece)))])
                     if row := re.search(rb' r="[A-Z]*(\d+)"', piece[piece.rfind(b"<row ") :]):
                         last_row = int(row[1])
-            if width * last_row > MOST_CELLS:
+            if width * last_row > MAX_CELLS:
                 raise UnreadableError(
                     f"{request.name} has a sheet of {last_row:,} rows by {width:,} columns; the limit is "
-                    f"{MOST_CELLS:,} cells. Delete the stray cells far from the table."
+                    f"{MAX_CELLS:,} cells. Delete the stray cells far from the table."
                 )
 
 
@@ -105,7 +105,9 @@ def _worksheets(workbook: CalamineWorkbook) -> list[str]:
 
 def _sheet_name(request: Request, workbook: CalamineWorkbook) -> str:
     names, wanted = _worksheets(workbook), request.part.sheet
-    found = [name for name in names if wanted in (None, name)] or [n for n in names if loose(n) == loose(wanted or "")]
+    found = [name for name in names if wanted in (None, name)] or [
+        n for n in names if fold_header(n) == fold_header(wanted or "")
+    ]
     if not found:
         raise UnreadableError(f"{request.name} has no sheet '{wanted}'. Its sheets are: {listed(names)}.")
     return found[0]

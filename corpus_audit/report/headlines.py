@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable
 
-from corpus_audit.report.audit import Audit
-from corpus_audit.report.escaping import one_line
+from corpus_audit.engine.audit import Audit
 from corpus_audit.report.scoreboards import scoreboards
+from corpus_audit.text.escaping import one_line
 
 
 def headlines(audit: Audit, escaped: Callable[[str], str] = one_line) -> dict[str, str]:

@@ -10,7 +10,7 @@ _STANDINGS = {True: "accepted", False: "rejected", None: "undecided"}
 
 def history_rows(store: Store, dataset: str) -> list[dict[str, Any]]:
     history = store.history(dataset)
-    standings = {standing.entry.first: standing for standing in history.standings()}
+    standings = {standing.entry.first: standing for standing in history.statuses()}
     return [
         entry.model_dump(exclude={"pin"})
         | {

@@ -6,31 +6,31 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from corpus_audit.checks.error_kinds import own_taxonomy
+from corpus_audit.changes.diff import Changes
+from corpus_audit.engine.audit import Audit
+from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.report import charts, marking
-from corpus_audit.report.audit import Audit
-from corpus_audit.report.diff import Changes
-from corpus_audit.report.escaping import one_line
 from corpus_audit.report.headlines import headlines
 from corpus_audit.report.ratings import AGREEMENT, ratings_views
 from corpus_audit.report.scoreboards import scoreboards
 from corpus_audit.report.sharing import VERDICTS
-from corpus_audit.report.stored import OpenAudit
 from corpus_audit.store.records import Finding
+from corpus_audit.tasks.ratings.error_kinds import own_taxonomy
+from corpus_audit.text.escaping import one_line
 
 REPORT_FILE = "report.html"
-MOST_BYTES = 4_500_000
+MAX_BYTES = 4_500_000
 _ROWS = 50
-_MOST_ROWS_IN_ALL = 3_000
-_MOST_RESULTS = 1_000
+_MAX_ROWS_IN_ALL = 3_000
+_MAX_RESULTS = 1_000
 _LONGEST_FETCHED = 200_000
 
 
 def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> bytes:
-    limit = max(1, min(_ROWS, _MOST_ROWS_IN_ALL // max(len(opened.files), 1)))
+    limit = max(1, min(_ROWS, _MAX_ROWS_IN_ALL // max(len(opened.files), 1)))
     findings = _first_findings(opened, limit)
-    results, boards = _MOST_RESULTS, scoreboards(audit)
-    ratings = list(ratings_views(audit, own_taxonomy(opened.corpus).score)) if opened.corpus.contract.spans else []
+    results, boards = _MAX_RESULTS, scoreboards(audit)
+    ratings = list(ratings_views(audit, own_taxonomy(opened.context).score)) if opened.context.contract.spans else []
     while True:
         page = _template().render(
             audit=audit,
@@ -49,7 +49,7 @@ def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> byt
             headlines=headlines(audit),
             figures=charts.figure_table(audit),
         )
-        if len(encoded := page.encode()) <= MOST_BYTES or not results:
+        if len(encoded := page.encode()) <= MAX_BYTES or not results:
             return encoded
         limit, results = (limit // 2, results) if limit else (0, results // 2)
 
@@ -59,7 +59,7 @@ def _first_findings(opened: OpenAudit, limit: int) -> dict[tuple[str, str | None
     if opened.files:
         cut = ", ".join(f"left({name}, {_LONGEST_FETCHED}) as {name}" for name in ("text", "value", "partner_text"))
         sql = f"select * replace ({cut}) from {opened.findings(limit)} where finding_no < {limit}"
-        for row in opened.corpus.database.sql(sql).to_arrow_table().to_pylist():
+        for row in opened.context.database.sql(sql).to_arrow_table().to_pylist():
             findings[row["result_no"]].append(Finding(**row))
     return {opened.results[number]: rows for number, rows in findings.items()}
 

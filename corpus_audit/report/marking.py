@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
-from corpus_audit.report.escaping import direction, printable
+from corpus_audit.text.escaping import direction, printable
 
 LONGEST = 400
 _CONTEXT = 90

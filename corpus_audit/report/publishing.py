@@ -5,14 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus_audit.checks.catalogue import steps_of
-from corpus_audit.checks.plan import Plan
+from corpus_audit.changes.diff import CHANGES_FILE, Changes, Side, compare
 from corpus_audit.contract.locations import short_name
+from corpus_audit.engine.audit import AUDIT_FILE, Audit, gather, manifest_of, read_audit
+from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.registry import steps_of
+from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError, MissingInputError
-from corpus_audit.report.audit import AUDIT_FILE, Audit, gather, manifest_of, read_audit
-from corpus_audit.report.diff import CHANGES_FILE, Changes, Side, compare
 from corpus_audit.report.html import REPORT_FILE, report_html
-from corpus_audit.report.stored import open_audit
 from corpus_audit.report.summaries import junit_xml, summary_markdown
 from corpus_audit.report.workbook import write_workbook
 from corpus_audit.store.history import History
@@ -64,7 +64,7 @@ def _previous(plan: Plan, history: History) -> Delivery | None:
     """What this delivery may have mended: the one before it, or among batches the last rejected one."""
     if plan.contract.deliveries != "batches":
         return history.before(plan.pin.revision)
-    earlier = history.standings(before=history.first_of(short_name(plan.pin.source), plan.pin.revision, batches=True))
+    earlier = history.statuses(before=history.first_of(short_name(plan.pin.source), plan.pin.revision, batches=True))
     return next((s.entry for s in reversed(earlier) if s.accepted is False and s.entry.rows is not None), None)
 
 

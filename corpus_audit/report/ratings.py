@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from corpus_audit.report.audit import Audit
-from corpus_audit.report.charts import MOST_SPLITS, Cell, Grid
+from corpus_audit.engine.audit import Audit
+from corpus_audit.report.charts import MAX_SPLITS, Cell, Grid
 from corpus_audit.store.records import Figure
 
 AGREEMENT = {
@@ -20,7 +20,7 @@ AGREEMENT = {
     "alpha": "α",
     "weight_gap": "Weight over the others'",
 }
-_MOST_ROWS, _MOST_COLUMNS, _MOST_TYPES = 60, 16, 12
+_MAX_ROWS, _MAX_COLUMNS, _MAX_TYPES = 60, 16, 12
 
 
 class RatingsView(NamedTuple):
@@ -37,7 +37,7 @@ class RatingsView(NamedTuple):
 
 
 def ratings_views(audit: Audit, score: str) -> Iterator[RatingsView]:
-    for split in audit.splits[:MOST_SPLITS]:
+    for split in audit.splits[:MAX_SPLITS]:
         figures = [figure for figure in audit.figures if figure.split == split.name]
         if any(figure.name == "errors" for figure in figures):
             agreement = _agreement(figures)
@@ -56,14 +56,14 @@ def _heat(
     cells, sign = {_place(f): f for f in figures if f.name == score}, -1 if score == "mqm_penalty" else 1
     values = [sign * figure.value for figure in cells.values()]
     low, width = min(values, default=0), max(values, default=0) - min(values, default=0)
-    dialects = list(dict.fromkeys(dialect for _, dialect in cells))[:_MOST_COLUMNS]
+    dialects = list(dict.fromkeys(dialect for _, dialect in cells))[:_MAX_COLUMNS]
     systems = sorted((s for s, d in cells if not d), key=lambda s: (s is None, -sign * cells[s, None].value))
     return dialects, [
         (
             system,
             [(f, (sign * f.value - low) / (width or 1)) if (f := cells.get((system, d))) else None for d in dialects],
         )
-        for system in systems[:_MOST_ROWS]
+        for system in systems[:_MAX_ROWS]
     ]
 
 
@@ -80,7 +80,7 @@ def _profile(figures: list[Figure], tops: bool) -> Grid | None:
     places = [(None, None), *(places if tops and len(places) <= 5 else [])]
     rows: list[tuple[str, list[Cell | None]]] = [
         (path, [Cell(n := counts.get((path, *place), 0), 100 * n / counts["", *place]) for place in places])
-        for path in shown[:_MOST_TYPES]
+        for path in shown[:_MAX_TYPES]
     ]
     return Grid([s or d or "all" for s, d in places], rows, len(shown) - len(rows)) if rows else None
 
@@ -93,4 +93,4 @@ def _agreement(figures: list[Figure]) -> list[tuple[str | None, dict[str, Figure
     ordered = sorted(
         rows.items(), key=lambda row: (row[0] is not None, row[1]["char_f1"].value if "char_f1" in row[1] else 100)
     )
-    return ordered[:_MOST_ROWS]
+    return ordered[:_MAX_ROWS]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from corpus_audit.checks.scores.standings import best_floors, contestants
-from corpus_audit.report.audit import Audit
+from corpus_audit.engine.audit import Audit
+from corpus_audit.scoring.ranking import best_floors, contestants
 from corpus_audit.store.records import Figure
 
 _HEADLINE = ("overall", "bleu", "chrf", "spbleu", "style_accuracy", "accuracy", "macro_f1")

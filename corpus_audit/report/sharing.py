@@ -1,7 +1,7 @@
 """An audit as others may see it: no row that touches a private split, no local path, no crash report."""
 
-from corpus_audit.checks.status import Judgement
-from corpus_audit.report.audit import Audit
+from corpus_audit.engine.audit import Audit
+from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.store.records import Finding
 
 NOT_RUN = "the check could not be run; the owner of the audit has the details"
@@ -21,7 +21,7 @@ def private_splits(audit: Audit) -> list[str]:
 def for_others(audit: Audit) -> Audit:
     private = set(private_splits(audit))
 
-    def shared(check: Judgement) -> Judgement:
+    def shared(check: CheckOutcome) -> CheckOutcome:
         examples = [finding for finding in check.examples if not private & {finding.split, finding.partner_split}]
         message = NOT_RUN if check.status == "error" else check.message
         return check.model_copy(update={"examples": examples, "message": message})

@@ -3,12 +3,12 @@
 from collections import Counter
 from xml.etree import ElementTree
 
-from corpus_audit.report.audit import Audit
-from corpus_audit.report.escaping import markdown, markdown_table, one_line
+from corpus_audit.engine.audit import Audit
 from corpus_audit.report.headlines import headlines
 from corpus_audit.report.sharing import VERDICTS, for_others, in_words, private_splits
+from corpus_audit.text.escaping import markdown, markdown_table, one_line
 
-_MOST_ROWS = 100
+_MAX_ROWS = 100
 
 
 def summary_markdown(audit: Audit) -> str:
@@ -26,7 +26,7 @@ def summary_markdown(audit: Audit) -> str:
         rows = [
             [f"{split.name}{' (blind)' * split.blind}{' (private)' * split.private}", f"{split.rows:,}"]
             + [figures.get((f"{name}.normalized", split.name)) for name in ("duplicates", "leakage")]
-            for split in audit.splits[:_MOST_ROWS]
+            for split in audit.splits[:_MAX_ROWS]
         ]
         parts.append(markdown_table(["Split", "Rows", "Repeated texts", "Texts in an earlier split"], rows))
     parts += [f"{sentence}\n" for sentence in headlines(audit, markdown).values()]
@@ -41,11 +41,11 @@ def summary_markdown(audit: Audit) -> str:
                 check.message,
                 check.examples[0].place if check.examples else "",
             ]
-            for check in flagged[:_MOST_ROWS]
+            for check in flagged[:_MAX_ROWS]
         ]
         parts.append(markdown_table(["Status", "Check", "Split", "Result", "First at"], rows))
-    if len(flagged) > _MOST_ROWS:
-        parts.append(f"And {len(flagged) - _MOST_ROWS:,} more, in findings.xlsx.\n")
+    if len(flagged) > _MAX_ROWS:
+        parts.append(f"And {len(flagged) - _MAX_ROWS:,} more, in findings.xlsx.\n")
     if skipped := dict.fromkeys(check.name for check in audit.checks if check.status == "skipped"):
         parts.append(f"Skipped, on one split or more: {', '.join(map(markdown, skipped))}.\n")
     if private_splits(audit):

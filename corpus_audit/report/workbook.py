@@ -10,12 +10,12 @@ from typing import NamedTuple
 from xlsxwriter import Workbook
 
 from corpus_audit.contract.names import legal_names
-from corpus_audit.report.audit import Audit
-from corpus_audit.report.escaping import one_line
+from corpus_audit.engine.audit import Audit
+from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.report.sharing import VERDICTS, for_others, private_splits
-from corpus_audit.report.spreadsheets import sheet_rows, write_csv
-from corpus_audit.report.stored import OpenAudit
 from corpus_audit.store.database import identifier, literal
+from corpus_audit.store.spreadsheets import sheet_rows, write_csv
+from corpus_audit.text.escaping import one_line
 
 WORKBOOK_FILE = "findings.xlsx"
 ROWS_PER_SHEET = 1_048_575
@@ -60,7 +60,7 @@ def write_workbook(audit: Audit, opened: OpenAudit, folder: Path) -> None:
             page.freeze_panes(1, 0)
             page.autofilter(0, 0, min(sheet.rows, ROWS_PER_SHEET), len(_COLUMNS) - 1)
     by_member = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(listed, 2)}
-    database = opened.corpus.database
+    database = opened.context.database
     with (
         zipfile.ZipFile(layout) as empty,
         zipfile.ZipFile(folder / WORKBOOK_FILE, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full,
@@ -90,7 +90,7 @@ def _sheets(audit: Audit, opened: OpenAudit) -> Iterator[tuple[str, _Sheet]]:
     is_private = f"coalesce(split in ({private}) or partner_split in ({private}), false)" if private else "false"
     counts = {
         name: (rows, withheld)
-        for name, rows, withheld in opened.corpus.fetch(
+        for name, rows, withheld in opened.context.fetch(
             f"""
             select check_name, count(*) filter (not {is_private}), count(*) filter ({is_private})
             from {table} group by all

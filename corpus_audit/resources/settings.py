@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from corpus_audit.errors import AuditError
 
 BROKER, POSTGRES, SHARDS = "CORPUS_AUDIT_BROKER", "CORPUS_AUDIT_POSTGRES", "CORPUS_AUDIT_SHARDS"
-MOST_SHARDS = 256
+MAX_SHARDS = 256
 
 
 def is_cluster() -> bool:
@@ -21,6 +21,6 @@ def is_cluster() -> bool:
 def shard_count() -> int:
     """Into how many steps a classifier's texts are split."""
     setting = os.environ.get(SHARDS) or "1"
-    if not (setting.isdecimal() and 1 <= int(setting) <= MOST_SHARDS):
-        raise AuditError(f"{SHARDS} is '{setting}'. Write a number from 1 to {MOST_SHARDS}.")
+    if not (setting.isdecimal() and 1 <= int(setting) <= MAX_SHARDS):
+        raise AuditError(f"{SHARDS} is '{setting}'. Write a number from 1 to {MAX_SHARDS}.")
     return int(setting)

@@ -10,12 +10,12 @@ from typing import IO
 
 from corpus_audit.errors import UnreadableError
 from corpus_audit.sources.hashing import confirm_unchanged, pin_file
-from corpus_audit.sources.listing import MOST_FILES, Listing, in_order, is_litter
+from corpus_audit.sources.listing import MAX_FILES, Listing, in_order, is_litter
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
-MOST_UNPACKED_BYTES = 50 * 10**9
-MOST_INFLATION = 200
+MAX_UNPACKED_BYTES = 50 * 10**9
+MAX_INFLATION = 200
 INFLATION_CHECKED_FROM = 10**9
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 _UTF8_NAMES = 0x800
@@ -23,10 +23,10 @@ _ENCRYPTED = 0x1
 
 
 def refuse_inflation(name: str, packed: int, unpacked: int) -> None:
-    if unpacked > MOST_UNPACKED_BYTES or unpacked > max(INFLATION_CHECKED_FROM, packed * MOST_INFLATION):
+    if unpacked > MAX_UNPACKED_BYTES or unpacked > max(INFLATION_CHECKED_FROM, packed * MAX_INFLATION):
         raise UnreadableError(
-            f"{name} unpacks to {unpacked / 1e9:,.1f} GB or more. The limit is {MOST_UNPACKED_BYTES / 1e9:g} GB, "
-            f"and past {INFLATION_CHECKED_FROM / 1e9:g} GB, {MOST_INFLATION} times the packed size. "
+            f"{name} unpacks to {unpacked / 1e9:,.1f} GB or more. The limit is {MAX_UNPACKED_BYTES / 1e9:g} GB, "
+            f"and past {INFLATION_CHECKED_FROM / 1e9:g} GB, {MAX_INFLATION} times the packed size. "
             "Deliver the files unpacked, or in smaller parts."
         )
 
@@ -35,8 +35,8 @@ def open_zip(file: Path | IO[bytes], name: str) -> zipfile.ZipFile:
     """A zip within the limits. Python never unpacks more of a member than its entry declares."""
     archive = zipfile.ZipFile(file)
     members = archive.infolist()
-    if len(members) > MOST_FILES:
-        raise UnreadableError(f"{name} holds {len(members):,} files; the limit is {MOST_FILES:,}. Use fewer.")
+    if len(members) > MAX_FILES:
+        raise UnreadableError(f"{name} holds {len(members):,} files; the limit is {MAX_FILES:,}. Use fewer.")
     refuse_inflation(name, sum(m.compress_size for m in members), sum(m.file_size for m in members))
     return archive
 

@@ -12,14 +12,14 @@ from corpus_audit.sources.listing import is_data, matching
 from corpus_audit.store.records import Card, CardConfig
 
 CARD = "README.md"
-_MOST_BYTES = 5_000_000
-_MOST_ALIASES = 2_000
+_MAX_BYTES = 5_000_000
+_MAX_ALIASES = 2_000
 
 
 def read_card(path: Path) -> Card | None:
     """None for a README with no front matter. A card that cannot be understood says why."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        front = re.match(r"\s*---[ \t]*\n(.*?)\n---", file.read(_MOST_BYTES), re.DOTALL)
+        front = re.match(r"\s*---[ \t]*\n(.*?)\n---", file.read(_MAX_BYTES), re.DOTALL)
     if not front:
         return None
     licences: list[str] = []
@@ -44,11 +44,11 @@ def class_names(features: Mapping[str, Any]) -> dict[str, list[str]]:
 def _parse(text: str) -> dict[str, Any]:
     yaml = YAML(typ="safe")
     yaml.allow_duplicate_keys = True
-    if "*" in text and sum(isinstance(event, AliasEvent) for event in yaml.parse(text)) > _MOST_ALIASES:
-        raise ValueError(f"it has more than {_MOST_ALIASES:,} aliases")
+    if "*" in text and sum(isinstance(event, AliasEvent) for event in yaml.parse(text)) > _MAX_ALIASES:
+        raise ValueError(f"it has more than {_MAX_ALIASES:,} aliases")
     declared = yaml.load(text) or {}
     # Nested aliases can stand for billions of values in a few lines.
-    if any(count > _MOST_BYTES // 5 for count, _ in enumerate(_values(declared))):
+    if any(count > _MAX_BYTES // 5 for count, _ in enumerate(_values(declared))):
         raise ValueError("its aliases expand too far")
     return dict(declared)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corpus_audit.errors import UnreadableError
 from corpus_audit.sources.hashing import stamp
-from corpus_audit.sources.listing import MOST_FILES, Listing, in_order, is_litter
+from corpus_audit.sources.listing import MAX_FILES, Listing, in_order, is_litter
 from corpus_audit.store.home import FORMAT_FILE
 from corpus_audit.store.keys import digest
 
@@ -15,9 +15,9 @@ from corpus_audit.store.keys import digest
 class Folder(Listing):
     def __init__(self, path: Path) -> None:
         self._root = path if path.is_dir() else path.parent
-        names = list(islice(_walk(path), MOST_FILES + 1)) if path.is_dir() else [path.name]
-        if len(names) > MOST_FILES:
-            raise UnreadableError(f"The delivery has more than {MOST_FILES:,} files. Put the data in fewer.")
+        names = list(islice(_walk(path), MAX_FILES + 1)) if path.is_dir() else [path.name]
+        if len(names) > MAX_FILES:
+            raise UnreadableError(f"The delivery has more than {MAX_FILES:,} files. Put the data in fewer.")
         self.names = in_order(names)
 
     def fetch(self, name: str) -> Path:
@@ -32,7 +32,7 @@ class Folder(Listing):
 def tree_stamp(path: Path) -> str:
     """What changes whenever anything in a file or folder does."""
     below = (Path(folder, name) for folder, _, names in os.walk(path) for name in names) if path.is_dir() else [path]
-    return digest(sorted((ascii(file.name), stamp(file)) for file in islice(below, MOST_FILES)))
+    return digest(sorted((ascii(file.name), stamp(file)) for file in islice(below, MAX_FILES)))
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -20,7 +20,7 @@ from huggingface_hub.utils import disable_progress_bars, parse_ratelimit_headers
 from corpus_audit.contract.locations import HubRepo
 from corpus_audit.errors import AuditError, UnreadableError
 from corpus_audit.progress import progress
-from corpus_audit.sources.listing import MOST_FILES, Listing, in_order, is_litter
+from corpus_audit.sources.listing import MAX_FILES, Listing, in_order, is_litter
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
@@ -65,9 +65,9 @@ class HubCommit(Listing):
 
     def _list(self) -> list[str]:
         tree = HfApi().list_repo_tree(self._repo.repo, repo_type="dataset", revision=self.commit, recursive=True)
-        names = list(islice((entry.path for entry in tree if isinstance(entry, RepoFile)), MOST_FILES + 1))
-        if len(names) > MOST_FILES:
-            raise UnreadableError(f"{self._repo} has more than {MOST_FILES:,} files. Put the data in fewer.")
+        names = list(islice((entry.path for entry in tree if isinstance(entry, RepoFile)), MAX_FILES + 1))
+        if len(names) > MAX_FILES:
+            raise UnreadableError(f"{self._repo} has more than {MAX_FILES:,} files. Put the data in fewer.")
         return in_order([name for name in names if not is_litter(name) and not name.startswith("/")])
 
 

@@ -10,7 +10,7 @@ from fsspec.utils import glob_translate
 
 from corpus_audit.contract.parts import Format
 
-MOST_FILES = 200_000
+MAX_FILES = 200_000
 _FORMATS: dict[str, Format] = {
     ".csv": "csv",
     ".tsv": "tsv",

@@ -20,7 +20,7 @@ from corpus_audit.sources.listing import Listing, is_data, matching
 from corpus_audit.sources.models import pin_model
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Batch, Card, Fault, Pin, Snapshot
+from corpus_audit.store.records import AcceptedBatch, Card, Fault, InputSnapshot, SourceSnapshot
 
 
 def open_source(location: str, store: Store, commit: str | None = None) -> Listing:
@@ -43,7 +43,7 @@ def card_of(listing: Listing) -> Card | None:
     return card or (Card() if listing.commit else None)
 
 
-def files_of(split: str, part: Part, source: Listing | Snapshot) -> list[str]:
+def files_of(split: str, part: Part, source: Listing | SourceSnapshot) -> list[str]:
     """The files of a part, in order. For `lines`, one for each column."""
     found: list[str] = []
     for pattern in part.patterns:
@@ -62,11 +62,11 @@ def files_of(split: str, part: Part, source: Listing | Snapshot) -> list[str]:
     return found if part.lines else list(dict.fromkeys(found))
 
 
-def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | None = None) -> Pin:
+def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | None = None) -> InputSnapshot:
     """`commits` fixes those of Hub sources. A fault of the delivery itself is in the pin; any other is raised."""
     tables = {name: pin_attached(files) for name, files in contract.tables.items()}
     if not contract.splits:
-        return Pin(source="", revision=digest([table.hashes() for table in tables.values()]), tables=tables)
+        return InputSnapshot(source="", revision=digest([table.hashes() for table in tables.values()]), tables=tables)
     if not contract.source:
         raise ContractError("source: the contract has only an inbox. Name the delivery to audit with --source.")
     claims: dict[str, list[tuple[str, Part]]] = {contract.source: []}
@@ -83,13 +83,13 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
             if location != contract.source:
                 raise AuditError(f"{location}: {error}") from None
             revision = (listing and listing.commit) or tree_stamp(Path(location))
-            return Pin(source=location, revision=revision, fault=Fault.of(error))
+            return InputSnapshot(source=location, revision=revision, fault=Fault.of(error))
     config, card = contract.config, snapshots[contract.source].card
     if config and card and card.configs and config not in card.configs:
         raise ContractError(f"config: the card has no config '{config}'. Choose from: {listed(card.configs)}.")
     revision = snapshots[contract.source].revision
     model, taxonomy = Path(contract.spbleu or ""), contract.spans.taxonomy if contract.spans else None
-    return Pin(
+    return InputSnapshot(
         source=contract.source,
         revision=revision,
         snapshots=snapshots,
@@ -102,16 +102,18 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
     )
 
 
-def accepted_before(contract: Contract, store: Store, revision: str | None) -> list[Batch]:
+def accepted_before(contract: Contract, store: Store, revision: str | None) -> list[AcceptedBatch]:
     """The accepted batches that came before this one was first audited."""
     if contract.deliveries != "batches":
         return []
     history = store.history(contract.name)
-    earlier = history.standings(before=history.first_of(short_name(contract.source), revision, batches=True))
-    return [Batch(name=standing.entry.name, audit=standing.entry.audit) for standing in earlier if standing.accepted]
+    earlier = history.statuses(before=history.first_of(short_name(contract.source), revision, batches=True))
+    return [
+        AcceptedBatch(name=standing.entry.name, audit=standing.entry.audit) for standing in earlier if standing.accepted
+    ]
 
 
-def _snapshot(listing: Listing, parts: list[tuple[str, Part]], store: Store) -> Snapshot:
+def _snapshot(listing: Listing, parts: list[tuple[str, Part]], store: Store) -> SourceSnapshot:
     names = [name for split, part in parts for name in files_of(split, part, listing)]
     paths = {name: listing.fetch(name) for name in sorted(set(names))}
     progress.info("Hashing the files")
@@ -119,4 +121,6 @@ def _snapshot(listing: Listing, parts: list[tuple[str, Part]], store: Store) -> 
         files = dict(zip(paths, pool.map(partial(pin_file, store=store), paths.values(), paths), strict=True))
     card = card_of(listing)
     content = digest({name: file.sha256 for name, file in files.items()}, list(filter(is_data, listing.names)), card)
-    return Snapshot(revision=listing.commit or content, names=listing.names, top=listing.top, files=files, card=card)
+    return SourceSnapshot(
+        revision=listing.commit or content, names=listing.names, top=listing.top, files=files, card=card
+    )

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 
 from corpus_audit.errors import AuditError
-from corpus_audit.store.shelf import Scratch
+from corpus_audit.store.artifacts import Scratch
 
 Connection = duckdb.DuckDBPyConnection
 THREADS = min(os.cpu_count() or 1, 8)

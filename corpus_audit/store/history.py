@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from corpus_audit.contract.schema import Contract
+from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.journal import Journal
 from corpus_audit.store.records import Arrival, Decision, Delivery, PinEvent
-from corpus_audit.store.shelf import Scratch
 
 CONTRACT_FILE = "contract.json"
 
 
-class Standing(NamedTuple):
+class DeliveryStatus(NamedTuple):
     """Where one delivery stands, after all its audits."""
 
     entry: Delivery
@@ -72,7 +72,7 @@ class History:
         candidates = named if batches and revision else named[-1:]
         return next((entry.first for entry in candidates if entry.revision == revision), None)
 
-    def standings(self, before: int | None = None) -> list[Standing]:
+    def statuses(self, before: int | None = None) -> list[DeliveryStatus]:
         """Each delivery once, in the order in which they came."""
         entries: dict[int, Delivery] = {}
         for entry in self.deliveries():
@@ -80,10 +80,10 @@ class History:
             if not known or known.verdict == "error" or entry.verdict != "error":
                 entries[entry.first] = entry
         decisions = {decision.delivery: decision for decision in self._decisions.read()}
-        return [Standing(entry, decisions.get(n)) for n, entry in entries.items() if not before or n < before]
+        return [DeliveryStatus(entry, decisions.get(n)) for n, entry in entries.items() if not before or n < before]
 
-    def standing_of(self, entry: Delivery) -> Standing:
-        return next(standing for standing in self.standings() if standing.entry.first == entry.first)
+    def status_of(self, entry: Delivery) -> DeliveryStatus:
+        return next(standing for standing in self.statuses() if standing.entry.first == entry.first)
 
     def log(self, audit: str, name: str, revision: str | None, is_batch: bool, **details: Any) -> Delivery:
         """Add an audit to the log, unless it is the last one there."""

@@ -7,9 +7,9 @@ from platformdirs import user_data_path
 
 from corpus_audit.contract.names import tagged_name
 from corpus_audit.errors import AuditError
+from corpus_audit.store.artifacts import ArtifactStore, Scratch
 from corpus_audit.store.history import CONTRACT_FILE, History
-from corpus_audit.store.records import Manifest, Pin, Result, SplitRecord
-from corpus_audit.store.shelf import Scratch, Shelf
+from corpus_audit.store.records import InputSnapshot, Manifest, Result, SplitRecord
 from corpus_audit.store.workers import Workers
 
 FORMAT = 1
@@ -24,10 +24,10 @@ class Store:
     def __init__(self, home: Path | None = None) -> None:
         self.home = home or default_home()
         self.scratch = Scratch(self.home / "scratch")
-        self.pins = Shelf(self.home / "pins", Pin, self.scratch)
-        self.splits = Shelf(self.home / "splits", SplitRecord, self.scratch)
-        self.results = Shelf(self.home / "results", Result, self.scratch)
-        self.audits = Shelf(self.home / "audits", Manifest, self.scratch)
+        self.pins = ArtifactStore(self.home / "pins", InputSnapshot, self.scratch)
+        self.splits = ArtifactStore(self.home / "splits", SplitRecord, self.scratch)
+        self.results = ArtifactStore(self.home / "results", Result, self.scratch)
+        self.audits = ArtifactStore(self.home / "audits", Manifest, self.scratch)
         self.unpacked = self.home / "unpacked"
         self.hashes = self.home / "hashes"
         self.ledgers = self.home / "ledgers"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic
 
-from corpus_audit.store.shelf import R
+from corpus_audit.store.artifacts import R
 
 
 @dataclass(frozen=True)

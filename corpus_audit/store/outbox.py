@@ -10,7 +10,7 @@ from corpus_audit.store.records import Attempt, Notice
 FIRST_WAIT_S, LONGEST_WAIT_S = 5, 3600
 
 
-class Letter(NamedTuple):
+class PendingNotice(NamedTuple):
     """One notice on its way through one channel."""
 
     notice: Notice
@@ -42,13 +42,13 @@ class Outbox:
                 key = digest(self._history.folder.name, notice.subject, notice.audience, notice.outcome, len(told))
                 self._notices.append(notice.model_copy(update={"key": key[:12]}))
 
-    def letters(self) -> list[Letter]:
+    def pending(self) -> list[PendingNotice]:
         """In the order in which they were recorded."""
         attempts: dict[tuple[str, str], list[Attempt]] = {}
         for attempt in self._attempts.read():
             attempts.setdefault((attempt.notice, attempt.channel), []).append(attempt)
         return [
-            Letter(notice, channel, attempts.get((notice.key, channel), []))
+            PendingNotice(notice, channel, attempts.get((notice.key, channel), []))
             for notice in self._notices.read()
             for channel in notice.channels
         ]

@@ -62,7 +62,7 @@ class PinnedFile(Record):
     """What `stat` said when the file was hashed."""
 
 
-class Snapshot(Record):
+class SourceSnapshot(Record):
     """One source at one moment: the names of all its files, and the hashes of those that are read."""
 
     revision: str
@@ -95,19 +95,19 @@ class Model(Record):
     fault: Fault | None = None
 
 
-class Batch(Record):
+class AcceptedBatch(Record):
     name: str
     audit: str
 
 
-class Pin(Record):
+class InputSnapshot(Record):
     """All that a run reads from outside the contract, fixed as it starts."""
 
     source: str
     revision: str | None = None
     """A commit or a hash of the files. With a fault, what still tells this delivery from another, if anything does."""
-    snapshots: dict[str, Snapshot] = {}
-    batches: list[Batch] = []
+    snapshots: dict[str, SourceSnapshot] = {}
+    batches: list[AcceptedBatch] = []
     """The earlier accepted ones."""
     submissions: dict[str, Attached] = {}
     tables: dict[str, Attached] = {}
@@ -234,10 +234,10 @@ class Result(Record):
     count: int = 0
     listed: int = 0
     """How many findings are stored. A text with two labels counts once, and lists each of its rows."""
-    firm: int = 0
+    failing_count: int = 0
     """How many findings are of a kind that can fail the check; the others only warn."""
     share: float | None = None
-    """The percent of rows with a firm finding."""
+    """The percent of rows with a failing_count finding."""
     skipped: str | None = None
     figures: list[Figure] = []
     absent: list[Absent] = []

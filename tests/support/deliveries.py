@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import corpus_audit
-from corpus_audit.checks.catalogue import review
 from corpus_audit.contract.loading import make_contract
+from corpus_audit.engine.registry import review
 from corpus_audit.readers.splits import SplitInputs, read_split
 from corpus_audit.resources.instance import dagster_home, open_instance
 from corpus_audit.sources.pinning import pin_sources

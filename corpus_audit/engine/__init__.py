@@ -1,0 +1,1 @@
+"""Runs the checks: their registry, the plan, cache keys, findings and statuses."""

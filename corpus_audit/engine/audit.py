@@ -1,0 +1,150 @@
+"""One audit: its verdict, checks and figures, gathered from the store."""
+
+from collections.abc import Sequence
+
+from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.registry import Step, is_off
+from corpus_audit.engine.specs import CheckSpec
+from corpus_audit.engine.status import CheckOutcome, outcome_of, verdict_of
+from corpus_audit.engine.upstream import figures_of
+from corpus_audit.store.home import Store
+from corpus_audit.store.records import (
+    Absent,
+    ClaimResult,
+    Fault,
+    Figure,
+    FileRecord,
+    Manifest,
+    Record,
+    Result,
+    SplitRecord,
+    Verdict,
+)
+
+AUDIT_FILE = "audit.json"
+
+
+class AuditedFile(Record):
+    source: str
+    name: str
+    sha256: str
+    size: int
+
+
+class AuditedSplit(Record):
+    name: str
+    rows: int
+    rejected: int
+    blind: bool
+    private: bool
+    files: list[FileRecord]
+
+
+class Audit(Record):
+    """The content of audit.json."""
+
+    format: int = 1
+    dataset: str
+    source: str
+    revision: str | None
+    verdict: Verdict
+    partial: bool
+    problems: list[Fault]
+    """Why the verdict is `unreadable` or `error`."""
+    notes: list[str]
+    """The contract's."""
+    remarks: list[str]
+    """What to keep in mind when reading the figures."""
+    splits: list[AuditedSplit]
+    files: list[AuditedFile]
+    models: dict[str, dict[str, str | None]]
+    """The name and commit of each pretrained classifier."""
+    checks: list[CheckOutcome]
+    figures: list[Figure]
+    absent: list[Absent]
+    claims: list[ClaimResult]
+
+    def flagged(self) -> dict[str, list[CheckOutcome]]:
+        """The results that fail or warn, by check, the failures first."""
+        by_name: dict[str, list[CheckOutcome]] = {}
+        for status in ("fail", "warn"):
+            for check in self.checks:
+                if check.status == status:
+                    by_name.setdefault(check.name, []).append(check)
+        return by_name
+
+    def findings(self) -> dict[str, int]:
+        """How many each check has, over all splits. A check that ran nowhere is left out."""
+        counts: dict[str, int] = {}
+        for check in self.checks:
+            if check.count is not None:
+                counts[check.name] = counts.get(check.name, 0) + check.count
+        return counts
+
+    def slices(self, name: str) -> dict[str, dict[str, float]]:
+        """The sliced values of one figure, by split."""
+        found: dict[str, dict[str, float]] = {}
+        for figure in self.figures:
+            if figure.name == name and figure.split and figure.slice is not None:
+                found.setdefault(figure.split, {})[figure.slice] = figure.value
+        return found
+
+
+def missing_tables(plan: Plan, steps: Sequence[Step]) -> list[str]:
+    undone = (s for s in steps if not is_off(plan.contract, s.spec.name) and plan.outcome(s) is None)
+    return list(dict.fromkeys(step.table for step in undone))
+
+
+def manifest_of(plan: Plan, steps: Sequence[Step], audit: Audit) -> Manifest:
+    flagged = {(check.name, check.split) for check in audit.checks if check.count}
+    return Manifest(
+        contract=plan.contract,
+        pin=plan.pin_key,
+        splits={split.name: plan.inputs[split.name].key for split in audit.splits},
+        results=[
+            (step.spec.name, step.split, plan.key(step))
+            for step in steps
+            if isinstance(step.spec, CheckSpec) and (step.spec.name, step.split) in flagged
+        ],
+        keys=[plan.key(step) for step in steps if not plan.inherited_fault(step)],
+    )
+
+
+def read_audit(store: Store, key: str) -> Audit:
+    return Audit.model_validate_json((store.audits.folder(key) / AUDIT_FILE).read_bytes())
+
+
+def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
+    contract = plan.contract
+    records = {name: plan.split_outcome(name) for name in contract.splits}
+    splits = [
+        AuditedSplit(name=name, private=contract.is_private(name), **dict(record))
+        for name, record in records.items()
+        if isinstance(record, SplitRecord)
+    ]
+    checks = [outcome_of(plan, step) for step in steps if isinstance(step.spec, CheckSpec)]
+    done = plan.results(step for step in steps if not is_off(contract, step.spec.name))
+    outcomes = [result.outcome for result in done]
+    results = [outcome for outcome in outcomes if isinstance(outcome, Result)]
+    faults = list(dict.fromkeys(found for found in (*records.values(), *outcomes) if isinstance(found, Fault)))
+    return Audit(
+        dataset=contract.name,
+        source=contract.source,
+        revision=plan.pin.revision,
+        verdict=verdict_of(checks, faults),
+        partial=partial,
+        problems=faults,
+        notes=contract.notes,
+        remarks=[note for result in results for note in result.notes],
+        splits=splits,
+        files=[
+            AuditedFile(source=source, name=name, sha256=file.sha256, size=file.size)
+            for source, snapshot in plan.pin.snapshots.items()
+            for name, file in snapshot.files.items()
+        ],
+        models={name: {"model": m.name, "commit": m.commit} for name, m in plan.pin.models.items()},
+        checks=checks,
+        figures=figures_of({split.name: split.rows for split in splits}, done),
+        claims=[claim for result in results for claim in result.claims],
+        absent=[absent for result in results for absent in result.absent],
+    )

@@ -1,0 +1,25 @@
+"""The results of other steps, as a step that builds on them, or the report, sees them."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from corpus_audit.store.records import Fault, Figure, Result
+
+
+class UpstreamResult(NamedTuple):
+    name: str
+    split: str | None
+    is_check: bool
+    outcome: Result | Fault | None
+    folder: Path
+
+
+def figures_of(rows: Mapping[str, int], results: Iterable[UpstreamResult]) -> list[Figure]:
+    """Each split's size, each result's own figures, and each check's count."""
+    figures, counts = [Figure(name="rows", split=split, value=count) for split, count in rows.items()], []
+    for name, split, is_check, outcome, _ in results:
+        if isinstance(outcome, Result) and not outcome.skipped:
+            figures += outcome.figures
+            counts += [Figure(name="findings", split=split, slice=name, value=outcome.count)] * is_check
+    return figures + counts

@@ -1,0 +1,1 @@
+"""Notices to the vendor and the owner: their wording, and sending them."""

@@ -1,0 +1,1 @@
+"""The judgement of people: waivers for known findings, and samples for a native speaker."""

@@ -1,0 +1,1 @@
+"""Metrics over arrays, with their slices and intervals."""

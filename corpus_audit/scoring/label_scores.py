@@ -1,0 +1,62 @@
+"""Accuracy and macro F1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from corpus_audit.scoring.tallies import Array, f1
+
+
+class Classes:
+    """Counts by class, as three blocks of columns: hits, predicted, gold."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = pa.array(names, pa.string())
+
+    def codes(self, labels: pa.Array) -> Array:
+        """No label is the class ''."""
+        codes: Array = pc.index_in(labels.cast(pa.string()).fill_null(""), self.names).to_numpy().astype(np.int64)
+        return codes
+
+    def counts(self, rows: int, *blocks: tuple[Array, Array]) -> sparse.csr_array:
+        """Each block is given as the row and the class of each thing counted."""
+        row = np.concatenate([block[0] for block in blocks])
+        column = np.concatenate([block[1] + index * len(self.names) for index, block in enumerate(blocks)])
+        return sparse.csr_array((np.ones(len(row)), (row, column)), (rows, len(blocks) * len(self.names)))
+
+    @staticmethod
+    def pooled_and_macro_f1(sums: Array) -> tuple[Array, Array]:
+        hits, predicted, gold = np.split(sums, 3, axis=1)
+        macro = f1(hits, predicted, gold).sum(1) / np.maximum((predicted + gold > 0).sum(1), 1)
+        return f1(hits.sum(1), predicted.sum(1), gold.sum(1)), macro
+
+
+class LabelScorer:
+    signatures = {"accuracy": "match:exact", "macro_f1": "match:exact|classes:gold-or-predicted"}
+
+    def __init__(self, classes: Sequence[str]) -> None:
+        self._classes = Classes(classes)
+
+    def statistics(self, predicted: pa.Array, gold: pa.Array) -> sparse.csr_array:
+        rows, guesses, answers = np.arange(len(gold)), self._classes.codes(predicted), self._classes.codes(gold)
+        right = guesses == answers
+        return self._classes.counts(len(rows), (rows[right], answers[right]), (rows, guesses), (rows, answers))
+
+    def scores(self, sums: Array) -> dict[str, Array]:
+        return dict(zip(self.signatures, Classes.pooled_and_macro_f1(sums), strict=True))
+
+
+class ShareScorer:
+    """The percent of rows of which something is true."""
+
+    def __init__(self, metric: str, signature: str) -> None:
+        self.signatures = {metric: signature}
+
+    def statistics(self, hits: pa.Array) -> Array:
+        return np.column_stack([hits.to_numpy(zero_copy_only=False), np.ones(len(hits))])
+
+    def scores(self, sums: Array) -> dict[str, Array]:
+        return dict.fromkeys(self.signatures, 100 * sums[:, 0] / sums[:, 1])

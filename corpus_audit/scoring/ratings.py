@@ -1,0 +1,78 @@
+"""Scores from human error ratings, and the agreement between raters, as sums over rows."""
+
+import numpy as np
+from scipy import stats
+from sklearn.metrics import cohen_kappa_score
+
+from corpus_audit.scoring.tallies import Array, f1
+
+LABELLINGS = ("category", "type", "severity")
+
+
+class RatingScorer:
+    def __init__(self, weights: str) -> None:
+        self.signatures = {
+            "lqm_score": f"mean:translations|raters:averaged-first|weights:{weights or 'lqm'}",
+            "lqm_micro": f"pooled:yes|raters:averaged-first|weights:{weights or 'lqm'}",
+            "mqm_penalty": f"mean:translations|raters:averaged-first|weights:{weights or 'wmt'}",
+        }
+
+    def statistics(self, lqm_weights: Array, mqm_weights: Array, words: Array) -> Array:
+        """A translation with no words has no LQM score."""
+        scores = np.where(words > 0, np.maximum(0, 100 - 100 * lqm_weights / np.maximum(words, 1)), 0)
+        return np.column_stack([scores, words > 0, lqm_weights, words, mqm_weights, np.ones(len(words))])
+
+    def scores(self, sums: Array) -> dict[str, Array]:
+        scores, scored, weights, words, penalties, count = sums.T
+        with np.errstate(all="ignore"):
+            micro = np.where(words > 0, np.maximum(0, 100 - 100 * weights / words), np.nan)
+            return {"lqm_score": scores / scored, "lqm_micro": micro, "mqm_penalty": penalties / count}
+
+
+class PairScorer:
+    """Columns: characters in both, in one and in the other; twin, overlapping and all spans; then the overlapping
+    spans that agree in each labelling.
+    """
+
+    signatures = {
+        "char_f1": "unit:character|pooled:pairs",
+        "overlap_f1": "match:most-overlap-in-order|pooled:pairs",
+        "exact_f1": "match:offsets-one-to-one|pooled:pairs",
+        **{f"{labelling}_f1": "match:most-overlap-in-order|over:all-spans" for labelling in LABELLINGS},
+    }
+
+    def scores(self, sums: Array) -> dict[str, Array]:
+        both, one, other, twins, overlapping, spans, *agreeing = sums.T
+        values = [f1(both, one, other), *(f1(hits, spans, 0 * spans) for hits in (overlapping, twins, *agreeing))]
+        return {name: np.where(spans > 0, value, np.nan) for name, value in zip(self.signatures, values, strict=True)}
+
+
+class AlphaScorer:
+    """Krippendorff's interval alpha. Its disagreements are sums of squares, so it too is made from sums."""
+
+    signatures = {"alpha": "level:interval|of:summed-weights"}
+
+    def statistics(self, raters: Array, totals: Array, squares: Array) -> Array:
+        """Of translations with two raters or more: their number, and the sums of their values and of the squares."""
+        return np.column_stack([raters, totals, squares, (raters * squares - totals**2) / (raters - 1)])
+
+    def scores(self, sums: Array) -> dict[str, Array]:
+        count, total, squares, within = sums.T
+        spread = count * squares - total**2
+        return {"alpha": np.where(spread > 1e-9 * count * squares, 1 - (count - 1) * within / spread, np.nan)}
+
+
+def kappa(one: Array, other: Array, counts: Array) -> float | None:
+    """None where there is only one class, since chance then explains any agreement."""
+    if len({*one, *other}) < 2:
+        return None
+    return float(cohen_kappa_score(one, other, sample_weight=counts))
+
+
+def correlation(method: str, one: Array, other: Array) -> float | None:
+    """Pearson's or Spearman's. None with under three pairs, or where a side is constant."""
+    both = ~(np.isnan(one) | np.isnan(other))
+    one, other = one[both], other[both]
+    if len(one) < 3 or np.ptp(one) < 1e-9 or np.ptp(other) < 1e-9:
+        return None
+    return float((stats.pearsonr if method == "pearson" else stats.spearmanr)(one, other).statistic)

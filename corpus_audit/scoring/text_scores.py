@@ -1,0 +1,127 @@
+"""BLEU, chrF, chrF++ and spBLEU, equal to sacrebleu's with its defaults."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from corpus_audit.scoring.ngrams import CHARACTERS, CHRF_WORDS, MTEVAL, WORDS, shared_ngrams, tokens_of
+from corpus_audit.text.code_points import Array, in_threads
+
+_BLEU_ORDERS, _CHARACTER_ORDERS, _WORD_ORDERS, _BETA_SQUARED = 4, 6, 2, 4
+_WIDTHS = {"bleu": 10, "chrf": 18, "chrf++": 24, "spbleu": 10}
+_BATCH_BYTES = 1 << 19
+
+
+class Pieces(NamedTuple):
+    """A SentencePiece model."""
+
+    name: str
+    encode: Callable[[list[str]], list[list[str]]]
+
+
+class TextScorer:
+    def __init__(
+        self, references: int, metrics: Sequence[str] = ("bleu", "chrf", "chrf++"), pieces: Pieces | None = None
+    ) -> None:
+        self._pieces, self._metrics = pieces, [*metrics, *["spbleu"] * bool(pieces)]
+        made = {
+            "bleu": "eff:no|tok:13a|smooth:exp",
+            "chrf": "eff:yes|nc:6|nw:0|space:no",
+            "chrf++": "eff:yes|nc:6|nw:2|space:no",
+            "spbleu": f"eff:no|tok:{pieces and pieces.name}|smooth:exp",
+        }
+        self.signatures = {metric: f"nrefs:{references}|case:mixed|{made[metric]}" for metric in self._metrics}
+
+    def statistics(self, hypotheses: pa.Array, references: Sequence[pa.Array]) -> Array:
+        """A null hypothesis is empty, and a null reference is none. Each row has at least one."""
+        columns = [column.cast(pa.large_string()) for column in (hypotheses, *references)]
+        # Few enough rows at a time that their tokens stay in the processor's cache.
+        step = max(1, len(hypotheses) * _BATCH_BYTES // max(sum(column.nbytes for column in columns), 1))
+
+        def share(start: int, end: int) -> list[Array]:
+            return [
+                self._of([column[at : min(at + step, end)] for column in columns]) for at in range(start, end, step)
+            ]
+
+        none = np.zeros((0, sum(map(_WIDTHS.__getitem__, self._metrics))), np.int64)
+        return np.concatenate([none, *(part for parts in in_threads(share, len(hypotheses)) for part in parts)])
+
+    def scores(self, sums: Array, of_segments: bool = False) -> dict[str, Array]:
+        """The BLEU of one segment counts only the orders that it is long enough for, as sacrebleu's does."""
+        blocks = np.split(sums, np.cumsum([_WIDTHS[metric] for metric in self._metrics[:-1]], dtype=int), axis=1)
+        return {
+            metric: _bleu(block, of_segments) if "bleu" in metric else _chrf(block)
+            for metric, block in zip(self._metrics, blocks, strict=True)
+        }
+
+    def _of(self, columns: list[pa.Array]) -> Array:
+        texts = pa.concat_arrays(columns)
+        present = texts.is_valid().to_numpy(zero_copy_only=False).reshape(len(columns), -1)[1:].T
+        blocks, counts = {}, np.zeros(0)
+        if "bleu" in self._metrics:
+            blocks["bleu"] = _bleu_statistics(texts, MTEVAL, present)
+        if {"chrf", "chrf++"} & set(self._metrics):
+            counts = _chrf_counts(texts, CHARACTERS, _CHARACTER_ORDERS, present)
+            blocks["chrf"] = _of_best_reference(counts, present)
+        if "chrf++" in self._metrics:
+            words = _chrf_counts(texts, CHRF_WORDS, _WORD_ORDERS, present)
+            blocks["chrf++"] = _of_best_reference(np.concatenate([counts, words], axis=2), present)
+        if self._pieces:
+            pieces = self._pieces.encode([(text or "").rstrip() for text in texts.to_pylist()])
+            blocks["spbleu"] = _bleu_statistics(pa.array(map(" ".join, pieces), pa.string()), WORDS, present)
+        return np.hstack([blocks[metric] for metric in self._metrics])
+
+
+def _counted(texts: pa.Array, style: int, orders: int, present: Array) -> tuple[Array, Array]:
+    """By row: the length of the hypothesis and of each reference, and the shared n-grams."""
+    tokens = tokens_of(texts, style)
+    return np.diff(tokens.starts).reshape(-1, len(present)).T, shared_ngrams(*tokens, present.shape[1], orders)
+
+
+def _bleu_statistics(texts: pa.Array, style: int, present: Array) -> Array:
+    lengths, shared = _counted(texts, style, _BLEU_ORDERS, present)
+    own, others = lengths[:, :1], lengths[:, 1:]
+    # The closest reference, and of two equally close the shorter.
+    closest = np.where(present, 2 * np.abs(others - own) + (others > own), np.inf).argmin(1)[:, None]
+    totals = np.maximum(own - np.arange(_BLEU_ORDERS), 0)
+    return np.hstack([own, np.take_along_axis(others, closest, 1), shared[:, -1], totals])
+
+
+def _bleu(sums: Array, effective_order: bool) -> Array:
+    own, closest, shared, totals = sums[:, 0], sums[:, 1], sums[:, 2:6], sums[:, 6:]
+    smoothed = np.where(shared > 0, shared, 0.5 ** np.cumsum(shared == 0, axis=1))
+    logs = np.log(np.where(totals > 0, smoothed / np.maximum(totals, 1), 1)).sum(1)
+    orders = (totals > 0).sum(1)
+    brevity = np.minimum(0, 1 - closest / np.maximum(own, 1))
+    is_scored = shared.any(1) & (effective_order | (orders == _BLEU_ORDERS))
+    return np.where(is_scored, 100 * np.exp(brevity + logs / np.maximum(orders, 1)), 0)
+
+
+def _chrf_counts(texts: pa.Array, style: int, orders: int, present: Array) -> Array:
+    """By row and reference: for each order, the n-grams of the hypothesis, of the reference, and of both."""
+    lengths, shared = _counted(texts, style, orders, present)
+    totals = np.maximum(lengths[:, :, None] - np.arange(orders), 0)
+    counts = np.stack([totals[:, :1] * (totals[:, 1:] > 0), totals[:, 1:], shared[:, :-1]], axis=3)
+    return counts.reshape(*present.shape, 3 * orders)
+
+
+def _of_best_reference(counts: Array, present: Array) -> Array:
+    best = np.where(present, _chrf(counts), -1).argmax(1) if present.shape[1] > 1 else 0
+    chosen: Array = counts[np.arange(len(counts)), best]
+    return chosen
+
+
+def _chrf(sums: Array) -> Array:
+    """The steps are sacrebleu's, in its order, so that ties between references fall the same way."""
+    precision, recall, orders = (np.zeros(sums.shape[:-1]) for _ in range(3))
+    for start in range(0, sums.shape[-1], 3):
+        own, other, shared = (sums[..., start + offset] for offset in range(3))
+        precision += shared / np.maximum(own, 1)
+        recall += shared / np.maximum(other, 1)
+        orders += (own > 0) & (other > 0)
+    precision, recall = precision / np.maximum(orders, 1), recall / np.maximum(orders, 1)
+    weighted = _BETA_SQUARED * precision + recall
+    score: Array = 100 * ((1 + _BETA_SQUARED) * precision * recall / np.where(weighted > 0, weighted, 1))
+    return score

@@ -1,0 +1,1 @@
+"""Functions over arrays of text: normalizing, folding, n-grams, similarity and language."""
