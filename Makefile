@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo ui test lint bench
+.PHONY: demo ui test test-system lint bench
 demo: .venv/.has-product
 	$(BIN)/corpus-audit demo
 
@@ -9,7 +9,10 @@ ui: .venv/.has-product
 	$(BIN)/corpus-audit ui
 
 test: .venv/.has-dev
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not system"
+
+test-system: .venv/.has-dev
+	$(BIN)/pytest -q -n 2 --dist worksteal -m system
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

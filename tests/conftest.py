@@ -14,6 +14,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"page", "soffice"} & set(item.fixturenames) or item.path.stem in ("test_daemon", "test_cluster"):
+            item.add_marker(pytest.mark.system)
+
+
 @pytest.fixture
 def work(tmp_path, monkeypatch):
     """An empty working folder with its own store. The store's path needs quoting, and looks like a Hive partition."""

@@ -12,17 +12,16 @@ import dagster as dg
 from corpus_audit.assets import metadata
 from corpus_audit.assets.keys import ARRIVAL_TAG, NOTIFY_TAG, UNLOGGED_TAG, Keys
 from corpus_audit.assets.runs import fault_of, missing, only_of, pin_for, plan_of, store_of
-from corpus_audit.checks.models import PREDICTIONS
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.audit import missing_tables
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import steps_of, tables_of
 from corpus_audit.engine.running import run_steps
-from corpus_audit.engine.specs import CheckGroup, CheckSpec
+from corpus_audit.engine.specs import PREDICTIONS, CheckGroup, CheckSpec
 from corpus_audit.engine.status import outcome_of
+from corpus_audit.engine.steps import store_split
 from corpus_audit.notifications.sending import announce, send_due
 from corpus_audit.progress import progress
-from corpus_audit.readers.splits import read_split
 from corpus_audit.report.history import history_rows
 from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.resources.store import STORE
@@ -125,21 +124,18 @@ class Graph:
         )
         def split(context: dg.AssetExecutionContext) -> Materialized:
             plan = plan_of(context, contract, keys)
-            if plan.pin.fault:
-                return dg.MaterializeResult(metadata=metadata.of_fault(plan.pin.fault))
-            inputs, shelf = plan.inputs[name], plan.store.splits
-            try:
-                shown = metadata.of_split(read_split(inputs, plan.store), shelf.folder(inputs.key))
-            except Exception as error:
-                shown = metadata.of_fault(shelf.put_fault(inputs.key, fault_of(context, error)))
-            return dg.MaterializeResult(metadata=shown)
+            outcome = store_split(plan, name, partial(fault_of, context))
+            if isinstance(outcome, Fault):
+                return dg.MaterializeResult(metadata=metadata.of_fault(outcome))
+            folder = plan.store.splits.folder(plan.inputs[name].key)
+            return dg.MaterializeResult(metadata=metadata.of_split(outcome, folder))
 
         return split
 
     def _table(self, table: CheckGroup) -> dg.AssetsDefinition:
         contract, keys = self.contract, self.keys
 
-        readers = [step for step in keys.steps if step.table == table.name and (step.spec.after or step.spec.after_any)]
+        readers = [step for step in keys.steps if step.table == table.name and step.spec.reads_results]
         upstream = [step for step in keys.steps if step.table != table.name and any(r.reads(step) for r in readers)]
         deps = dict.fromkeys(
             [*(keys.splits.values() or [keys.source]), *(keys.tables[step.table] for step in upstream)]

@@ -2,11 +2,10 @@
 
 import dagster as dg
 
-from corpus_audit.checks.models import PREDICTIONS
 from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.registry import Step, steps_of
-from corpus_audit.engine.specs import CheckSpec
+from corpus_audit.engine.specs import PREDICTIONS, CheckSpec
 from corpus_audit.resources.settings import shard_count
 
 ONLY_TAG = "corpus-audit/only"

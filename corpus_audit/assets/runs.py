@@ -3,15 +3,16 @@
 import json
 import time
 import traceback
+from functools import partial
 
 import dagster as dg
 
 from corpus_audit.assets.keys import COMMITS_TAG, ONLY_TAG, SOURCE_TAG, UNLOGGED_TAG, Keys
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.steps import pin_inputs
 from corpus_audit.errors import AuditError, MissingInputError
 from corpus_audit.resources.store import STORE
-from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import AcceptedBatch, Fault, InputSnapshot
@@ -30,10 +31,7 @@ def pin_for(context: Context, contract: Contract) -> InputSnapshot:
     source = tags.get(SOURCE_TAG) or contract.source
     source = source or next((entry.source for entry in reversed(store.history(contract.name).deliveries())), "")
     commits = json.loads(tags.get(COMMITS_TAG, "{}"))
-    try:
-        pin = pin_sources(contract.with_source(source), store, commits)
-    except Exception as error:
-        return InputSnapshot(source=source, revision=commits.get(source), fault=fault_of(context, error))
+    pin = pin_inputs(contract.with_source(source), store, partial(fault_of, context), commits)
     if UNLOGGED_TAG in tags:
         return pin.model_copy(update={"batches": [AcceptedBatch(**batch) for batch in json.loads(tags[UNLOGGED_TAG])]})
     return pin

@@ -5,13 +5,12 @@ from functools import partial
 
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.specs import CheckGroup, MeasureSpec, SkipError, check, lazy_import
+from corpus_audit.engine.specs import PREDICTIONS, CheckGroup, MeasureSpec, SkipError, check, lazy_import
 from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.store.database import parquet
 from corpus_audit.store.records import InputSnapshot
 
 DOUBTS_FILE = "doubts.parquet"
-PREDICTIONS = "predictions/"
 _PACKAGE = "corpus_audit.tasks.classifiers"
 
 

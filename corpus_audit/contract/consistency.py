@@ -24,6 +24,12 @@ def inconsistencies(contract: Contract) -> Iterator[ValidationIssue]:
         "columns": contract.columns.text,
     }
     yield from (ValidationIssue((key,), NEEDED) for key, value in given.items() if not (value or is_paper))
+    for split in contract.rows:
+        if split not in contract.splits:
+            yield ValidationIssue(("rows", split), _unknown("split", split, contract.splits))
+    for role in contract.languages:
+        if role not in contract.roles():
+            yield ValidationIssue(("languages", role), f"no column has this role. Name one in columns.{role}.")
     yield from _of_claims(contract)
     yield from _of_scores(contract)
     for name in contract.classifiers:

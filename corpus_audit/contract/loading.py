@@ -3,14 +3,16 @@
 import glob
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
+from corpus_audit.contract.classifiers import Classifier
 from corpus_audit.contract.consistency import NEEDED, Place, ValidationIssue, inconsistencies
+from corpus_audit.contract.content import Embeddings
 from corpus_audit.contract.locations import absolute
 from corpus_audit.contract.parts import Files
 from corpus_audit.contract.schema import Contract
@@ -20,6 +22,7 @@ from corpus_audit.contract.taxonomy import BUILT_IN
 from corpus_audit.errors import ContractError, nearest
 
 SUFFIXES = (".yaml", ".yml")
+WithModel = TypeVar("WithModel", Classifier, Embeddings)
 MAX_VALUES = 200_000
 
 Review = Callable[[Contract], Iterable[ValidationIssue]]
@@ -74,17 +77,34 @@ def _anchored(contract: Contract, base: Path) -> Contract:
     for key in ("submissions", "tables"):
         if attached := getattr(contract, key):
             changed[key] = {name: _under(files, base) for name, files in attached.items()}
-    for name in contract.judges():
-        classifier = contract.classifiers[name]
-        if classifier.model.startswith((".", "/", "~")) or (base / classifier.model).is_dir():
-            local = classifier.model_copy(update={"model": absolute(classifier.model, base)})
-            changed["classifiers"] = changed.get("classifiers", contract.classifiers) | {name: local}
+    if judges := contract.judges():
+        changed["classifiers"] = contract.classifiers | {n: _with_model(contract.classifiers[n], base) for n in judges}
+    if contract.embeddings:
+        changed["embeddings"] = _with_model(contract.embeddings, base)
+    for key in ("glossary", "waivers"):
+        if name := getattr(contract, key):
+            changed[key] = absolute(name, base)
+    if contract.review:
+        sheets = _under(Files(files=contract.review.sheets), base).files
+        changed["review"] = contract.review.model_copy(update={"sheets": sheets})
+    if contract.benchmarks:
+        changed["benchmarks"] = {
+            name: benchmark.model_copy(update={"source": absolute(benchmark.source, base)})
+            for name, benchmark in contract.benchmarks.items()
+        }
     if contract.spans and (taxonomy := contract.spans.taxonomy):
         taxonomy = taxonomy.lower() if taxonomy.lower() in BUILT_IN else absolute(taxonomy, base)
         changed["spans"] = contract.spans.model_copy(update={"taxonomy": taxonomy})
     if contract.spbleu not in (None, FLORES):
         changed["spbleu"] = absolute(str(contract.spbleu), base)
     return contract.model_copy(update=changed)
+
+
+def _with_model(section: WithModel, base: Path) -> WithModel:
+    """A model that is a local folder gets its absolute path. A Hub id stays as it is."""
+    if section.model.startswith((".", "/", "~")) or (base / section.model).is_dir():
+        return section.model_copy(update={"model": absolute(section.model, base)})
+    return section
 
 
 def _under(files: Files, base: Path) -> Files:

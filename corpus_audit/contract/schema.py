@@ -3,81 +3,21 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from corpus_audit.contract.claims import Claim
 from corpus_audit.contract.classifiers import Classifier
+from corpus_audit.contract.columns import Columns, Shape
+from corpus_audit.contract.content import Benchmark, Embeddings
 from corpus_audit.contract.parts import Files, Part, Parts
+from corpus_audit.contract.review import Review
 from corpus_audit.contract.scoring import GOLD_ROLES, GoldRole, Leaderboard, Submission
 from corpus_audit.contract.sections import Name, Names, Section, Severity, Value, as_list
-from corpus_audit.contract.taxonomy import Weights
+from corpus_audit.contract.spans import INLINE_COLUMN, Spans
 from corpus_audit.contract.watching import Channel, Watch
 
-INLINE_COLUMN = "_spans"
-"""Where the merged lines of the inline layout keep their spans."""
 Scope = Literal["dialect", "label", "group", "system", "rater"]
 T = TypeVar("T")
-
-
-class Columns(Section):
-    """Which column plays which role. A dotted name reaches a field of a struct."""
-
-    id: Names = []
-    """What identifies a row. Several columns identify it together."""
-    text: Annotated[Names, Field(min_length=1)]
-    """The input. With several columns, rows match only if all do."""
-    reference: Names = []
-    """The gold text. Each further column is one more reference."""
-    output: Name | None = None
-    """A system's output, such as the translation that was annotated."""
-    label: Name | None = None
-    """The gold class, or a list of classes."""
-    dialect: Name | None = None
-    """The dialect tag."""
-    group: Name | None = None
-    """What must stay on one side of a split: a document, a speaker, the renderings of one review."""
-    system: Name | None = None
-    """The system that wrote the output."""
-    rater: Name | None = None
-    """Who annotated the row."""
-
-    def by_role(self) -> dict[str, list[str]]:
-        return {role: as_list(columns) for role, columns in self if columns}
-
-
-class Spans(Section):
-    """Where the annotated spans are."""
-
-    layout: Literal["list", "inline"] = "list"
-    """A list of spans in each row, or a line for each error with <v>…</v> marks in its text."""
-    column: Name | None = None
-    """The column with each row's list of spans."""
-    over: Name | None = None
-    """The column, or role, that the offsets count in. The default is the output, else the text."""
-    start: Name = "start"
-    """The field with the offset of the first character."""
-    end: Name = "end"
-    """The field with the offset after the last character."""
-    text: Name = "text"
-    """The field with the span's own text."""
-    category: Name = "category"
-    """The field with the span's category; in the inline layout, the column."""
-    severity: Name = "severity"
-    """The field with the span's severity; in the inline layout, the column."""
-    taxonomy: Name | None = None
-    """lqm, mqm, or a YAML file with your own, relative to this file."""
-    weights: Weights = {}
-    """Weights in place of the taxonomy's: by severity, by category, or by category and then severity."""
-
-    @model_validator(mode="after")
-    def _has_its_column(self) -> Self:
-        if self.is_inline == bool(self.column):
-            raise ValueError("give either 'column', or 'layout: inline'")
-        return self
-
-    @property
-    def is_inline(self) -> bool:
-        return self.layout == "inline"
 
 
 class CheckSettings(Section):
@@ -124,6 +64,12 @@ class Contract(Section):
     splits: dict[Name, Parts] = {}
     """The splits, in order: leakage is measured against those above."""
     columns: Columns = Columns.model_construct(text=[])
+    shapes: dict[Name, Shape] = {}
+    """What each text column holds: text, list or chat. The default is what the first rows of the data set hold."""
+    rows: dict[Name, Annotated[int, Field(ge=0)]] = {}
+    """The fewest rows that are owed, by split."""
+    tags: list[Value] = []
+    """The entity types or tags that are allowed."""
     labels: list[Value] = []
     """The labels that are allowed."""
     dialects: Annotated[
@@ -137,6 +83,17 @@ class Contract(Section):
     target_label: dict[str, Value] = {}
     """For rewriting tasks: the label that each label is to be turned into."""
     spans: Spans | None = None
+    languages: dict[Literal["text", "reference", "output"], Name] = {}
+    """The language that was ordered for each role, as an ISO 639 code."""
+    glossary: Name | None = None
+    """A table of source terms and the target term that each must get, relative to this file."""
+    benchmarks: dict[Name, Benchmark] = {}
+    """The owner's benchmarks, whose items no row may contain."""
+    embeddings: Embeddings | None = None
+    """A model that finds rows that are alike in meaning."""
+    waivers: Name | None = None
+    """A CSV file of findings that are known and excused, relative to this file."""
+    review: Review | None = None
     checks: dict[Name, CheckSettings] = {}
     """Overrides, by the name of the check."""
     expectations: dict[Name, Expectation] = {}
@@ -165,10 +122,10 @@ class Contract(Section):
     notes: list[str] = []
     """Remarks for whoever reads the audit."""
 
-    @field_validator("labels", "target_label", "dialects")
+    @field_validator("labels", "target_label", "dialects", "tags")
     @classmethod
     def _has_its_column(cls, value: T, info: Any) -> T:
-        role = "dialect" if info.field_name == "dialects" else "label"
+        role = {"dialects": "dialect", "tags": "tags"}.get(info.field_name, "label")
         if value and "columns" in info.data and not getattr(info.data["columns"], role):
             raise ValueError(f"nothing would be checked against it. Name the column in columns.{role}")
         return value

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import compress
 from typing import Any
 
+from corpus_audit.contract.columns import Shape
 from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import vocabulary
 from corpus_audit.readers.batches import Batch, Request, fold_header
@@ -15,7 +16,6 @@ from corpus_audit.readers.shapes import SAMPLE, parsed, shape_of
 from corpus_audit.sources.listing import Listing
 from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.database import Connection
-from corpus_audit.store.records import Shape
 from corpus_audit.text.span_cells import read_python
 
 _ROWS = 20_000

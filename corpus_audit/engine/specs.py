@@ -13,6 +13,8 @@ from corpus_audit.store.records import Absent, ClaimResult, Figure, InputSnapsho
 if TYPE_CHECKING:
     from corpus_audit.engine.context import Query
 
+PREDICTIONS = "predictions/"
+"""What the name of a classifier's table starts with."""
 Reach = Literal["each", "later", "all"]
 """Each split alone; each but the first, against those before it; or all splits at once."""
 Measured = Figure | Absent | ClaimResult | str
@@ -53,6 +55,10 @@ class StepSpec:
     """The results that it reads, as `corpus.needed`. A fault in one is its own."""
     after_any: tuple[str, ...] = ()
     """Those that it can do without. `every figure` and `every check` stand for those of all other tables."""
+
+    @property
+    def reads_results(self) -> bool:
+        return bool(self.after or self.after_any)
 
     def splits(self, contract: Contract) -> list[str | None]:
         """The splits that it runs on; None stands for all at once."""

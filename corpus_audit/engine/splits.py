@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from corpus_audit.contract.columns import Shape
 from corpus_audit.contract.schema import Contract
 from corpus_audit.readers.writing import REJECTS, ROWS
 from corpus_audit.store.database import identifier, literal, parquet
-from corpus_audit.store.records import Shape, SplitRecord
+from corpus_audit.store.records import SplitRecord
 
 ROW_BITS = 40
 _BATCH_BYTES = 16 << 20
@@ -144,7 +145,7 @@ class Split:
                 return f"array_to_string(turns({cell}, {_ASKING}), chr(10))"
             case "list":
                 return f"coalesce(array_to_string(elements({cell}), ' '), {cell})"
-            case None:
+            case _:
                 return cell
 
     def _answer(self, role: str, index: int = 0) -> str:

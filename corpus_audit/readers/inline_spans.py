@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from corpus_audit.contract.schema import INLINE_COLUMN, Contract
+from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.spans import INLINE_COLUMN
 from corpus_audit.contract.taxonomy import NO_ERRORS
 from corpus_audit.readers.writing import ROWS, ParquetFolder
 from corpus_audit.store.database import Connection, identifier, parquet

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from corpus_audit.store.records import Shape
+from corpus_audit.contract.columns import Shape
 
 SAMPLE = 200
 SPEAKER_KEYS = ("role", "from")

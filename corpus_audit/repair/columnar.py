@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corpus_audit.contract.schema import Spans
+from corpus_audit.contract.spans import Spans
 from corpus_audit.readers.batches import Request
 from corpus_audit.readers.columnar import typed_batches
 from corpus_audit.readers.formats import declared_format

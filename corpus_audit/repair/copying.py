@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from corpus_audit.contract.locations import hub_repo
-from corpus_audit.contract.schema import Spans
+from corpus_audit.contract.spans import Spans
 from corpus_audit.engine.plan import Plan
 from corpus_audit.errors import AuditError
 from corpus_audit.progress import progress

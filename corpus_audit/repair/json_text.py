@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from corpus_audit.contract.schema import Spans
+from corpus_audit.contract.spans import Spans
 from corpus_audit.readers.batches import fold_header
 from corpus_audit.readers.exports import Steps
 from corpus_audit.readers.shaping import prefixes

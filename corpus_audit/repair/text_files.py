@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from corpus_audit.contract.schema import Spans
+from corpus_audit.contract.spans import Spans
 from corpus_audit.readers.batches import Numbers, Request
 from corpus_audit.readers.delimited import find_layout
 from corpus_audit.readers.exports import Export, Nested, Steps, export_of

@@ -11,7 +11,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
-from corpus_audit.contract.schema import Spans
+from corpus_audit.contract.spans import Spans
 from corpus_audit.readers.batches import Request
 from corpus_audit.readers.streams import unpacked
 from corpus_audit.readers.workbook import read_workbook

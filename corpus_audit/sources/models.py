@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 
 from corpus_audit.contract.classifiers import Classifier
+from corpus_audit.contract.content import Embeddings
 from corpus_audit.sources.folder import tree_stamp
 from corpus_audit.sources.hashing import pin_file
 from corpus_audit.sources.listing import is_litter
@@ -13,7 +14,7 @@ from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Fault, Model
 
 
-def pin_model(classifier: Classifier, store: Store) -> Model:
+def pin_model(classifier: Classifier | Embeddings, store: Store) -> Model:
     """Only its settings are fetched here. A model that is not there is a fault of its own checks."""
     folder = Path(classifier.model)
     try:
@@ -34,7 +35,7 @@ def pin_model(classifier: Classifier, store: Store) -> Model:
         return Model(name=classifier.model, fault=Fault(kind="error", message=message))
 
 
-def _hub_config(classifier: Classifier) -> Path:
+def _hub_config(classifier: Classifier | Embeddings) -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 

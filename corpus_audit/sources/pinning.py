@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from corpus_audit.contract.content import Benchmark
 from corpus_audit.contract.locations import hub_repo, short_name
-from corpus_audit.contract.parts import Part
+from corpus_audit.contract.parts import Files, Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.taxonomy import BUILT_IN, load_taxonomy
 from corpus_audit.errors import AuditError, ContractError, UnreadableError, listed
@@ -20,7 +21,7 @@ from corpus_audit.sources.listing import Listing, is_data, matching
 from corpus_audit.sources.models import pin_model
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import AcceptedBatch, Card, Fault, InputSnapshot, SourceSnapshot
+from corpus_audit.store.records import AcceptedBatch, Attached, Card, Fault, InputSnapshot, SourceSnapshot
 
 
 def open_source(location: str, store: Store, commit: str | None = None) -> Listing:
@@ -43,7 +44,7 @@ def card_of(listing: Listing) -> Card | None:
     return card or (Card() if listing.commit else None)
 
 
-def files_of(split: str, part: Part, source: Listing | SourceSnapshot) -> list[str]:
+def files_of(split: str, part: Files, source: Listing | SourceSnapshot) -> list[str]:
     """The files of a part, in order. For `lines`, one for each column."""
     found: list[str] = []
     for pattern in part.patterns:
@@ -96,6 +97,10 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
         batches=accepted_before(contract, store, revision),
         submissions={name: pin_attached(files) for name, files in contract.submissions.items()},
         tables=tables,
+        benchmarks={name: _pin_benchmark(name, benchmark, store) for name, benchmark in contract.benchmarks.items()},
+        glossary=pin_attached(Files(files=[contract.glossary])) if contract.glossary else None,
+        review=pin_attached(Files(files=contract.review.sheets)) if contract.review else None,
+        embeddings=pin_model(contract.embeddings, store) if contract.embeddings else None,
         taxonomy=load_taxonomy(taxonomy) if taxonomy and taxonomy not in BUILT_IN else None,
         models={name: pin_model(contract.classifiers[name], store) for name in contract.judges()},
         spbleu=pin_file(model, model.name).sha256 if model.is_absolute() and model.is_file() else "",
@@ -111,6 +116,16 @@ def accepted_before(contract: Contract, store: Store, revision: str | None) -> l
     return [
         AcceptedBatch(name=standing.entry.name, audit=standing.entry.audit) for standing in earlier if standing.accepted
     ]
+
+
+def _pin_benchmark(name: str, benchmark: Benchmark, store: Store) -> Attached:
+    """A benchmark that cannot be fetched is a fault of the checks that read it, and never of the delivery."""
+    try:
+        listing = open_source(benchmark.source, store)
+        names = files_of(name, benchmark, listing)
+        return Attached(files=[(file, pin_file(listing.fetch(file), file, store)) for file in names])
+    except AuditError as error:
+        return Attached(fault=Fault(kind="error", message=str(error)))
 
 
 def _snapshot(listing: Listing, parts: list[tuple[str, Part]], store: Store) -> SourceSnapshot:

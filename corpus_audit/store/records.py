@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from corpus_audit.contract.columns import Shape
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.sections import Severity
 from corpus_audit.contract.taxonomy import Taxonomy
@@ -12,7 +13,6 @@ from corpus_audit.errors import AuditError, UnreadableError
 
 Status = Literal["pass", "warn", "fail", "skipped", "error"]
 Verdict = Literal["pass", "warn", "fail", "unreadable", "error"]
-Shape = Literal["list", "chat"]
 SystemKind = Literal["floor", "ceiling", "submission", "probe", "entry"]
 _IF_GIVEN: Any = Field(None, exclude_if=lambda value: value is None)
 
@@ -111,7 +111,12 @@ class InputSnapshot(Record):
     """The earlier accepted ones."""
     submissions: dict[str, Attached] = {}
     tables: dict[str, Attached] = {}
+    benchmarks: dict[str, Attached] = {}
+    glossary: Attached | None = None
+    review: Attached | None = None
+    """The reviewers' sheets."""
     models: dict[str, Model] = {}
+    embeddings: Model | None = None
     taxonomy: Taxonomy | None = None
     """The user's own."""
     spbleu: str = ""

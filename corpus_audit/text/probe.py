@@ -8,7 +8,7 @@ from scipy import optimize, special
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from corpus_audit.scoring.tallies import Array
+from corpus_audit.text.code_points import Array
 
 FOLDS = 5
 _UNSEEN = -1e3

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
-from corpus_audit.contract.schema import Spans
+from corpus_audit.contract.spans import Spans
 from corpus_audit.store.database import Connection, add_function, literal, pointer
 
 _PLACES = {0: 0, 1: 1, 3: 2, 4: 3}

@@ -3,25 +3,28 @@
 import csv
 import io
 import json
-import os
-import shutil
 import subprocess
 import sys
-from functools import cache
+import traceback
 from pathlib import Path
-from unittest import mock
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-import corpus_audit
+from corpus_audit import api
 from corpus_audit.contract.loading import make_contract
-from corpus_audit.engine.registry import review
+from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.registry import check_selection, review, steps_of
+from corpus_audit.engine.running import run_steps
+from corpus_audit.engine.steps import pin_inputs, store_split
+from corpus_audit.errors import AuditError
 from corpus_audit.readers.splits import SplitInputs, read_split
-from corpus_audit.resources.instance import dagster_home, open_instance
+from corpus_audit.report.publishing import publish
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
+from corpus_audit.store.keys import digest
+from corpus_audit.store.records import Fault
 
 COMMAND = str(Path(sys.executable).with_name("corpus-audit"))
 
@@ -60,11 +63,11 @@ def texts(*values, **columns):
     return [{"text": text} | {name: cells[n] for name, cells in columns.items()} for n, text in enumerate(values)]
 
 
-@cache
-def empty_instance(folder):
-    """Making Dagster's databases takes longer than a small audit, so most tests start from a copy."""
-    with mock.patch.dict(os.environ, CORPUS_AUDIT_HOME=str(folder / "empty")), open_instance(Store()):
-        return dagster_home(Store())
+def stored_fault(error):
+    """A crash shows its traceback in the output of a failing test."""
+    if not isinstance(error, AuditError):
+        traceback.print_exception(error)
+    return Fault.of(error)
 
 
 class Audited:
@@ -114,9 +117,24 @@ class Workspace:
         return self.folder / "contract.yaml"
 
     def audit(self, files, only=(), **settings):
-        if not (instance := dagster_home(self.store)).exists():
-            shutil.copytree(empty_instance(self.folder.parent.parent), instance)
-        return Audited(corpus_audit.audit(self.contract(files, **settings), only=only))
+        """Write a contract for the files, and audit it in the engine. Name in `only` the checks under test."""
+        return self.audit_target(self.contract(files, **settings), only)
+
+    def audit_target(self, target, only=(), **options):
+        """As `corpus_audit.audit`, with the engine's steps called in turn, and no Dagster run."""
+        store, only = self.store, only.split(",") if isinstance(only, str) else only
+        contract = api.resolve(target, store, **options)
+        check_selection(contract, only)
+        history = store.history(contract.name)
+        history.remember(contract)
+        pin = pin_inputs(contract, store, stored_fault)
+        store.pins.put(pin_key := digest(pin), pin)
+        history.note_pin(pin_key)
+        for split in contract.splits:
+            store_split(Plan(contract, pin_key, store), split, stored_fault)
+        run_steps(Plan(contract, pin_key, store), steps_of(contract, only), stored_fault)
+        key, audit, _ = publish(Plan(contract, pin_key, store), only, logged=True)
+        return Audited(api.AuditResult(key, contract, audit, store))
 
     def read(self, name, content, columns=None, **part):
         """One file's rows and rejected lines, as the store has them."""

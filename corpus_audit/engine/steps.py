@@ -1,0 +1,35 @@
+"""The bodies of an audit's steps. Dagster's assets call them one by one, and so can a test."""
+
+from collections.abc import Callable, Mapping
+
+from corpus_audit.contract.schema import Contract
+from corpus_audit.engine.plan import Plan
+from corpus_audit.readers.splits import read_split
+from corpus_audit.sources.pinning import pin_sources
+from corpus_audit.store.home import Store
+from corpus_audit.store.records import Fault, InputSnapshot, SplitRecord
+
+OnError = Callable[[Exception], Fault]
+"""Turns a step's exception into the fault that is stored. It may also log it."""
+
+
+def pin_inputs(
+    contract: Contract, store: Store, on_error: OnError, commits: Mapping[str, str] | None = None
+) -> InputSnapshot:
+    """Fix all that the audit will read. `commits` gives those of Hub sources. A failure is a fault in the snapshot."""
+    commits = commits or {}
+    try:
+        return pin_sources(contract, store, commits)
+    except Exception as error:
+        return InputSnapshot(source=contract.source, revision=commits.get(contract.source), fault=on_error(error))
+
+
+def store_split(plan: Plan, split: str, on_error: OnError) -> SplitRecord | Fault:
+    """Read a split into the store, unless it is there. A failure is stored as a fault, for the later steps."""
+    if plan.pin.fault:
+        return plan.pin.fault
+    inputs = plan.inputs[split]
+    try:
+        return read_split(inputs, plan.store)
+    except Exception as error:
+        return plan.store.splits.put_fault(inputs.key, on_error(error))
