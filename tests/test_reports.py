@@ -136,3 +136,13 @@ def test_a_partial_or_unreadable_audit_has_reports_too(work):
     assert [row["line"] for row in sheet(partial["findings.xlsx"], "unique_text")] == [3]
     unreadable = reports(work.audit({}, splits={"a": "gone.csv"}), "second")
     assert all("gone.csv" in unreadable[name].read_text() for name in ("report.html", "summary.md", "junit.xml"))
+
+
+def test_every_audit_lists_its_findings_for_the_owner(work):
+    def listed(rows):
+        audit = work.audit({"a.csv": rows}, only="unique_text", columns={"text": "text", "id": "id"})
+        with reports(audit)["findings.csv"].open(encoding="utf-8-sig") as file:
+            return [(row["check"], row["line"], row["id"], row["text"]) for row in csv.DictReader(file)]
+
+    assert listed(texts("=نص", "=نص", id="ab")) == [("unique_text", "3", "b", "'=نص")]
+    assert listed(texts("one", "two", id="ab")) == []

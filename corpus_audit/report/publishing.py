@@ -12,6 +12,7 @@ from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import steps_of
 from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError, MissingInputError
+from corpus_audit.report.findings_file import write_findings_csv
 from corpus_audit.report.html import REPORT_FILE, report_html
 from corpus_audit.report.summaries import junit_xml, summary_markdown
 from corpus_audit.report.workbook import write_workbook
@@ -43,6 +44,7 @@ def publish(plan: Plan, only: Collection[str], logged: bool) -> Published:
         if changes and previous and is_batch and 2 * changes.rows["removed"] > (previous.rows or 0):
             changes = None  # It is the next batch, and no correction of the rejected one.
         with store.audits.building(key) as folder, open_audit(store, manifest) as opened:
+            write_findings_csv(opened, folder)
             if not only:
                 write_workbook(audit, opened, folder)
             (folder / REPORT_FILE).write_bytes(report_html(audit, opened, changes))
