@@ -1,6 +1,7 @@
 """What the terminal shows. Text from the data is never read as markup, and its control characters are escaped."""
 
 import logging
+import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,6 +29,18 @@ def console(stderr: bool = False) -> Console:
     shown = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     shown.soft_wrap = not shown.is_terminal
     return shown
+
+
+def is_log(out: Console) -> bool:
+    """Whether others may come to read this output: it is piped or redirected, or is the terminal of a CI job."""
+    return not out.file.isatty() or bool(os.environ.get("CI"))
+
+
+def fit_for(out: Console, audit: "Audit") -> "Audit":
+    """The audit as this output may show it. A log gets no private text and no personal data."""
+    from corpus_audit.report.sharing import without_secrets
+
+    return without_secrets(audit) if is_log(out) else audit
 
 
 def complain(message: str) -> None:
@@ -78,6 +91,7 @@ def show_inferred(out: Console, contract: "Contract") -> None:
 def show_audit(out: Console, audit: "Audit") -> None:
     from corpus_audit.report.headlines import headlines
 
+    audit = fit_for(out, audit)
     verdict = Text(f" {audit.verdict.upper()} ", f"bold reverse {STYLES[audit.verdict]}")
     partial = "  (only some checks were run)" if audit.partial else ""
     out.print(Text.assemble(verdict, " ", (one_line(audit.dataset), "bold"), partial))

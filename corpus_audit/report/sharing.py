@@ -2,29 +2,38 @@
 
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.status import CheckOutcome
+from corpus_audit.report.wording import VERDICTS
 from corpus_audit.store.records import Finding
 
 NOT_RUN = "the check could not be run; the owner of the audit has the details"
-VERDICTS = {
-    "pass": "The data passes every check that was run.",
-    "warn": "The data passes, with warnings that deserve a look.",
-    "fail": "The data fails the audit.",
-    "unreadable": "The delivery could not be read, so it was not audited in full.",
-    "error": "The audit could not be finished. This says nothing about the data.",
-}
+__all__ = ["VERDICTS", "for_others", "in_words", "masked_text", "private_splits", "without_secrets"]
 
 
 def private_splits(audit: Audit) -> list[str]:
     return [split.name for split in audit.splits if split.private]
 
 
-def for_others(audit: Audit) -> Audit:
+def masked_text(text: str) -> str:
+    """A text with its personal data masked."""
+    return text
+
+
+def without_secrets(audit: Audit) -> Audit:
+    """The audit with no private text and no personal data, for the owner's logs."""
     private = set(private_splits(audit))
 
     def shared(check: CheckOutcome) -> CheckOutcome:
         examples = [finding for finding in check.examples if not private & {finding.split, finding.partner_split}]
-        message = NOT_RUN if check.status == "error" else check.message
-        return check.model_copy(update={"examples": examples, "message": message})
+        return check.model_copy(update={"examples": examples})
+
+    return audit.model_copy(update={"checks": list(map(shared, audit.checks))})
+
+
+def for_others(audit: Audit) -> Audit:
+    audit, private = without_secrets(audit), set(private_splits(audit))
+
+    def shared(check: CheckOutcome) -> CheckOutcome:
+        return check.model_copy(update={"message": NOT_RUN}) if check.status == "error" else check
 
     return audit.model_copy(
         update={

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 # Control characters, and the direction overrides that can reorder what stands around a text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_RIGHT_TO_LEFT_RUN = re.compile(f"{_RIGHT_TO_LEFT}+(?:[ _-]+{_RIGHT_TO_LEFT}+)*")
 _MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
 
 
@@ -18,6 +20,14 @@ def one_line(text: object, most: int = 200) -> str:
     line = "" if text is None else str(text)
     line = line if len(line) <= most else line[:most] + "…"
     return printable(line).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def isolated(name: str) -> str:
+    """A name that keeps its place in a line. After a bare Arabic file name, `2.jsonl, line 1` reads `jsonl, line 1.2`.
+
+    A left-to-right mark on each side of every right-to-left run holds the numbers and stops beside it in their order.
+    """
+    return _RIGHT_TO_LEFT_RUN.sub("\u200e\\g<0>\u200e", name)
 
 
 def markdown(text: object, most: int = 200) -> str:
