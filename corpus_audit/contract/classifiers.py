@@ -1,5 +1,9 @@
 """The keys of a contract's classifiers."""
 
+from typing import Literal, Self
+
+from pydantic import model_validator
+
 from corpus_audit.contract.sections import Name, Section, Value
 
 PROBE = "char-ngram"
@@ -14,6 +18,14 @@ class Classifier(Section):
     """A branch, tag or commit of a Hub model."""
     labels: dict[str, Value] = {}
     """The data's name for each of the model's labels, where they differ by more than letter case."""
+    predicts: Literal["label", "dialect"] = "label"
+    """With `dialect`, a pretrained model is a second opinion on the dialect tags, and no judge of the labels."""
+
+    @model_validator(mode="after")
+    def _is_pretrained_for_dialects(self) -> Self:
+        if self.is_probe and self.predicts == "dialect":
+            raise ValueError("`dialect_errors` already trains a probe on the tags. Name a pretrained model here")
+        return self
 
     @property
     def is_probe(self) -> bool:
