@@ -125,7 +125,7 @@ def test_only_listed_contracts_get_sensors_and_a_bad_schedule_hides_no_other(wor
     work.audit(GOOD, only="readable", name="stored", watch={"inbox": "in"})
     base = "source: hf://datasets/o/n\nsplits: {a: a.csv}\ncolumns: {text: t}\n"
     contracts = {
-        "on.yaml": base + "name: asks\nwatch: {schedule: '0 6 * * 1', inbox: in}\nnotify: {url: x}",
+        "on.yaml": base + "name: asks\nwatch: {schedule: '0 6 * * 1', inbox: in}\nnotify: {url: x, audience: owner}",
         "off.yaml": base + "name: silent",
         "bad.yaml": base + "name: bad\nwatch: {schedule: '0 25 * * 1'}",
     }

@@ -1,8 +1,10 @@
 """The entry point. Each command imports what it needs, so that `--help` answers at once."""
 
 import gc
+import io
 import os
 import sys
+from typing import Any, TextIO
 
 import typer
 
@@ -38,19 +40,39 @@ for command in (
     app.command()(command)
 
 
+class _Pipe(io.FileIO):
+    """Output whose reader may leave early, as `head` does. That changes neither the work nor the exit status."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def _tolerant(stream: TextIO) -> TextIO:
+    """Return the stream, made to survive a closed pipe and characters that its encoding lacks."""
+    if stream.isatty():
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[attr-defined]
+        return stream
+    pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(pipe, stream.encoding, errors="backslashreplace", line_buffering=True)
+
+
 def main() -> None:
     # Importing Dagster makes a million objects that live on, and each collection would walk them all.
     gc.set_threshold(1_000_000)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.stdout, sys.stderr = _tolerant(sys.stdout), _tolerant(sys.stderr)
     try:
         app()
     except Exception as error:
         # Left to Python, a crash would exit 1, which means that the data failed.
         if os.environ.get("CORPUS_AUDIT_DEBUG"):
             raise
+        from corpus_audit.store.home import storage_problem
+
         crash = f"{type(error).__name__}: {error}. Set CORPUS_AUDIT_DEBUG=1 to see where."
-        complain(str(error) if isinstance(error, AuditError) else crash)
+        complain(str(error) if isinstance(error, AuditError) else storage_problem(error) or crash)
         sys.exit(2)
     finally:
         gc.freeze()

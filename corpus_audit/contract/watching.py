@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any, Literal
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from corpus_audit.contract.sections import Name, Section
 
@@ -59,5 +59,14 @@ class Channel(Section):
 
     url: Name = Field(repr=False)
     """An Apprise URL. ${NAME} is taken from the environment when a notice is sent."""
-    audience: Audience = "owner"
-    """The vendor is told only of acceptance and rejection. The owner is told of errors too."""
+    audience: Audience
+    """The vendor is told only of acceptance and rejection. The owner is told of errors too, and sees private rows."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_its_audience(cls, settings: Any) -> Any:
+        if isinstance(settings, dict) and settings.keys() == {"url"}:
+            raise ValueError(
+                "say who reads this channel: add `audience: vendor`, or `audience: owner` if it may see private rows"
+            )
+        return settings

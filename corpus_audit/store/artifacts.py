@@ -1,5 +1,6 @@
 """Folders that appear whole or not at all."""
 
+import re
 import shutil
 import tempfile
 import time
@@ -13,6 +14,13 @@ from corpus_audit.store.records import Fault, Record
 
 R = TypeVar("R", bound=Record)
 _ABANDONED_AFTER_S = 24 * 3600
+_SCRATCH_NAME = re.compile(r"tmp[a-z0-9_]{8}")
+_KEYED_NAME = re.compile(r"[0-9a-f]{32}(\.[a-z.]+)?")
+
+
+def keyed_entries(folder: Path) -> list[Path]:
+    """Return what a folder holds under the store's own keys. Only these may be deleted: the rest is someone's."""
+    return sorted(path for path in folder.glob("*") if _KEYED_NAME.fullmatch(path.name))
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Scratch:
 
     @contextmanager
     def building(self, target: Path) -> Iterator[Path]:
-        """A folder that becomes `target`. If another run got there first, its equal copy stays."""
+        """Yield a folder that becomes `target`. If another run got there first, its equal copy stays."""
         with self.folder() as path:
             yield path
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -52,7 +60,7 @@ class Scratch:
         """Delete what killed runs left behind."""
         for path in self.root.glob("*"):
             with suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_S:
+                if _SCRATCH_NAME.fullmatch(path.name) and time.time() - path.stat().st_mtime > _ABANDONED_AFTER_S:
                     shutil.rmtree(path, ignore_errors=True)
 
 
@@ -77,7 +85,7 @@ class ArtifactStore(Generic[R]):
             return None
 
     def outcome(self, key: str) -> R | Fault | None:
-        """The record, else the fault of the last attempt at it. Only dependants read a fault; it is never reused."""
+        """Return the record, else the fault of the last attempt at it. A fault is never reused as an answer."""
         if record := self.get(key):
             return record
         path = self._fault_path(key)
@@ -85,7 +93,7 @@ class ArtifactStore(Generic[R]):
 
     @contextmanager
     def building(self, key: str) -> Iterator[Path]:
-        """A folder for a record's files. Call `seal` on it last."""
+        """Yield a folder for a record's files. Call `seal` on it last."""
         with self.scratch.building(self.folder(key)) as folder:
             yield folder
 

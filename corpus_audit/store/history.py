@@ -9,27 +9,46 @@ from filelock import FileLock
 from corpus_audit.contract.schema import Contract
 from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.journal import Journal
-from corpus_audit.store.records import Arrival, Decision, Delivery, PinEvent
+from corpus_audit.store.keys import digest
+from corpus_audit.store.records import Arrival, Decision, Delivery, PinEvent, Record
 
 CONTRACT_FILE = "contract.json"
+ACCEPTING = ("pass", "warn")
+"""The verdicts that accept a delivery."""
+_ORIGIN_FILE = "origin.json"
+
+
+def contract_digest(contract: Contract) -> str:
+    """Return a hash of what a contract asks of a delivery. A key that a later release adds leaves it as it is."""
+    return digest(contract.model_dump(exclude_defaults=True, exclude={"source", "watch", "notes"}))
+
+
+class ContractOrigin(Record):
+    """The file that a data set's contract was last read from, and the `source` that it named."""
+
+    name: str
+    path: Path
+    source: str
 
 
 class DeliveryStatus(NamedTuple):
     """Where one delivery stands, after all its audits."""
 
     entry: Delivery
-    """Its last audit that gave a verdict on it, else its last."""
+    """The last of its audits that got furthest: to its rows, else to a verdict."""
     decision: Decision | None
 
     @property
     def accepted(self) -> bool | None:
-        """None while its audits have only ended in errors."""
+        """Return whether it is accepted, or None while its audits have only ended in errors."""
         if self.decision:
             return self.decision.accepted
-        return None if self.entry.verdict == "error" else self.entry.verdict in ("pass", "warn")
+        return None if self.entry.verdict == "error" else self.entry.verdict in ACCEPTING
 
 
 class History:
+    """The files that the store keeps for one data set."""
+
     def __init__(self, folder: Path, scratch: Scratch) -> None:
         self.folder, self._scratch = folder, scratch
         self._pins = Journal(folder / "pins.jsonl", PinEvent)
@@ -42,10 +61,17 @@ class History:
         return FileLock(self.folder / name)
 
     def remember(self, contract: Contract) -> None:
-        path, text = self.folder / CONTRACT_FILE, contract.model_dump_json(exclude_unset=True)
-        # The UI loads its definitions again whenever the file is written.
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            self._scratch.write(path, text)
+        """Keep the contract, so that the UI shows the data set."""
+        self._write_if_changed(CONTRACT_FILE, contract.model_dump_json(exclude_unset=True))
+
+    def note_origin(self, contract: Contract, path: Path) -> None:
+        """Keep the path that a contract was just read from, so that the UI follows that file as it is edited."""
+        origin = ContractOrigin(name=contract.name, path=path.resolve(), source=contract.source)
+        self._write_if_changed(_ORIGIN_FILE, origin.model_dump_json())
+
+    def origin(self) -> ContractOrigin | None:
+        path = self.folder / _ORIGIN_FILE
+        return ContractOrigin.model_validate_json(path.read_bytes()) if path.exists() else None
 
     def note_pin(self, pin: str) -> None:
         with self.lock():
@@ -59,12 +85,12 @@ class History:
         return self._log.read()
 
     def before(self, revision: str | None) -> Delivery | None:
-        """The last delivery of another revision whose rows could be read."""
+        """Return the last delivery of another revision whose rows could be read."""
         audited = (entry for entry in reversed(self.deliveries()) if entry.verdict not in ("unreadable", "error"))
         return next((entry for entry in audited if entry.revision != revision), None)
 
     def first_of(self, name: str, revision: str | None, batches: bool) -> int | None:
-        """The number of the first audit of this delivery, if it is not a new one.
+        """Return the number of the first audit of this delivery, if it is not a new one.
 
         A batch is known by its name and content. A source that changes and changes back has made a new delivery.
         """
@@ -72,12 +98,20 @@ class History:
         candidates = named if batches and revision else named[-1:]
         return next((entry.first for entry in candidates if entry.revision == revision), None)
 
+    def batches_before(self, name: str, revision: str | None) -> list[DeliveryStatus]:
+        """Return the status of each delivery that came before this batch was first audited."""
+        return self.statuses(before=self.first_of(name, revision, batches=True))
+
+    def latest(self) -> Delivery | None:
+        """Return the delivery that came last. An earlier one that is audited again does not take its place."""
+        return next((status.entry for status in reversed(self.statuses()) if status.entry.revision), None)
+
     def statuses(self, before: int | None = None) -> list[DeliveryStatus]:
-        """Each delivery once, in the order in which they came."""
+        """Return the status of each delivery, in the order in which they came."""
         entries: dict[int, Delivery] = {}
         for entry in self.deliveries():
             known = entries.get(entry.first)
-            if not known or known.verdict == "error" or entry.verdict != "error":
+            if not known or _progress(entry) >= _progress(known):
                 entries[entry.first] = entry
         decisions = {decision.delivery: decision for decision in self._decisions.read()}
         return [DeliveryStatus(entry, decisions.get(n)) for n, entry in entries.items() if not before or n < before]
@@ -101,9 +135,20 @@ class History:
             self._decisions.append(Decision(time=time.time(), delivery=entry.first, accepted=accepted, reason=reason))
 
     def arrivals(self) -> list[str]:
-        """What sensors saw arrive and has had its verdict and its notices."""
+        """Return the tokens of what sensors saw arrive and has had its verdict and its notices."""
         return [arrival.token for arrival in self._arrivals.read()]
 
     def note_arrival(self, token: str) -> None:
         with self.lock():
             self._arrivals.append(Arrival(time=time.time(), token=token))
+
+    def _write_if_changed(self, name: str, text: str) -> None:
+        # The UI loads its definitions again whenever one of these files is written.
+        path = self.folder / name
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            self._scratch.write(path, text)
+
+
+def _progress(entry: Delivery) -> int:
+    """Return how far an audit got. If files that were read once are unreadable later, the contract is at fault."""
+    return {"error": 0, "unreadable": 1}.get(entry.verdict, 2)

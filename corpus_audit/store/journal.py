@@ -1,31 +1,39 @@
 """A file of records that only grows."""
 
 import os
-from dataclasses import dataclass
+import threading
 from pathlib import Path
 from typing import Generic
 
 from corpus_audit.store.artifacts import R
 
 
-@dataclass(frozen=True)
 class Journal(Generic[R]):
-    path: Path
-    kind: type[R]
+    """One JSON record on each line. Each line is parsed once: a later query reads only what has been added since."""
+
+    def __init__(self, path: Path, kind: type[R]) -> None:
+        self.path, self.kind = path, kind
+        self._records: list[R] = []
+        self._bytes_read = 0
+        self._reading = threading.Lock()
 
     def read(self) -> list[R]:
-        return [self.kind.model_validate_json(line) for line in self._lines()]
+        """Return the records, oldest first. What follows the last line end was cut off by a crash, and is left out."""
+        with self._reading:
+            if self.path.exists():
+                with self.path.open("rb") as file:
+                    file.seek(self._bytes_read)
+                    *lines, _unfinished = file.read().split(b"\n")
+                self._records += [self.kind.model_validate_json(line) for line in lines]
+                self._bytes_read += sum(len(line) + 1 for line in lines)
+            return list(self._records)
 
     def append(self, record: R) -> R:
-        """The caller holds the data set's lock."""
-        whole = sum(len(line) + 1 for line in self._lines())
+        """Add a record in place of any unfinished line, and return it. The caller holds the data set's lock."""
+        self.read()
         with self.path.open("ab") as file:
-            file.truncate(whole)
+            file.truncate(self._bytes_read)
             file.write(record.model_dump_json().encode() + b"\n")
             file.flush()
             os.fsync(file.fileno())
         return record
-
-    def _lines(self) -> list[bytes]:
-        """The finished lines. What follows the last line end was cut off by a crash."""
-        return self.path.read_bytes().split(b"\n")[:-1] if self.path.exists() else []

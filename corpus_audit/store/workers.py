@@ -14,7 +14,7 @@ class Workers:
     root: Path
 
     def gate(self) -> FileLock:
-        """While this is held, no worker starts."""
+        """Return the lock that keeps any worker from starting while it is held."""
         self.root.mkdir(exist_ok=True)
         return FileLock(self.root / "gate")
 
@@ -36,7 +36,7 @@ class Workers:
         return any(map(_is_held, self.root.glob("*.working")))
 
     def killed(self, run: str) -> list[str]:
-        """The tasks of this run whose process died."""
+        """Return the tasks of this run whose process died."""
         marks = self.root.glob(f"{run}.*.working")
         return [mark.name.split(".")[1] for mark in marks if not _is_held(mark) and mark.exists()]
 
