@@ -6,7 +6,7 @@ import pytest
 from support.deliveries import Audited, encoded, texts
 
 import corpus_audit
-from corpus_audit.sources import archive
+from corpus_audit.sources import archive, compression
 from corpus_audit.sources.listing import matching
 
 ROWS = encoded("a.csv", texts("a", "b"))
@@ -52,7 +52,7 @@ def test_a_zip_from_a_mac(work):
     ids=range(8),
 )
 def test_a_bad_zip_is_unreadable(work, monkeypatch, content, message):
-    monkeypatch.setattr(archive, "INFLATION_CHECKED_FROM", 10**6)
+    monkeypatch.setattr(compression, "INFLATION_CHECKED_FROM", 10**6)
     monkeypatch.setattr(archive, "MAX_FILES", 10)
     audit = audit_zip(work, content)
     assert audit.verdict == "unreadable"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from corpus_audit.contract.parts import Part
-from corpus_audit.errors import UnreadableError
+from corpus_audit.errors import UnreadableError, listed
 from corpus_audit.sources.cells import as_cell
 from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.database import Connection
@@ -26,9 +27,16 @@ class Request:
     path: Path
     part: Part
     expected: Collection[str]
-    """Column names, in their loose form, by which the header can be told from a title."""
+    """Column names, folded, by which the header can be told from a title."""
     database: Connection
     scratch: Scratch
+
+    @cached_property
+    def header_names(self) -> set[str]:
+        """The expected names, with those that the part's own settings speak of."""
+        part = self.part
+        named = [*part.rename, *part.sentence_id, *(part.join.on if part.join else [])]
+        return {*self.expected, *map(fold_header, named)}
 
 
 class Reject(NamedTuple):
@@ -58,6 +66,19 @@ class Batch:
 def fold_header(name: str) -> str:
     """A column name without the case, stray spaces and invisible marks that spreadsheets add."""
     return " ".join(name.strip("\ufeff\u200e\u200f\u200b\u202a\u202b\u202c").split()).casefold()
+
+
+def renamed(column: str, new_names: Mapping[str, str]) -> str:
+    """Return a column's new name, whatever the case and spacing of its old one."""
+    return next((new for old, new in new_names.items() if fold_header(old) == fold_header(column)), column)
+
+
+def column_indices(request: Request, batch: Batch, names: Sequence[str], key: str) -> list[int]:
+    """Return the position of each column that the contract names under `key`."""
+    header = [fold_header(name) for name in batch.cells.column_names]
+    if missing := [name for name in names if fold_header(name) not in header]:
+        raise UnreadableError(f"{request.name} has no column {listed(missing)}, which `{key}` needs. Deliver it.")
+    return [header.index(fold_header(name)) for name in names]
 
 
 def refuse_width(name: str, columns: int) -> None:

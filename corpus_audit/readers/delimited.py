@@ -170,7 +170,7 @@ def _reading(request: Request, head: bytes, syntax: Syntax) -> tuple[tuple[int, 
             ends[-1] = end
     if request.part.header:
         names, known, first = request.part.header, 0, 0
-    elif header := find_header(rows, request.expected):
+    elif header := find_header(rows, request.header_names):
         names, known, first = rows[header.row], header.known, header.row + 1
     else:
         return None

@@ -81,7 +81,7 @@ def list_items(request: Request) -> Iterator[Items] | dict[str, Any]:
     }
     is_whole = len(ends) == 1 and not document[ends[0] + 1 :].strip()
     is_a_row = any(
-        fold_header(found[1].decode(errors="replace")) in request.expected
+        fold_header(found[1].decode(errors="replace")) in request.header_names
         for start in starts[:100]
         if (found := _TEXT_MEMBER.match(document, start))
     )
@@ -168,7 +168,7 @@ def _rows_of_an_object(request: Request, document: dict[str, Any]) -> list[dict[
             raise UnreadableError(f"{request.name}: its columns {listed(document)} differ in length. Mend the file.")
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if values and all(isinstance(value, dict) for value in values):
-        if any(fold_header(key) in request.expected for key in document) or all(map(str.isdigit, values[0])):
+        if any(fold_header(key) in request.header_names for key in document) or all(map(str.isdigit, values[0])):
             keys = dict.fromkeys(key for column in values for key in column)
             return [{name: column.get(key) for name, column in document.items()} for key in keys]
         return [{"id": key} | row for key, row in document.items()]

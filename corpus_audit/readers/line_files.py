@@ -12,7 +12,7 @@ from corpus_audit.readers.streams import NOT_UTF8, as_text, blocks, lines_of
 
 
 def read_line_files(columns: Sequence[str], requests: Sequence[Request]) -> Iterator[Batch]:
-    streams = [_lines(request) for request in requests]
+    streams = [text_lines(request) for request in requests]
     waiting: list[pa.Array | None] = [next(stream, None) for stream in streams]
     done = 0
     while all(lines is not None for lines in waiting):
@@ -39,8 +39,8 @@ def read_line_files(columns: Sequence[str], requests: Sequence[Request]) -> Iter
         )
 
 
-def _lines(request: Request) -> Iterator[pa.Array]:
-    """The lines without their ends; null for one that is not UTF-8."""
+def text_lines(request: Request) -> Iterator[pa.Array]:
+    """Yield the lines without their ends; null for one that is not UTF-8."""
     for block in blocks(request):
         lines = lines_of(block.data.replace(b"\r\n", b"\n") if b"\r" in block.data else block.data)
         yield as_text(pc.binary_slice(lines, 0, -1), block.damaged)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_audit.contract.parts import Part
-from corpus_audit.readers.batches import Batch, fold_header
+from corpus_audit.readers.batches import Batch, fold_header, renamed
 from corpus_audit.readers.naming import ColumnNames
 from corpus_audit.store.database import Connection, identifier, pointer
 
@@ -39,6 +39,7 @@ class Shaper:
 
     def __post_init__(self) -> None:
         self.columns: dict[str, None] = {}
+        self.card_classes = {renamed(name, self.part.rename): names for name, names in self.card_classes.items()}
 
     def shape(self, batch: Batch) -> pa.Table:
         count = len(batch.lines)

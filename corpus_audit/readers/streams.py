@@ -1,8 +1,6 @@
 """A file's bytes as UTF-8, in pieces of bounded size."""
 
 import codecs
-import gzip
-import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,7 +13,7 @@ import pyarrow as pa
 
 from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Numbers, Request
-from corpus_audit.sources.archive import refuse_inflation
+from corpus_audit.sources.compression import compression_of, unpacked_chunks
 
 T = TypeVar("T")
 BLOCK_BYTES = 8 << 20
@@ -33,22 +31,14 @@ class Block(NamedTuple):
 
 
 def raw_chunks(request: Request) -> Iterator[bytes]:
-    """The content, unpacked."""
-    is_packed = request.name.lower().endswith(".gz")
-    try:
-        with gzip.open(request.path) if is_packed else request.path.open("rb") as file:
-            while chunk := file.read(BLOCK_BYTES):
-                if is_packed:
-                    refuse_inflation(request.name, request.path.stat().st_size, file.tell())
-                yield chunk
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise UnreadableError(f"{request.name} is not a whole gzip file ({error}). Pack it again.") from None
+    """Return the content, unpacked."""
+    return unpacked_chunks(request.path, request.name, compression_of(request.name), BLOCK_BYTES)
 
 
 @contextmanager
 def unpacked(request: Request) -> Iterator[Path]:
     """A path to the content, for formats that are not read from start to end."""
-    if not request.name.lower().endswith(".gz"):
+    if not compression_of(request.name):
         yield request.path
         return
     with request.scratch.folder() as folder:

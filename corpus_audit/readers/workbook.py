@@ -123,7 +123,7 @@ def _batches(request: Request, sheet: CalamineSheet) -> Iterator[Batch]:
     names = request.part.header
     if not names:
         texts = [list(map(cell_text, row)) for row in head]
-        if not (header := find_header(texts, request.expected)):
+        if not (header := find_header(texts, request.header_names)):
             return
         names, head, line = texts[header.row], head[header.row + 1 :], line + header.row + 1
     refuse_width(request.name, sheet.width)

@@ -9,26 +9,15 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from corpus_audit.errors import UnreadableError
+from corpus_audit.sources.compression import refuse_inflation
 from corpus_audit.sources.hashing import confirm_unchanged, pin_file
 from corpus_audit.sources.listing import MAX_FILES, Listing, in_order, is_litter
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
-MAX_UNPACKED_BYTES = 50 * 10**9
-MAX_INFLATION = 200
-INFLATION_CHECKED_FROM = 10**9
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 _UTF8_NAMES = 0x800
 _ENCRYPTED = 0x1
-
-
-def refuse_inflation(name: str, packed: int, unpacked: int) -> None:
-    if unpacked > MAX_UNPACKED_BYTES or unpacked > max(INFLATION_CHECKED_FROM, packed * MAX_INFLATION):
-        raise UnreadableError(
-            f"{name} unpacks to {unpacked / 1e9:,.1f} GB or more. The limit is {MAX_UNPACKED_BYTES / 1e9:g} GB, "
-            f"and past {INFLATION_CHECKED_FROM / 1e9:g} GB, {MAX_INFLATION} times the packed size. "
-            "Deliver the files unpacked, or in smaller parts."
-        )
 
 
 def open_zip(file: Path | IO[bytes], name: str) -> zipfile.ZipFile:

@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from fsspec.utils import glob_translate
 
-from corpus_audit.contract.parts import Format
+from corpus_audit.contract.parts import PLACEHOLDER, Format
+from corpus_audit.sources.compression import compression_of, without_compression
 
 MAX_FILES = 200_000
 _FORMATS: dict[str, Format] = {
@@ -26,8 +27,15 @@ _FORMATS: dict[str, Format] = {
     ".xlsm": "xlsx",
     ".xls": "xlsx",
     ".ods": "xlsx",
+    ".conll": "conll",
+    ".conll03": "conll",
+    ".iob": "conll",
+    ".iob2": "conll",
+    ".bio": "conll",
+    ".bmes": "conll",
+    ".conllu": "conllu",
 }
-_OTHER_DATA = {".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst", ".conll", ".conllu", ".xml", ".tmx"}
+_OTHER_DATA = {".zip", ".tar", ".tgz", ".7z", ".rar", ".xml", ".tmx"}
 _PAPERWORK = re.compile(
     r"(readme|licen[cs]e|copying|notice|citation|changelog|requirements)([-_. ].*)?\.txt"
     r"|(dataset_infos?|dataset_dict|dataset-metadata|state|config|croissant)\.json"
@@ -57,7 +65,7 @@ def is_litter(name: str) -> bool:
 
 
 def suffix_of(name: str) -> str:
-    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+    return PurePosixPath(without_compression(name.lower())).suffix
 
 
 def format_of(name: str) -> Format | None:
@@ -66,7 +74,7 @@ def format_of(name: str) -> Format | None:
 
 def is_data(name: str) -> bool:
     """Whether a file looks like data, and not like the paperwork beside it."""
-    has_data_suffix = suffix_of(name) in _FORMATS or suffix_of(name) in _OTHER_DATA
+    has_data_suffix = suffix_of(name) in _FORMATS or suffix_of(name) in _OTHER_DATA or bool(compression_of(name))
     return has_data_suffix and not _PAPERWORK.fullmatch(name.rpartition("/")[2])
 
 
@@ -79,7 +87,7 @@ def matching(pattern: str, names: Sequence[str], top: str = "") -> list[str]:
     if pattern in names:
         return [pattern]
     pattern = unicodedata.normalize("NFC", pattern)
-    expressions = [re.escape(pattern) + r"\Z", glob_translate(re.sub(r"\*\*(?=[^/])", "**/*", pattern))]
+    expressions = [re.escape(pattern) + r"\Z", _expression(pattern)]
     for flags in (re.NOFLAG, re.IGNORECASE):
         for prefix in dict.fromkeys(("", top)):
             for expression in expressions:
@@ -87,6 +95,32 @@ def matching(pattern: str, names: Sequence[str], top: str = "") -> list[str]:
                 if found := [name for name in names if matches(unicodedata.normalize("NFC", prefix + name))]:
                     return found
     return []
+
+
+def placeholder_values(pattern: str, name: str) -> dict[str, str]:
+    """Return the text that each {name} of a pattern stands for in a file's name; nothing if the file does not fit."""
+    if not PLACEHOLDER.search(pattern) or name.endswith(pattern):
+        return {}
+    pattern, name = (unicodedata.normalize("NFC", text) for text in (pattern.removeprefix("./"), name))
+    for flags in (re.NOFLAG, re.IGNORECASE):
+        # The pattern may start with a zip's top folder, which names leave out.
+        for shortened in (pattern, pattern.partition("/")[2]):
+            if PLACEHOLDER.search(shortened) and (found := re.match(_expression(shortened), name, flags)):
+                columns = list(dict.fromkeys(PLACEHOLDER.findall(shortened)))
+                return {column: found[f"name{index}"] for index, column in enumerate(columns)}
+    return {}
+
+
+def _expression(pattern: str) -> str:
+    """Return a glob as a regular expression, with a group for each {name}. One that comes twice has one value."""
+    columns = list(dict.fromkeys(PLACEHOLDER.findall(pattern)))
+    # No file name holds a NUL, so that can stand in for the placeholders while the glob is translated.
+    marked = PLACEHOLDER.sub(lambda found: f"\0{columns.index(found[1])}\0", pattern)
+    expression: str = glob_translate(re.sub(r"\*\*(?=[^/])", "**/*", marked))
+    for index in range(len(columns)):
+        expression = expression.replace(f"\0{index}\0", f"(?P<name{index}>[^/]+)", 1)
+        expression = expression.replace(f"\0{index}\0", f"(?P=name{index})")
+    return expression
 
 
 def in_order(names: Sequence[str]) -> list[str]:
