@@ -1,7 +1,5 @@
-import csv
 import gzip
 import io
-import itertools
 import json
 
 import openpyxl
@@ -9,38 +7,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.deliveries import encoded, texts, workbook
+from support.repairs import fixed, logged
 
-from corpus_audit import api
 from corpus_audit.demo import demo_contracts
-from corpus_audit.engine.plan import Plan
-from corpus_audit.readers.splits import read_split
-from corpus_audit.repair.copying import LOG_FILE, write_repaired
-from corpus_audit.sources.pinning import pin_sources
-from corpus_audit.store.keys import digest
 
 SPANS = {"column": "s"}
-_copies = itertools.count()
-
-
-def fixed(work, files, duplicates=True, leaked="earlier", **settings):
-    """The files of the repaired copy, and what was done."""
-    contract, store = api.resolve(work.contract(files, **settings), work.store), work.store
-    pin = pin_sources(contract, store)
-    store.pins.put(digest(pin), pin)
-    plan, out = Plan(contract, digest(pin), store), work.folder / f"copy{next(_copies)}"
-    for inputs in plan.inputs.values():
-        read_split(inputs, store)
-    repairs = write_repaired(plan, out, duplicates, leaked)
-    return {name: (out / name).read_bytes() for name in files}, repairs
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "a.json", "a.parquet", "a.xlsx", "a.csv.gz"])
 def test_untouched_rows_read_back_the_same_and_a_second_fix_changes_nothing(work, name):
     is_nested = name in ("a.jsonl", "a.json", "a.parquet")
+    contract = {"spans": SPANS, "columns": {"id": "id", "text": "text"}}
 
     def row(number, text, slip):
         spans = [{"text": "X", "start": len(text), "end": len(text) + 1 + slip, "score": 0.5}]
-        return {"n": f"00{number}", "text": f"{text}X ", "s": spans if is_nested else json.dumps(spans)}
+        return {"id": f"00{number}", "text": f"{text}X ", "s": spans if is_nested else json.dumps(spans)}
 
     def content(rows):
         # One cell of two lines keeps a TSV quoted, whichever rows go.
@@ -55,10 +36,10 @@ def test_untouched_rows_read_back_the_same_and_a_second_fix_changes_nothing(work
         )
         firsts = {text: n for n, (text, _) in reversed(list(enumerate(drawn)))}
         expected = content([row(n, text, 0) for n, (text, _) in enumerate(drawn) if firsts[text] == n])
-        once, _ = fixed(work, {name: content([row(n, *cells) for n, cells in enumerate(drawn)])}, spans=SPANS)
+        once, _ = fixed(work, {name: content([row(n, *cells) for n, cells in enumerate(drawn)])}, **contract)
         assert work.read(name, once[name]) == work.read(name, expected)
-        twice, repairs = fixed(work, once, spans=SPANS)
-        assert (twice, repairs.made) == (once, {"re-anchor": 0, "drop": 0})
+        twice, repairs = fixed(work, once, **contract)
+        assert (twice, repairs.made) == (once, {})
 
     holds()
 
@@ -130,7 +111,7 @@ def test_it_never_picks_between_labels(work):
 
 def test_a_workbook_with_formulas_keeps_its_row_numbers(work):
     content = workbook({"S": [["text", "n"], ["a", 1], ["a", 2], ["a", "=B2"], ["b", "=B4"]]})
-    files, repairs = fixed(work, {"a.xlsx": content})
+    files, repairs = fixed(work, {"a.xlsx": content}, columns={"id": "n", "text": "text"})
     assert list(openpyxl.load_workbook(io.BytesIO(files["a.xlsx"]))["S"].values)[1:] == [
         ("a", 1),
         (None, None),
@@ -150,8 +131,7 @@ def test_the_command_logs_its_changes_and_audits_the_copy(work):
     done = work.run("fix", demo_contracts()[0], "--out", "copy", "--drop-leaked")
     assert "Re-anchored 5 spans and dropped 1 row" in done.stdout
     assert (done.returncode, "span_offsets" in done.stdout) == (0, False)
-    with (work.folder / "copy" / LOG_FILE).open(encoding="utf-8-sig") as file:
-        log = [(row["change"], row["line"], row["new_offsets"]) for row in csv.DictReader(file)]
+    log = logged(work.folder / "copy", "change", "line", "new_offsets")
     assert (len(log), log[:2]) == (6, [("drop", "1", ""), ("re-anchor", "5", "0:4")])
     assert work.store.history("demo-error-spans").deliveries() == []
 

@@ -1,22 +1,27 @@
 """The command that writes a repaired copy."""
 
+import signal
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from corpus_audit.cli.auditing import finish, show_files
 from corpus_audit.cli.options import Columns, Config, Source, Target, roles_given
 from corpus_audit.cli.screen import console, show_audit, showing_progress
-from corpus_audit.errors import ContractError
+from corpus_audit.errors import ContractError, counted, listed
 from corpus_audit.text.escaping import one_line
+
+if TYPE_CHECKING:
+    from corpus_audit.contract.schema import Contract
+    from corpus_audit.repair.copying import Repairs
 
 
 def fix(
     target: Target,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the copy.")],
     drop_duplicates: Annotated[
-        bool, typer.Option("--drop-duplicates", help="Drop a row that repeats an earlier one, answers and all.")
+        bool, typer.Option("--drop-duplicates", help="Drop a row that repeats another in every column but the id.")
     ] = False,
     drop_leaked: Annotated[
         bool, typer.Option("--drop-leaked", help="Drop the rows whose text is in two splits.")
@@ -35,8 +40,9 @@ def fix(
     with showing_progress():
         from corpus_audit import api
         from corpus_audit.engine.plan import Plan
-        from corpus_audit.errors import counted
-        from corpus_audit.repair.copying import LOG_FILE, refuse_folder, write_repaired
+        from corpus_audit.repair.choosing import RepairOptions
+        from corpus_audit.repair.copying import write_repaired
+        from corpus_audit.repair.destination import refuse_folder
         from corpus_audit.report.publishing import side_of
         from corpus_audit.sources.pinning import accepted_before
         from corpus_audit.store.home import Store
@@ -51,20 +57,36 @@ def fix(
         finish(read)
     with showing_progress():
         plan = Plan(contract, side_of(store, read.key).manifest.pin, store)
-        repairs = write_repaired(plan, folder, drop_duplicates, (side or "earlier") if drop_leaked else None)
+        options = RepairOptions(drop_duplicates, (side or "earlier") if drop_leaked else None)
+        # A request to stop unwinds as Ctrl-C does, which deletes the unfinished copy.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        repairs = write_repaired(plan, folder, options)
         earlier = accepted_before(contract, store, plan.pin.revision)
         result = api.run_unlogged(contract.with_source(str(folder)), store, "repaired", batches=earlier)
+    _show_repairs(repairs, contract, out)
+    show_audit(console(), result.report)
+    show_files(result.files)
+    finish(result)
+
+
+def _show_repairs(repairs: "Repairs", contract: "Contract", out: Path) -> None:
+    from corpus_audit.repair.log import LOG_FILE
+
     screen = console()
     screen.print(
         f"Re-anchored {counted(repairs.made['re-anchor'], 'span')} and dropped {counted(repairs.made['drop'], 'row')}. "
         f"The copy is in {one_line(out, 1000)}, with every change listed in {LOG_FILE}.",
         soft_wrap=True,
     )
-    for reason, count in repairs.refused.items():
-        screen.print(f"Not made: {counted(count, 'change')}, because {one_line(reason)}.", style="yellow")
+    warnings = [f"Not made: {counted(count, 'change')}, because {reason}." for reason, count in repairs.refused.items()]
+    if repairs.left_out:
+        warnings.append(f"Left out of the copy: {listed(repairs.left_out)}.")
+    if repairs.unread:
+        warnings.append(f"Copied as they are, since no split takes them: {listed(repairs.unread)}.")
+    if private := [name for name in contract.splits if contract.is_private(name) and not contract.is_owners(name)]:
+        warnings.append(f"The copy holds private splits, as the delivery does: {listed(private)}.")
+    for warning in warnings:
+        screen.print(one_line(warning, 3000), style="yellow")
     for file in repairs.proposals:
         screen.print(f"Shifted rows are left as they are. {file} proposes their ids; look it over before you use it.")
     screen.print("\nWhat remains in the copy:\n")
-    show_audit(screen, result.report)
-    show_files(result.files)
-    finish(result)

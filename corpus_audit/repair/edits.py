@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from corpus_audit.readers.batches import Numbers
+from corpus_audit.readers.batches import Numbers, Request
 
 Extent = tuple[int, int]
 Content = TypeVar("Content", str, bytes)
@@ -24,15 +24,27 @@ class Anchor(NamedTuple):
 
 @dataclass
 class Edit:
+    """All that is to change in one row."""
+
     record: int
     line: int
     drop: bool = False
+    is_repeat: bool = False
+    """It is dropped because the cells that were read repeat those of an earlier row."""
     anchors: list[Anchor] = field(default_factory=list)
     refused: str | None = None
     """Why it was not made."""
 
 
+class Job(NamedTuple):
+    """A file as one split reads it, and the edits of that split's rows."""
+
+    request: Request
+    edits: list[Edit]
+
+
 def spliced(content: Content, changes: Iterable[tuple[int, int, Content]]) -> Content:
+    """The content with each range from a start to an end replaced."""
     pieces: list[Content] = []
     position = 0
     for start, end, replacement in sorted(changes):

@@ -20,17 +20,17 @@ from corpus_audit.readers.formats import DELIMITERS, declared_format
 from corpus_audit.readers.json_document import is_json_lines, list_items, read_json
 from corpus_audit.readers.json_lines import parse_objects
 from corpus_audit.readers.streams import BLOCK_BYTES, BOM, blocks, chunks, lines_of, raw_chunks
-from corpus_audit.repair.edits import CannotEditError, Edit, Extent, removals, spliced
-from corpus_audit.repair.json_text import anchored, anchored_at, column_steps, extent, members
+from corpus_audit.repair.cells import edited_cells
+from corpus_audit.repair.edits import CannotEditError, Edit, Job, removals, spliced
+from corpus_audit.repair.json_text import anchored_at, column_steps, extent, members
 
 Change = tuple[int, int, bytes]
 RowEdits = Sequence[tuple[Nested | None, Edit]]
-Job = tuple[Request, list[Edit]]
 
 
 def edit_text(jobs: Sequence[Job], fields: Spans | None, target: Path) -> None:
     """The jobs are those of one file. The copy keeps its encoding, byte-order mark and line ends."""
-    request = jobs[0][0]
+    request = jobs[0].request
     with request.scratch.folder() as folder, (folder / "utf8").open("w+b") as file:
         # The last line is given an end, as the readers give it one; it is not written out.
         file.writelines(chain(chunks(request), [b"\n"]))
@@ -92,22 +92,15 @@ def _delimited(request: Request, edits: list[Edit], content: Any, fields: Spans 
         end, cells = syntax.next_record(content, start)
         if edit.drop:
             yield start, end, b""
-            continue
-        try:
-            if not (cells and fields):
-                raise CannotEditError("its quotes are not well formed")
-            name, *inner = column_steps(layout.names, str(fields.column))
-            index = layout.names.index(str(name))
-            cell = cells[index]
-            cell = (
-                anchored_at(cell, tuple(inner), edit.anchors, fields) if inner else anchored(cell, edit.anchors, fields)
-            )
-            first, last = syntax.cell_extents(content[start:end])[index]
-            if syntax.quoted and (content[start + first] == ord('"') or syntax.delimiter in cell):
-                cell = '"' + cell.replace('"', '""') + '"'
-            yield start + first, start + last, cell.encode()
-        except CannotEditError as reason:
-            edit.refused = str(reason)
+        elif not cells:
+            edit.refused = "its quotes are not well formed"
+        else:
+            extents = syntax.cell_extents(content[start:end])
+            for index, cell in edited_cells(layout.names, cells, edit, fields).items():
+                first, last = extents[index]
+                if syntax.quoted and (content[start + first] == ord('"') or syntax.delimiter in cell):
+                    cell = '"' + cell.replace('"', '""') + '"'
+                yield start + first, start + last, cell.encode()
 
 
 def _json(request: Request, kind: str, edits: list[Edit], content: Any, fields: Spans | None) -> Iterator[Change]:
@@ -179,7 +172,16 @@ def _edited_object(text: str, row_edits: RowEdits, fields: Spans | None) -> str:
                 text = anchored_at(text, path + column_steps(names, str(fields.column)), edit.anchors, fields)
         except CannotEditError as reason:
             edit.refused = str(reason)
-    cuts: list[Extent] = []
-    for path, dropped in drops.items():
-        cuts += removals(list(members(text, extent(text, path)[0]).values()), dropped)
+    return _without_elements(text, drops)
+
+
+def _without_elements(text: str, drops: dict[Steps, set[int]]) -> str:
+    """A JSON text without these elements of these lists. A SQuAD paragraph goes with its last question."""
+    elements = {path: list(members(text, extent(text, path)[0]).values()) for path in drops}
+    for path in [path for path in drops if len(path) > 2 and len(drops[path]) == len(elements[path])]:
+        del drops[path]
+        outer_path, index = path[:-2], int(path[-2])
+        drops[outer_path].add(index)
+        elements[outer_path] = list(members(text, extent(text, outer_path)[0]).values())
+    cuts = [cut for path, dropped in drops.items() for cut in removals(elements[path], dropped)]
     return spliced(text, ((start, end, "") for start, end in cuts))

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -15,8 +16,9 @@ from corpus_audit.contract.spans import Spans
 from corpus_audit.readers.batches import Request
 from corpus_audit.readers.streams import unpacked
 from corpus_audit.readers.workbook import read_workbook
-from corpus_audit.repair.edits import CannotEditError, Edit
-from corpus_audit.repair.json_text import anchored, column_steps
+from corpus_audit.repair.cells import edited_cells
+from corpus_audit.repair.edits import CannotEditError, Edit, Job
+from corpus_audit.repair.workbook_traces import Members, erase_caches, erase_links_and_comments, refuse_copies_of_cells
 
 _ROW = re.compile(rb'<row r="(\d+)"[^>]*?(?:/>|>.*?</row>)', re.DOTALL)
 _REFERENCE = re.compile(rb'(<(?:row|c) r="[A-Z]*)\d+"')
@@ -24,83 +26,115 @@ _FORMULA = re.compile(rb"<f[ >/]")
 _POINTS_AT_ROWS = re.compile(rb"<(?:hyperlink|tablePart|drawing|legacyDrawing) ")
 _MERGED_TO = re.compile(rb'<mergeCell ref="[A-Z\d]+:[A-Z]+(\d+)"')
 _WORKBOOK = "xl/workbook.xml"
+_HAS_FORMULA = "it holds a formula"
+_UNKNOWN_LAYOUT = "the sheet is written in a way that cannot be edited; save it again in Excel"
 
 
-def edit_workbook(jobs: Sequence[tuple[Request, list[Edit]]], fields: Spans | None, target: Path) -> None:
-    with unpacked(jobs[0][0]) as path:
-        if not zipfile.is_zipfile(path) or _WORKBOOK not in zipfile.ZipFile(path).namelist():
-            raise CannotEditError("only .xlsx workbooks can be edited")
-        with zipfile.ZipFile(path) as source, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as copy:
-            members = _sheet_members(source)
-            sheets = {member: source.read(member) for member in members.values()}
-            has_formulas = any(map(_FORMULA.search, sheets.values()))
-            edits: dict[str, dict[int, tuple[Edit, bytes, str]]] = {}
-            for request, some in jobs:
-                sheet, cells = _new_cells(request, some, fields)
-                edits.setdefault(members[sheet], {}).update(cells)
-            for member in source.namelist():
-                content = sheets.get(member) or source.read(member)
-                copy.writestr(member, _edited(content, edits[member], has_formulas) if member in edits else content)
+class _RowEdit(NamedTuple):
+    edit: Edit
+    cells: dict[str, str]
+    """The new text of each cell that changes, by the letters of its column."""
 
 
-def _sheet_members(source: zipfile.ZipFile) -> dict[str, str]:
-    links = ElementTree.fromstring(source.read("xl/_rels/workbook.xml.rels"))
+def edit_workbook(jobs: Sequence[Job], fields: Spans | None, target: Path) -> None:
+    members = _members(jobs[0].request)
+    refuse_copies_of_cells(members)
+    sheets = _sheet_members(members)
+    has_formulas = any(_FORMULA.search(members[member]) for member in sheets.values())
+    edits: dict[str, dict[int, _RowEdit]] = {}
+    for job in jobs:
+        sheet, rows = _row_edits(job, fields)
+        edits.setdefault(sheets[sheet], {}).update(rows)
+    for member, rows in edits.items():
+        _edit_sheet(members, member, rows, has_formulas)
+    erase_caches(members, sheets.values())
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as copy:
+        for name, content in members.items():
+            copy.writestr(name, content)
+
+
+def _members(request: Request) -> Members:
+    with unpacked(request) as path:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as source:
+                if _WORKBOOK in source.namelist():
+                    return {name: source.read(name) for name in source.namelist()}
+    raise CannotEditError("only .xlsx workbooks can be edited")
+
+
+def _sheet_members(members: Members) -> dict[str, str]:
+    """The member of the zip that holds each sheet, by the sheet's name."""
+    links = ElementTree.fromstring(members["xl/_rels/workbook.xml.rels"])
     targets = {link.get("Id"): posixpath.join("/xl", link.get("Target", "")).lstrip("/") for link in links}
     return {
         sheet.attrib["name"]: targets[link]
-        for sheet in ElementTree.fromstring(source.read(_WORKBOOK)).iterfind(".//{*}sheet")
+        for sheet in ElementTree.fromstring(members[_WORKBOOK]).iterfind(".//{*}sheet")
         for key, link in sheet.items()
         if key.endswith("}id")
     }
 
 
-def _new_cells(
-    request: Request, edits: list[Edit], fields: Spans | None
-) -> tuple[str, dict[int, tuple[Edit, bytes, str]]]:
-    """The sheet's name; and by row number, each edit with the column and new text of its cell."""
-    found = {edit.line: (edit, b"", "") for edit in edits}
-    mended, sheet = [edit.line for edit in edits if not edit.drop], ""
-    for batch in read_workbook(request):
-        sheet, names = batch.sheet or "", batch.cells.column_names
-        if not (fields and mended):
+def _row_edits(job: Job, fields: Spans | None) -> tuple[str, dict[int, _RowEdit]]:
+    """The name of the job's sheet, and its edits by row number."""
+    found = {edit.line: _RowEdit(edit, {}) for edit in job.edits}
+    rewritten, sheet = [edit.line for edit in job.edits if not edit.drop], ""
+    for batch in read_workbook(job.request):
+        sheet = batch.sheet or ""
+        if not rewritten:
             break
-        index = names.index(column_steps(names, str(fields.column))[0])
-        letters = xl_col_to_name(batch.first_column + index).encode()
-        for row in np.flatnonzero(np.isin(batch.lines, mended)):
-            edit = found[batch.lines[row]][0]
-            try:
-                found[edit.line] = (edit, letters, anchored(batch.cells[index][row].as_py(), edit.anchors, fields))
-            except CannotEditError as reason:
-                edit.refused = str(reason)
+        for row in np.flatnonzero(np.isin(batch.lines, rewritten)):
+            edit, cells = found[batch.lines[row]]
+            old = [column[row].as_py() for column in batch.cells]
+            for index, text in edited_cells(batch.cells.column_names, old, edit, fields).items():
+                cells[xl_col_to_name(batch.first_column + index)] = text
     return sheet, found
 
 
-def _edited(xml: bytes, edits: dict[int, tuple[Edit, bytes, str]], has_formulas: bool) -> bytes:
+def _edit_sheet(members: Members, sheet: str, edits: dict[int, _RowEdit], has_formulas: bool) -> None:
     """Later rows move up over a dropped one, unless something in the workbook points at them by number."""
+    xml = members[sheet]
     merged_to = max(map(int, _MERGED_TO.findall(xml)), default=0)
     closes_gaps = not (has_formulas or _POINTS_AT_ROWS.search(xml) or merged_to >= min(edits))
-    undone, gone = dict(edits), 0
+    unseen, rows_gone = set(edits), 0
 
     def rewritten(found: re.Match[bytes]) -> bytes:
-        nonlocal gone
+        nonlocal rows_gone
         row, number = found[0], int(found[1])
-        if number in undone:
-            edit, letters, text = undone.pop(number)
-            cell = re.search(rb'<c r="%s%d"([^>]*)>.*?</c>' % (letters, number), row, re.DOTALL)
-            if _FORMULA.search(row if edit.drop or not cell else cell[0]):
-                edit.refused = "it holds a formula"
-            elif edit.drop:
-                gone += closes_gaps
-                return b""
-            elif cell and not edit.refused:
-                style = b"".join(re.findall(rb' s="\d+"', cell[1]))
-                inline = b'<is><t xml:space="preserve">%s</t></is>' % escape(text).encode()
-                row = row.replace(cell[0], b'<c r="%s%d"%s t="inlineStr">%s</c>' % (letters, number, style, inline))
-            else:
-                undone[number] = (edit, letters, text)
-        return _REFERENCE.sub(rb'\g<1>%d"' % (number - gone), row) if gone else row
+        if number in edits:
+            unseen.discard(number)
+            row = _edited_row(row, number, edits[number])
+            if closes_gaps and not row:
+                rows_gone += 1
+        return _REFERENCE.sub(rb'\g<1>%d"' % (number - rows_gone), row) if rows_gone else row
+
+    def is_gone(cell: str) -> bool:
+        place = re.fullmatch(r"([A-Z]+)(\d+)", cell)
+        if not place or int(place[2]) not in edits:
+            return False
+        edit, cells = edits[int(place[2])]
+        return not edit.refused and (edit.drop or place[1] in cells)
 
     xml = _ROW.sub(rewritten, xml)
-    for edit, _, _ in undone.values():
-        edit.refused = edit.refused or "the sheet is written in a way that cannot be edited; save it again in Excel"
-    return re.sub(rb"<dimension [^>]*/>", b"", xml, count=1) if gone else xml
+    for number in unseen:
+        edits[number].edit.refused = _UNKNOWN_LAYOUT
+    members[sheet] = re.sub(rb"<dimension [^>]*/>", b"", xml, count=1) if rows_gone else xml
+    erase_links_and_comments(members, sheet, is_gone)
+
+
+def _edited_row(row: bytes, number: int, row_edit: _RowEdit) -> bytes:
+    """The XML of a row after its edit: empty if it is dropped, and as it was if the edit is refused."""
+    edit, new_row = row_edit.edit, row
+    if edit.drop:
+        if _FORMULA.search(row):
+            edit.refused = _HAS_FORMULA
+        return row if edit.refused else b""
+    for letters, text in row_edit.cells.items():
+        name = f"{letters}{number}".encode()
+        cell = re.search(rb'<c r="%s"([^>]*)>.*?</c>' % name, new_row, re.DOTALL)
+        if not cell or _FORMULA.search(cell[0]):
+            edit.refused = _HAS_FORMULA if cell else _UNKNOWN_LAYOUT
+            return row
+        style = b"".join(re.findall(rb' s="\d+"', cell[1]))
+        inline = b'<is><t xml:space="preserve">%s</t></is>' % escape(text).encode()
+        new_row = new_row.replace(cell[0], b'<c r="%s"%s t="inlineStr">%s</c>' % (name, style, inline))
+    return new_row
