@@ -1,8 +1,6 @@
 """Scores from human error ratings, and the agreement between raters, as sums over rows."""
 
 import numpy as np
-from scipy import stats
-from sklearn.metrics import cohen_kappa_score
 
 from corpus_audit.scoring.tallies import Array, f1
 
@@ -45,34 +43,3 @@ class PairScorer:
         both, one, other, twins, overlapping, spans, *agreeing = sums.T
         values = [f1(both, one, other), *(f1(hits, spans, 0 * spans) for hits in (overlapping, twins, *agreeing))]
         return {name: np.where(spans > 0, value, np.nan) for name, value in zip(self.signatures, values, strict=True)}
-
-
-class AlphaScorer:
-    """Krippendorff's interval alpha. Its disagreements are sums of squares, so it too is made from sums."""
-
-    signatures = {"alpha": "level:interval|of:summed-weights"}
-
-    def statistics(self, raters: Array, totals: Array, squares: Array) -> Array:
-        """Of translations with two raters or more: their number, and the sums of their values and of the squares."""
-        return np.column_stack([raters, totals, squares, (raters * squares - totals**2) / (raters - 1)])
-
-    def scores(self, sums: Array) -> dict[str, Array]:
-        count, total, squares, within = sums.T
-        spread = count * squares - total**2
-        return {"alpha": np.where(spread > 1e-9 * count * squares, 1 - (count - 1) * within / spread, np.nan)}
-
-
-def kappa(one: Array, other: Array, counts: Array) -> float | None:
-    """None where there is only one class, since chance then explains any agreement."""
-    if len({*one, *other}) < 2:
-        return None
-    return float(cohen_kappa_score(one, other, sample_weight=counts))
-
-
-def correlation(method: str, one: Array, other: Array) -> float | None:
-    """Pearson's or Spearman's. None with under three pairs, or where a side is constant."""
-    both = ~(np.isnan(one) | np.isnan(other))
-    one, other = one[both], other[both]
-    if len(one) < 3 or np.ptp(one) < 1e-9 or np.ptp(other) < 1e-9:
-        return None
-    return float((stats.pearsonr if method == "pearson" else stats.spearmanr)(one, other).statistic)

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import Measured
 from corpus_audit.engine.splits import Split
-from corpus_audit.scoring.ratings import LABELLINGS, AlphaScorer, PairScorer, kappa
+from corpus_audit.scoring.agreement import AlphaScorer, cohen_kappa
+from corpus_audit.scoring.ratings import LABELLINGS, PairScorer
 from corpus_audit.scoring.span_scores import Marks, compare
 from corpus_audit.scoring.tallies import Array, Tally
 from corpus_audit.store.records import Absent, Figure
@@ -43,9 +44,10 @@ def agreement_figures(context: CheckContext, split: Split) -> Iterator[Measured]
 
 
 def _alpha(rated: Rated) -> Iterator[Measured]:
-    found, scorer, tally = rated.translations, AlphaScorer(), Tally(rated.cells, rated.unit_count)
+    found, tally = rated.translations, Tally(rated.cells, rated.unit_count)
+    scorer = AlphaScorer("level:interval|of:summed-weights")
     shared = found["raters"] > 1
-    statistics = scorer.statistics(*(found[name][shared] for name in ("raters", "total", "squares")))
+    statistics = scorer.statistics(found["raters"][shared], found["total"][shared, None], found["squares"][shared])
     tally.add(found["cell"][shared], rated.units[shared], statistics)
     for part in rated.parts(crossed=False):
         if alpha := tally.estimates(scorer, part.cells).get("alpha"):
@@ -104,7 +106,7 @@ class _Pairs:
             one, other, counts = (column.to_numpy() for column in own.columns[1:])
             for labelling, labels in self._labels.items():
                 name = f"{prefix}.{labelling}_kappa"
-                if (value := kappa(labels[one], labels[other], counts)) is None:
+                if (value := cohen_kappa(labels[one], labels[other], counts)) is None:
                     reason = "the overlapping spans are not of two classes or more"
                     yield Absent(name=name, split=split.name, slice=part.name, reason=reason)
                 else:

@@ -8,7 +8,8 @@ import numpy as np
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import Measured
 from corpus_audit.engine.splits import Split
-from corpus_audit.scoring.ratings import RatingScorer, correlation
+from corpus_audit.scoring.correlations import correlation
+from corpus_audit.scoring.ratings import RatingScorer
 from corpus_audit.scoring.tallies import Array, Tally
 from corpus_audit.store.records import Absent, Figure
 from corpus_audit.tasks.golds import reference_cells
