@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +13,10 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
 from corpus_audit.scoring.label_scores import LabelScorer
+from corpus_audit.scoring.ngrams import WORDS, tokens_of
 from corpus_audit.scoring.span_scores import Marks, SpanScorer, every_word, trimmed
 from corpus_audit.scoring.tallies import Tally
-from corpus_audit.scoring.text_scores import TextScorer
+from corpus_audit.scoring.text_scores import TOKENIZER_ZH, TextScorer
 from corpus_audit.text.code_points import code_points
 
 PIECES = [*"ab1.,-'(!؟", " ", " ", " ", "\n", "\t", "\xa0", "\u3000", "\x1c", "\0", "😀", "قلم", "مَ", "3.5", "the cat"]
@@ -45,6 +47,29 @@ def test_text_scores_equal_sacrebleu(more, rows):
     first = [column[0] for column in references if column[0] is not None]
     segments = scorer.scores(statistics, of_segments=True)["bleu"]
     assert segments[0] == pytest.approx(sacrebleu.sentence_bleu(hypotheses[0], first).score, abs=1e-9)
+
+
+@given(st.lists(st.tuples(TEXTS, st.lists(TEXTS, min_size=1, max_size=5)), min_size=1, max_size=5))
+def test_lists_of_references_and_the_signature_equal_sacrebleu(rows):
+    hypotheses, lists = zip(*rows, strict=True)
+    sizes = set(map(len, lists))
+    scorer = TextScorer(max(sizes) if len(sizes) == 1 else "var", ["bleu", "chrf"])
+    found = totals(scorer, scorer.statistics_of_lists(pa.array(hypotheses), pa.array(lists)))
+    for name, metric in (("bleu", sacrebleu.BLEU(force=True)), ("chrf", sacrebleu.CHRF())):
+        assert found[name] == pytest.approx(metric.corpus_score(hypotheses, list(zip_longest(*lists))).score, abs=1e-9)
+        assert scorer.signatures[name] == str(metric.get_signature())
+
+
+@given(st.lists(st.lists(st.sampled_from([*PIECES, *"猫在。“…"]), max_size=9).map("".join), min_size=1, max_size=4))
+def test_chinese_tokens_equal_sacrebleu_s(texts):
+    theirs = tokens_of(pa.array(map(sacrebleu.BLEU(tokenize="zh").tokenizer, texts), pa.string()), WORDS)
+    assert list(map(list, tokens_of(pa.array(texts), TOKENIZER_ZH.style))) == list(map(list, theirs))
+
+
+def test_every_character_is_chinese_where_sacrebleu_takes_it_to_be():
+    text = "a".join(chr(point) for point in [*range(0xD800), *range(0xE000, 0x10100), 0x20001])
+    theirs = tokens_of(pa.array([sacrebleu.BLEU(tokenize="zh").tokenizer(text)]), WORDS)
+    assert np.array_equal(tokens_of(pa.array([text]), TOKENIZER_ZH.style).units, theirs.units)
 
 
 @given(st.lists(st.tuples(st.sampled_from(["a", "b", "", "d"]), st.sampled_from("abc")), min_size=1))

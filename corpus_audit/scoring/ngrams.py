@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from corpus_audit.text.code_points import SPACES, Array, Texts, code_points, kernel
 
-CHARACTERS, WORDS, CHRF_WORDS, MTEVAL = range(4)
-"""Without whitespace; between whitespace; the same with one punctuation mark split off; sacrebleu's 13a."""
+CHARACTERS, WORDS, CHRF_WORDS, MTEVAL, CHINESE = range(5)
+"""Without whitespace; between whitespace; the same with one punctuation mark split off; sacrebleu's 13a; its zh."""
 _DIGIT, _STOP, _DASH, _SYMBOL, _APOSTROPHE, _OTHER = (1 << bit for bit in range(6))
 _PUNCTUATION, _NOT_DIGIT = _STOP | _DASH | _SYMBOL | _APOSTROPHE, 63 - _DIGIT
 _KINDS = np.full(129, _OTHER)
@@ -21,12 +21,22 @@ for _kind, _members in (
     (_APOSTROPHE, "'"),
 ):
     _KINDS[list(_members.encode())] = _kind
+# The code points that sacrebleu's zh makes tokens of. They include general punctuation and symbols.
+_IS_CHINESE = np.zeros(0xFFF1, np.bool_)
+for _first, _last in (
+    *((0x2001, 0x2A6D), (0x2E80, 0x2FDF), (0x2FF0, 0x303F), (0x3100, 0x312F), (0x31A0, 0x31EF), (0x3200, 0x4DB5)),
+    *((0x4E00, 0x9FBB), (0xF900, 0xFA2D), (0xFA30, 0xFA6A), (0xFA70, 0xFAD9), (0xFE10, 0xFE1F), (0xFE30, 0xFE4F)),
+    (0xFF00, 0xFFEF),
+):
+    _IS_CHINESE[_first : _last + 1] = True
 _MTEVAL_REPLACES = {"<skipped>": "", "-\n": "", "&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _MIXER = 0x9E3779B97F4A7C15 - 2**64
 
 
 def tokens_of(texts: pa.Array, style: int) -> Texts:
-    """A character is its code point, and a word a 64-bit hash."""
+    """Return the tokens of each text. A character is its code point, and a word a 64-bit hash."""
+    if style == CHINESE:
+        texts = pc.utf8_trim(texts, "".join(map(chr, np.flatnonzero(SPACES))))
     if style == MTEVAL:
         odd = pc.match_substring_regex(texts, "|".join(_MTEVAL_REPLACES)).fill_null(False)
         if odd.true_count:
@@ -73,8 +83,11 @@ def _tokens(points: Array, starts: Array, style: int) -> tuple[Array, Array]:
     for text in range(len(starts) - 1):
         longest = max(longest, starts[text + 1] - starts[text])
     line, spare = np.empty(5 * longest + 8, np.int32), np.empty(5 * longest + 8, np.int32)
+    splits_punctuation = style in (MTEVAL, CHINESE)
+    # 13a puts a space at each end of a text before it splits punctuation off, and zh does not.
+    padding = 0 if style == CHINESE else 1
     for text in range(len(starts) - 1):
-        line[0], size, kinds = 32, 1, 0
+        line[0], size, kinds = 32, padding, 0
         for at in range(starts[text], starts[text + 1]):
             point = points[at]
             if style == CHARACTERS:
@@ -83,21 +96,21 @@ def _tokens(points: Array, starts: Array, style: int) -> tuple[Array, Array]:
                 continue
             kind = _KINDS[min(point, 128)]
             kinds |= kind
-            if style == MTEVAL and kind == _SYMBOL:
+            if (splits_punctuation and kind == _SYMBOL) or (style == CHINESE and _IS_CHINESE[min(point, 0xFFF0)]):
                 line[size], line[size + 1], line[size + 2] = 32, point, 32
                 size += 3
             else:
                 line[size] = point
                 size += 1
         line[size] = 32
-        size += 1
-        if style == MTEVAL and kinds & _STOP:
+        size += padding
+        if splits_punctuation and kinds & _STOP:
             size = _spaced(spare, _spaced(line, size, spare, _NOT_DIGIT, _STOP, False), line, _STOP, _NOT_DIGIT, True)
-        if style == MTEVAL and kinds & _DASH:
+        if splits_punctuation and kinds & _DASH:
             size = _spaced(line, size, spare, _DIGIT, _DASH, False)
             line, spare = spare, line
-        start = 0
-        for end in range(size):
+        line[size], start = 32, 0
+        for end in range(size + 1):
             if not SPACES[min(line[end], len(SPACES) - 1)]:
                 continue
             if style == CHRF_WORDS and end - start > 1:

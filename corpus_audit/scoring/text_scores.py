@@ -1,12 +1,14 @@
 """BLEU, chrF, chrF++ and spBLEU, equal to sacrebleu's with its defaults."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from corpus_audit.scoring.ngrams import CHARACTERS, CHRF_WORDS, MTEVAL, WORDS, shared_ngrams, tokens_of
+from corpus_audit.scoring.ngrams import CHARACTERS, CHINESE, CHRF_WORDS, MTEVAL, WORDS, shared_ngrams, tokens_of
 from corpus_audit.text.code_points import Array, in_threads
 
 _BLEU_ORDERS, _CHARACTER_ORDERS, _WORD_ORDERS, _BETA_SQUARED = 4, 6, 2, 4
@@ -14,28 +16,61 @@ _WIDTHS = {"bleu": 10, "chrf": 18, "chrf++": 24, "spbleu": 10}
 _BATCH_BYTES = 1 << 19
 
 
-class Pieces(NamedTuple):
-    """A SentencePiece model."""
+class Tokenizer(NamedTuple):
+    """How BLEU splits texts into tokens."""
 
     name: str
-    encode: Callable[[list[str]], list[list[str]]]
+    """Its name in sacrebleu's signature."""
+    style: int = WORDS
+    spaced: Callable[[list[str]], list[str]] | None = None
+    """For a tokenizer from a library: a function that puts spaces between the tokens of each text."""
+
+
+TOKENIZER_13A, TOKENIZER_ZH = Tokenizer("13a", MTEVAL), Tokenizer("zh", CHINESE)
 
 
 class TextScorer:
     def __init__(
-        self, references: int, metrics: Sequence[str] = ("bleu", "chrf", "chrf++"), pieces: Pieces | None = None
+        self,
+        references: int | str,
+        metrics: Sequence[str] = ("bleu", "chrf", "chrf++"),
+        pieces: Tokenizer | None = None,
+        tokenizer: Tokenizer = TOKENIZER_13A,
+        against: str | None = None,
     ) -> None:
-        self._pieces, self._metrics = pieces, [*metrics, *["spbleu"] * bool(pieces)]
-        made = {
-            "bleu": "eff:no|tok:13a|smooth:exp",
-            "chrf": "eff:yes|nc:6|nw:0|space:no",
-            "chrf++": "eff:yes|nc:6|nw:2|space:no",
-            "spbleu": f"eff:no|tok:{pieces and pieces.name}|smooth:exp",
+        """`references` is their number for each row, or "var". `pieces` adds spBLEU. `against` names what stands in
+        the place of the references, for the signature.
+        """
+        self._metrics, self._tokenizers = list(metrics), {"bleu": tokenizer}
+        if pieces:
+            self._metrics.append("spbleu")
+            self._tokenizers["spbleu"] = pieces
+        made = {name: f"eff:no|tok:{each.name}|smooth:exp" for name, each in self._tokenizers.items()}
+        made |= {"chrf": "eff:yes|nc:6|nw:0|space:no", "chrf++": "eff:yes|nc:6|nw:2|space:no"}
+        start = f"nrefs:{references}|ref:{against}" if against else f"nrefs:{references}"
+        self.signatures = {
+            metric: f"{start}|case:mixed|{made[metric]}|version:{_sacrebleu_version()}" for metric in self._metrics
         }
-        self.signatures = {metric: f"nrefs:{references}|case:mixed|{made[metric]}" for metric in self._metrics}
+
+    def statistics_of_lists(self, hypotheses: pa.Array, references: pa.Array) -> Array:
+        """Return the statistics of each row against its list of references, which has at least one."""
+        flat, sizes = references.flatten(), references.value_lengths().to_numpy()
+        if len(flat) == len(sizes):
+            return self.statistics(hypotheses, [flat])
+        statistics = np.zeros((len(sizes), sum(_WIDTHS[metric] for metric in self._metrics)), np.int64)
+        # Rows with about as many references go together, so one long list does not widen all the rows.
+        firsts, magnitudes = np.cumsum(sizes) - sizes, np.ceil(np.log2(sizes))
+        for magnitude in np.unique(magnitudes):
+            rows = np.flatnonzero(magnitudes == magnitude)
+            columns = [
+                flat.take(pa.array(firsts[rows] + index, mask=index >= sizes[rows]))
+                for index in range(sizes[rows].max())
+            ]
+            statistics[rows] = self.statistics(hypotheses.take(rows), columns)
+        return statistics
 
     def statistics(self, hypotheses: pa.Array, references: Sequence[pa.Array]) -> Array:
-        """A null hypothesis is empty, and a null reference is none. Each row has at least one."""
+        """Return the statistics of each row. A null hypothesis is empty, and a null reference is none."""
         columns = [column.cast(pa.large_string()) for column in (hypotheses, *references)]
         # Few enough rows at a time that their tokens stay in the processor's cache.
         step = max(1, len(hypotheses) * _BATCH_BYTES // max(sum(column.nbytes for column in columns), 1))
@@ -49,7 +84,7 @@ class TextScorer:
         return np.concatenate([none, *(part for parts in in_threads(share, len(hypotheses)) for part in parts)])
 
     def scores(self, sums: Array, of_segments: bool = False) -> dict[str, Array]:
-        """The BLEU of one segment counts only the orders that it is long enough for, as sacrebleu's does."""
+        """Return each metric. The BLEU of one segment counts only the orders that it is long enough for."""
         blocks = np.split(sums, np.cumsum([_WIDTHS[metric] for metric in self._metrics[:-1]], dtype=int), axis=1)
         return {
             metric: _bleu(block, of_segments) if "bleu" in metric else _chrf(block)
@@ -60,18 +95,20 @@ class TextScorer:
         texts = pa.concat_arrays(columns)
         present = texts.is_valid().to_numpy(zero_copy_only=False).reshape(len(columns), -1)[1:].T
         blocks, counts = {}, np.zeros(0)
-        if "bleu" in self._metrics:
-            blocks["bleu"] = _bleu_statistics(texts, MTEVAL, present)
+        for metric in self._tokenizers.keys() & self._metrics:
+            blocks[metric] = _bleu_statistics(texts, self._tokenizers[metric], present)
         if {"chrf", "chrf++"} & set(self._metrics):
             counts = _chrf_counts(texts, CHARACTERS, _CHARACTER_ORDERS, present)
             blocks["chrf"] = _of_best_reference(counts, present)
         if "chrf++" in self._metrics:
             words = _chrf_counts(texts, CHRF_WORDS, _WORD_ORDERS, present)
             blocks["chrf++"] = _of_best_reference(np.concatenate([counts, words], axis=2), present)
-        if self._pieces:
-            pieces = self._pieces.encode([(text or "").rstrip() for text in texts.to_pylist()])
-            blocks["spbleu"] = _bleu_statistics(pa.array(map(" ".join, pieces), pa.string()), WORDS, present)
         return np.hstack([blocks[metric] for metric in self._metrics])
+
+
+@cache
+def _sacrebleu_version() -> str:
+    return version("sacrebleu")
 
 
 def _counted(texts: pa.Array, style: int, orders: int, present: Array) -> tuple[Array, Array]:
@@ -80,8 +117,10 @@ def _counted(texts: pa.Array, style: int, orders: int, present: Array) -> tuple[
     return np.diff(tokens.starts).reshape(-1, len(present)).T, shared_ngrams(*tokens, present.shape[1], orders)
 
 
-def _bleu_statistics(texts: pa.Array, style: int, present: Array) -> Array:
-    lengths, shared = _counted(texts, style, _BLEU_ORDERS, present)
+def _bleu_statistics(texts: pa.Array, tokenizer: Tokenizer, present: Array) -> Array:
+    if tokenizer.spaced:
+        texts = pa.array(tokenizer.spaced([(text or "").rstrip() for text in texts.to_pylist()]), pa.string())
+    lengths, shared = _counted(texts, tokenizer.style, _BLEU_ORDERS, present)
     own, others = lengths[:, :1], lengths[:, 1:]
     # The closest reference, and of two equally close the shorter.
     closest = np.where(present, 2 * np.abs(others - own) + (others > own), np.inf).argmin(1)[:, None]

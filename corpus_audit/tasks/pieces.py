@@ -8,7 +8,7 @@ from pathlib import Path
 from corpus_audit.contract.scoring import FLORES
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.errors import AuditError, ContractError
-from corpus_audit.scoring.text_scores import Pieces, TextScorer
+from corpus_audit.scoring.text_scores import TextScorer, Tokenizer
 
 _DOWNLOAD_STALL_S = 30
 
@@ -17,7 +17,7 @@ def text_scorer(context: CheckContext) -> TextScorer:
     return TextScorer(len(context.contract.columns.reference), pieces=_pieces(context))
 
 
-def _pieces(context: CheckContext) -> Pieces | None:
+def _pieces(context: CheckContext) -> Tokenizer | None:
     if not (model := context.contract.spbleu):
         return None
     if model == FLORES:
@@ -30,7 +30,7 @@ def _pieces(context: CheckContext) -> Pieces | None:
         except (OSError, RuntimeError):
             raise ContractError(f"spbleu: {model} is no SentencePiece model. Give its path, or {FLORES}.") from None
         name = f"spm-{context.pin.spbleu[:12]}"
-    return Pieces(name, lambda texts: processor.encode(texts, out_type=str, num_threads=1))  # type: ignore[attr-defined]
+    return Tokenizer(name, spaced=lambda texts: list(map(" ".join, processor.encode(texts, out_type=str))))
 
 
 def _flores() -> object:
