@@ -20,12 +20,12 @@ from corpus_audit.engine.running import run_steps
 from corpus_audit.engine.specs import PREDICTIONS, CheckGroup, CheckSpec
 from corpus_audit.engine.status import outcome_of
 from corpus_audit.engine.steps import store_split
-from corpus_audit.notifications.sending import announce, send_due
+from corpus_audit.notifications.sending import notify_of
 from corpus_audit.progress import progress
 from corpus_audit.report.history import history_rows
 from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.resources.store import STORE
-from corpus_audit.sources.pinning import accepted_before
+from corpus_audit.store.batches import accepted_before
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Fault, Result
 from corpus_audit.text.escaping import markdown
@@ -194,16 +194,14 @@ class Graph:
                 raise missing([keys.tables[table] for table in undone])
             store, tags = plan.store, context.run.tags
             is_delivery = not (plan.pin.fault or UNLOGGED_TAG in tags)
-            if is_delivery and plan.pin.batches != accepted_before(plan.contract, store, plan.pin.revision):
+            if is_delivery and plan.pin.batches != accepted_before(
+                plan.contract, store, plan.pin.revision, plan.pin.snapshots.get(plan.pin.source)
+            ):
                 raise dg.Failure("The accepted batches have changed since `source`. Audit again.", allow_retries=False)
             progress.info("Writing the report")
             key, audit, entry = publish(plan, only, logged=UNLOGGED_TAG not in tags)
             if entry and NOTIFY_TAG in tags:
-                announce(contract, store, entry)
-                # Noted after the notices, so that a run that is killed before them is made again.
-                if ARRIVAL_TAG in tags and audit.verdict != "error":
-                    store.history(contract.name).note_arrival(tags[ARRIVAL_TAG])
-                send_due(contract, store, at_once=True)
+                notify_of(contract, store, entry, tags.get(ARRIVAL_TAG))
             shown = metadata.of_report(key, audit, report_files(store, key))
             shown |= metadata.of_delivery(entry, history_rows(store, contract.name)) if entry else {}
             yield dg.MaterializeResult(metadata=shown)

@@ -9,7 +9,8 @@ import dagster as dg
 from corpus_audit.assets.keys import ARRIVAL_TAG, COMMITS_TAG, NOTIFY_TAG, SOURCE_TAG, Keys
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Watch
-from corpus_audit.notifications.sending import alert_owner, send_due, waiting
+from corpus_audit.notifications.recording import alert_owner
+from corpus_audit.notifications.sending import send_due, unsent_in_words
 from corpus_audit.operations.arrivals import Candidate, HubWatcher, InboxWatcher, Watcher, hub_sources
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
@@ -117,6 +118,6 @@ class Watching:
         def outbox() -> dg.SkipReason:
             store = Store()
             send_due(self.contract, store)
-            return dg.SkipReason(f"Notices waiting: {len(list(waiting(self.contract, store)))}.")
+            return dg.SkipReason("\n".join(unsent_in_words(self.contract, store)) or "No notice is waiting.")
 
         return outbox

@@ -2,7 +2,7 @@
 
 import json
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.table import Table
@@ -42,11 +42,20 @@ def history(dataset: Dataset = None, as_json: AsJson = False) -> None:
             "" if row["rows"] is None else f"{row['rows']:,}",
             f"{sum(row['findings'].values()):,}",
             Text(row["verdict"], STYLES[row["verdict"]]),
-            row["standing"] + " by the owner" * bool(row["decision"]) + ", pruned" * row["pruned"],
+            _standing_in_words(row),
         )
     screen = console()
     screen.width = screen.width if screen.is_terminal else 200
     screen.print(table, soft_wrap=False)
+
+
+def _standing_in_words(row: dict[str, Any]) -> str:
+    words: str = row["standing"]
+    if row["decision"]:
+        words += " by the owner"
+    if row["pruned"]:
+        words += ", pruned"
+    return words
 
 
 def accept(dataset: Dataset = None, delivery: DeliveryName = None, reason: Reason = "", notify: Notify = False) -> None:
@@ -81,7 +90,7 @@ def prune(
 def _decide(dataset: str | None, delivery: str | None, accepted: bool, reason: str, notify: bool) -> None:
     from corpus_audit.cli.datasets import needed_delivery
     from corpus_audit.cli.notices import confirm_channels, show_waiting
-    from corpus_audit.notifications.sending import announce, send_due
+    from corpus_audit.notifications.sending import notify_of
     from corpus_audit.store.home import Store
 
     store = Store()
@@ -98,6 +107,5 @@ def _decide(dataset: str | None, delivery: str | None, accepted: bool, reason: s
         f"is {'accepted' if accepted else 'rejected'}. Its audit's verdict stays {entry.verdict}."
     )
     if notify:
-        announce(contract, store, entry)
-        send_due(contract, store, at_once=True)
+        notify_of(contract, store, entry)
         show_waiting(contract, store)

@@ -25,14 +25,17 @@ def notice(
     from corpus_audit.store.home import Store
 
     store = Store()
-    words = wording(store, needed_delivery(store, dataset, delivery)[1], audience)
-    text = f"{words.title}\n\n{words.body}" if words else "The audit ended in an error, so the vendor is told nothing."
+    contract, entry = needed_delivery(store, dataset, delivery)
+    if words := wording(store, contract.name, entry, audience):
+        text = f"{words.title}\n\n{words.body}"
+    else:
+        text = "The vendor is told nothing, since the audit or the contract may be at fault. Try --audience owner."
     console().print(text, soft_wrap=True)
 
 
 def outbox(
     contract: Annotated[str, typer.Argument(metavar="CONTRACT", help="The contract, which names the channels.")],
-    send: Annotated[bool, typer.Option("--send", help="Try now to send those that wait.")] = False,
+    send: Annotated[bool, typer.Option("--send", help="Try now to send those that wait or were given up.")] = False,
 ) -> None:
     """List a data set's notices. Exits 1 if any still waits."""
     from corpus_audit.cli.datasets import needed_contract
@@ -44,36 +47,39 @@ def outbox(
     known = needed_contract(store, contract)
     _need_channels(known)
     if send:
-        send_due(known, store, at_once=True)
-    for letter in Outbox(store.history(known.name)).pending():
-        when, state = datetime.fromtimestamp(letter.notice.time), "sent" if letter.sent else "not sent"
-        console().print(f"{when:%Y-%m-%d %H:%M} {state} to the {letter.notice.audience}: {letter.notice.title}")
+        send_due(known, store, at_once=True, again=True)
+    for dispatch in Outbox(store.history(known.name)).dispatches():
+        when = datetime.fromtimestamp(dispatch.notice.time)
+        state = "sent" if dispatch.state() == "sent" else "not sent"
+        console().print(f"{when:%Y-%m-%d %H:%M} {state} to the {dispatch.notice.audience}: {dispatch.notice.title}")
     raise typer.Exit(show_waiting(known, store))
 
 
 def confirm_channels(contract: "Contract") -> None:
-    """Before the work, so that a missing secret is not found out after it."""
-    from corpus_audit.notifications.channels import channel_name, service_of
+    """Refuse a channel that cannot be used, so that a missing secret is not found out after the work."""
+    from corpus_audit.notifications.channels import channel_name, recipients_of
 
     _need_channels(contract)
     for channel in contract.notify:
         try:
-            service_of(channel)
+            recipients_of(channel)
         except AuditError as error:
             raise ContractError(f"{channel_name(contract, channel)}: {error}. Nothing was done.") from None
 
 
 def show_waiting(contract: "Contract", store: "Store") -> bool:
-    from corpus_audit.notifications.channels import channel_name
-    from corpus_audit.notifications.sending import waiting
+    """Say which notices have not gone out and why, and return whether any is still to be tried."""
+    from corpus_audit.notifications.sending import unsent, unsent_in_words
+    from corpus_audit.store.outbox import Outbox
 
-    screen, unsent = console(stderr=True), list(waiting(contract, store))
-    for letter, channel in unsent:
-        problem = letter.attempts[-1].problem if letter.attempts else "an earlier notice goes first"
-        screen.print(f"Notice {letter.notice.key} waits for {channel_name(contract, channel)}: {problem}.")
-    retry = "`corpus-audit ui` tries again by itself; so does `corpus-audit outbox CONTRACT --send`."
-    screen.print(retry if unsent else "No notice is waiting.")
-    return bool(unsent)
+    screen, sentences = console(stderr=True), unsent_in_words(contract, store)
+    for sentence in sentences or ["No notice is waiting."]:
+        screen.print(sentence)
+    dispatches = unsent(contract, Outbox(store.history(contract.name)))
+    is_waiting = any(dispatch.state() == "waiting" for dispatch, _ in dispatches)
+    if is_waiting:
+        screen.print("`corpus-audit ui` tries again by itself; so does `corpus-audit outbox CONTRACT --send`.")
+    return is_waiting
 
 
 def _need_channels(contract: "Contract") -> None:

@@ -16,7 +16,7 @@ from corpus_audit.contract.locations import hub_repo
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Watch
 from corpus_audit.errors import AuditError, UnreadableError
-from corpus_audit.notifications.sending import alert_owner
+from corpus_audit.notifications.recording import alert_owner
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.listing import is_data, is_litter, suffix_of
 from corpus_audit.sources.pinning import files_of

@@ -10,6 +10,7 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.journal import Journal
 from corpus_audit.store.keys import digest
+from corpus_audit.store.notices import Announcement
 from corpus_audit.store.records import Arrival, Decision, Delivery, PinEvent, Record
 
 CONTRACT_FILE = "contract.json"
@@ -55,6 +56,7 @@ class History:
         self._log = Journal(folder / "log.jsonl", Delivery)
         self._decisions = Journal(folder / "decisions.jsonl", Decision)
         self._arrivals = Journal(folder / "arrivals.jsonl", Arrival)
+        self._announcements = Journal(folder / "announcements.jsonl", Announcement)
 
     def lock(self, name: str = "lock") -> FileLock:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -141,6 +143,16 @@ class History:
     def note_arrival(self, token: str) -> None:
         with self.lock():
             self._arrivals.append(Arrival(time=time.time(), token=token))
+
+    def announced_under(self, entry: Delivery) -> str | None:
+        """Return the digest of the contract under which a delivery last had its notices."""
+        found = (line.contract for line in reversed(self._announcements.read()) if line.delivery == entry.first)
+        return next(found, None)
+
+    def note_announced(self, entry: Delivery, contract: str) -> None:
+        with self.lock():
+            if self.announced_under(entry) != contract:
+                self._announcements.append(Announcement(delivery=entry.first, contract=contract))
 
     def _write_if_changed(self, name: str, text: str) -> None:
         # The UI loads its definitions again whenever one of these files is written.

@@ -38,3 +38,10 @@ class Attempt(Record):
     unanswered: bool = False
     """The receiver may have the notice, but did not say so in time."""
     given_up: bool = False
+
+
+class Announcement(Record):
+    """That a delivery has had its notices, and the digest of the contract that it was audited under."""
+
+    delivery: int
+    contract: str
