@@ -1,17 +1,16 @@
-"""Batches, decisions, notices, the outbox, the sensors' choices, and pruning."""
+"""Batches, decisions, the sensors' choices, and pruning."""
 
 import json
 import time
 
 import dagster as dg
 import pytest
-from support.channels import OWNER_HOOK, SECRET, VENDOR_HOOK, VENDOR_MAIL
+from support.channels import OWNER_HOOK
 from support.deliveries import Audited, texts
 
 import corpus_audit
 from corpus_audit import api
 from corpus_audit.assets.definitions import home_definitions
-from corpus_audit.notifications.sending import send_due, waiting
 from corpus_audit.operations.arrivals import HubWatcher, InboxWatcher
 from corpus_audit.operations.pruning import prune
 from corpus_audit.resources.instance import open_instance
@@ -19,12 +18,6 @@ from corpus_audit.sources import hub as hub_client
 from corpus_audit.store.outbox import Outbox
 
 BAD, GOOD = {"a.csv": texts("p", "p")}, {"a.csv": texts("p", "q")}
-
-
-def notified(work, files, **settings):
-    contract = api.resolve(work.contract(files, **settings), work.store)
-    api.run(contract, work.store, notify=True)
-    return contract
 
 
 def test_batches(work):
@@ -61,66 +54,6 @@ def test_batches(work):
     assert "accepted by the owner, pruned" in work.run("history").stdout
 
 
-def test_a_notice_is_sent_on_request_and_once_for_each_delivery_and_outcome(work, webhook):
-    work.audit(BAD, notify=VENDOR_HOOK)
-    assert webhook.posts == []
-    for files in (BAD, BAD, GOOD, BAD):
-        notified(work, files, notify=VENDOR_HOOK)
-    assert ["rejected" in title for title in webhook.titles()] == [True, False, True]
-    assert len(set(webhook.titles())) == 3
-    assert [file["filename"] for file in webhook.posts[0]["attachments"]] == ["findings.xlsx"]
-    work.run("accept", "contract.yaml", "--reason", "Good enough.", "--notify")
-    notified(work, BAD, notify=VENDOR_HOOK)
-    assert len(webhook.posts) == 4
-    assert "is accepted.\n\nThis is the owner's decision. Good enough." in webhook.posts[3]["message"]
-
-
-def test_a_vendor_sees_no_private_row_path_or_error(work, webhook, mail):
-    work.write({"test.csv": texts("p", "نص سري", "نص سري")}, "private")
-    splits = {"a": "a.csv", "test": {"files": "test.csv", "source": "private"}}
-    notified(work, GOOD, splits=splits, notify=[VENDOR_MAIL, OWNER_HOOK])
-    assert "In test: 1 row with a text that is in an earlier split" in mail.body(0)
-    assert not [secret for secret in ("سري", "test.csv", str(work.folder.parent)) if secret in mail.body(0)]
-    notified(work, BAD, rules={"broken": "select nothing from rows"}, notify=[VENDOR_MAIL, OWNER_HOOK])
-    assert len(mail.messages) == 1
-    assert "has no column 'nothing'" in webhook.posts[-1]["message"]
-
-
-def test_a_dead_channel_backs_off_and_holds_up_no_other(work, webhook, mail):
-    mail.stop()
-    contract = notified(work, BAD, notify=[VENDOR_MAIL, OWNER_HOOK])
-    notified(work, GOOD, notify=[VENDOR_MAIL, OWNER_HOOK])
-    send_due(contract, work.store)
-    assert len(webhook.posts) == 2
-    assert [len(letter.attempts) for letter, _ in waiting(contract, work.store)] == [2, 0]
-    for text in "xyz":
-        work.audit({"a.csv": texts(text, text)}, notify=[VENDOR_MAIL, OWNER_HOOK])
-    assert prune(work.store, keep=1).audits == 2
-    listing = work.run("outbox", "contract.yaml")
-    assert (listing.returncode, "waits for notify[0] (vendor)" in listing.stderr) == (1, True)
-    mail.start()
-    assert work.run("outbox", "contract.yaml", "--send").returncode == 0
-    assert ["rejected" in subject for subject in mail.subjects()] == [True, False]
-    assert list(mail.attachments(0)) == ["findings.xlsx"]
-
-
-def test_a_corrected_url_takes_the_waiting_notice_and_a_refused_file_is_left_out(work, webhook):
-    notified(work, BAD, notify={"url": f"nowhere://{SECRET}", "audience": "vendor"})
-    contract = api.resolve(work.contract(BAD, notify=VENDOR_HOOK), work.store)
-    webhook.largest = 3000
-    for _ in range(5):
-        send_due(contract, work.store, at_once=True)
-    assert [post["attachments"] for post in webhook.posts] == [[]]
-    assert not [path for path in work.store.home.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
-
-
-def test_notify_is_refused_before_the_work(work, monkeypatch):
-    monkeypatch.delenv("HOOK", raising=False)
-    done = work.run("run", work.contract(BAD, notify=OWNER_HOOK), "--notify")
-    assert (done.returncode, work.store.history("set").deliveries()) == (2, [])
-    assert "notify[0] (owner): the environment variable HOOK is not set" in done.stderr
-
-
 def test_only_listed_contracts_get_sensors_and_a_bad_schedule_hides_no_other(work):
     work.audit(GOOD, only="readable", name="stored", watch={"inbox": "in"})
     base = "source: hf://datasets/o/n\nsplits: {a: a.csv}\ncolumns: {text: t}\n"
@@ -148,7 +81,7 @@ def test_a_run_with_no_verdict_is_retried_three_times_and_then_the_owner_is_told
     definitions = corpus_audit.build_definitions(work.contract(GOOD, notify=OWNER_HOOK, **settings))
     runs, cursor, outbox = 0, None, Outbox(work.store.history("set"))
     with open_instance(work.store) as instance:
-        while len(outbox.pending()) < 2:
+        while len(outbox.dispatches()) < 2:
             context = dg.build_sensor_context(instance=instance, cursor=cursor, definitions=definitions)
             tick = definitions.resolve_sensor_def("set_inbox").evaluate_tick(context)
             cursor = tick.cursor
@@ -159,7 +92,7 @@ def test_a_run_with_no_verdict_is_retried_three_times_and_then_the_owner_is_told
             assert runs <= 3
             time.sleep(0.2)
     assert runs == 3
-    assert "3 runs on first ended without a verdict" in outbox.pending()[1].notice.body
+    assert "3 runs on first ended without a verdict" in outbox.dispatches()[1].notice.body
 
 
 def test_the_inbox_takes_what_has_settled(work):
@@ -193,8 +126,8 @@ def test_each_head_is_queued_once_and_an_outage_is_told_once(work, monkeypatch):
     for _ in range(3):
         work.store.history("set").note_arrival(poll("a")[0].token)
     assert [poll(head) for head in ["a", None, None, None, None]] == [[]] * 5
-    [letter] = Outbox(work.store.history("set")).pending()
-    assert letter.notice.title == "set: the source is unreachable"
+    [dispatch] = Outbox(work.store.history("set")).dispatches()
+    assert dispatch.notice.title == "set: the source is unreachable"
 
 
 def test_prune_keeps_diff_and_an_unchanged_audit_and_waits_for_runs(work):

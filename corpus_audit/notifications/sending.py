@@ -58,8 +58,14 @@ def send_due(contract: Contract, store: Store, at_once: bool = False, again: boo
 
 
 def unsent(contract: Contract, outbox: Outbox) -> list[tuple[Dispatch, Channel]]:
-    """Return each notice that some recipient has not got, with its channel."""
-    return [(dispatch, channel) for dispatch, channel in _routed(contract, outbox) if dispatch.state() != "sent"]
+    """Return each notice that some recipient has not got, with its channel, unless all have got a later one."""
+    found: list[tuple[Dispatch, Channel]] = []
+    for dispatch, channel in _routed(contract, outbox):
+        if dispatch.state() == "sent":
+            found = [(earlier, through) for earlier, through in found if through != channel]
+        else:
+            found.append((dispatch, channel))
+    return found
 
 
 def unsent_in_words(contract: Contract, store: Store) -> list[str]:

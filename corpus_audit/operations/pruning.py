@@ -69,7 +69,7 @@ def _write_ledgers(store: Store, history: History) -> None:
 
 
 def _unneeded(store: Store, audits: set[str], histories: list[History]) -> Iterator[Path]:
-    """Yield what no kept audit needs. Audits go first, so that a prune that is cut short leaves none without its rows."""
+    """Yield what no kept audit needs. Audits go first, so that a killed prune leaves none without its rows."""
     manifests = list(filter(None, map(store.audits.get, audits)))
     last_pins = {pin for history in histories if (pin := history.last_pin(time.time()))}
     # A batch's pin has the hashes of its files, by which it is known when it comes again.

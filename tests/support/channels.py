@@ -5,6 +5,8 @@ import email
 import email.policy
 import json
 import threading
+import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from aiosmtpd.controller import Controller
@@ -22,6 +24,7 @@ class Mail:
         self.port, self.messages, self._controller = free_port(), [], None
         self.url = f"mailto://127.0.0.1:{self.port}?from=audit@example.com&to=vendor@example.com"
         self.hangs = self.is_hanging = False
+        self.refusals, self.asked_for, self.delay = {}, [], 0
         self.start()
 
     def start(self):
@@ -33,6 +36,12 @@ class Mail:
             self._controller.stop()
         self._controller = None
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        self.asked_for.append(address)
+        if address not in self.refusals:
+            envelope.rcpt_tos.append(address)
+        return self.refusals.get(address, "250 OK")
+
     async def handle_DATA(self, server, session, envelope):
         if self.hangs:
             self.is_hanging = True
@@ -40,10 +49,11 @@ class Mail:
                 await asyncio.sleep(0.1)
             return "451 Try again"
         self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        await asyncio.sleep(self.delay)
         return "250 OK"
 
-    def subjects(self):
-        return [message["Subject"] for message in self.messages]
+    def subjects(self, to=None):
+        return [message["Subject"] for message in self.messages if not to or to in message["To"]]
 
     def body(self, index):
         return self.messages[index].get_body(["plain"]).get_content().replace("\r\n", "\n")
@@ -56,6 +66,7 @@ class Webhook(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Receiver)
         self.url, self.posts, self.largest = f"json://127.0.0.1:{self.server_port}/{SECRET}", [], 10**9
+        self.status, self.delay, self.requests = 200, 0, []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def titles(self):
@@ -65,10 +76,14 @@ class Webhook(ThreadingHTTPServer):
 class _Receiver(BaseHTTPRequestHandler):
     def do_POST(self):
         content = self.rfile.read(int(self.headers["Content-Length"]))
-        if fits := len(content) <= self.server.largest:
+        self.server.requests.append((self.path, self.headers))
+        status = self.server.status if len(content) <= self.server.largest else 413
+        if status == 200:
             self.server.posts.append(json.loads(content))
-        self.send_response(200 if fits else 413)
-        self.end_headers()
+        time.sleep(self.server.delay)
+        with suppress(OSError):  # The sender has stopped waiting.
+            self.send_response(status)
+            self.end_headers()
 
     def log_message(self, *_):
         pass
