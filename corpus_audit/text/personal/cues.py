@@ -15,8 +15,8 @@ def _cue(latin: str, arabic: str, words_between: int) -> re.Pattern[str]:
 PHONE = _cue(
     r"(?:tele|cell)?phone|tel|mobile|mob|cell|whats ?app|viber|fax|call|sms|gsm|portable|appelez|contact"
     r"|(?:my|his|her|mon) (?:number|numero)|(?:text|reach) me",
-    r"(?:هاتف|جوال|موبايل|تلفون|تليفون|تيليفون|نقال|محمول|خلوي|فاكس)(?:ي|ك|ه|ها|نا)?|واتس(?:اب)?|وتساب|فايبر"
-    r"|اتصل(?:وا|و|ي)?|اتصال|تواصل(?:وا|و)?|استفسار|حجز|كلم(?:ني|وني)|رقم(?:ي|ه|ها|نا)|نمر(?:ه|تي)",
+    r"(?:هاتف|جوال|موبايل|موبيل|تلفون|تليفون|تيليفون|نقال|محمول|خلوي|فاكس)(?:ي|ك|ه|ها|نا)?|واتس(?:اب)?|وتساب|فايبر"
+    r"|اتصل(?:وا|و|ي)?|اتصال|تواصل(?:وا|و)?|استفسار|حجز|للطلب|كلم(?:ني|وني)|رقم(?:ي|ه|ها|نا)|نمر(?:ه|تي)",
     words_between=3,
 )
 NATIONAL_ID = _cue(
@@ -28,8 +28,8 @@ NATIONAL_ID = _cue(
     words_between=3,
 )
 NOT_PERSONAL = _cue(
-    r"isbn(?:-1[03])?|issn|doi|ean|upc|sku|imei|order|invoice|tracking|serial|ticket|version|ref|reference|barcode",
-    r"ردمك|طلب|طلبي|طلبيه|فاتوره|شحنه|تتبع|تسلسلي|مرجع|مرجعي|باركود",
+    r"isbn(?:-1[03])?|issn|doi|ean|upc|sku|imei|order (?:number|no|id)|my order|invoice|tracking|serial|ticket|version|ref|reference|barcode",
+    r"ردمك|رقم (?:ال)?طلب(?:ي|يه)?|فاتوره|شحنه|تتبع|تسلسلي|مرجع|مرجعي|باركود",
     words_between=1,
 )
 _UNIT = re.compile(

@@ -18,12 +18,12 @@ _PLAIN = str.maketrans("\u00a0\u2009\u202f\u2010\u2011\u2012\u2013", "   ----", 
 _LETTERED_ID = re.compile(r"(?<![A-Za-z\d])[A-Z]{1,2}\d{5,8}(?![A-Za-z\d])")
 
 # What makes a number part of something else: a code, a decimal, a time, an amount, a sum or a web address.
-_JOINED_BEFORE = re.compile(r"(?:[A-Za-z#$€£*^×]|(?<!\d)\d{1,3}[,٫٬:]|\d[+*]|[=_])$")
+_JOINED_BEFORE = re.compile(r"(?:[A-Za-z$€£*^×=_]|(?<!\d)\d{1,3}[,٫٬:]|\d ?[+*] ?)$")
 _JOINED_AFTER = re.compile(r"[A-Za-z_]|[,٫٬:]\d{1,3}(?!\d)|\s?[=*×^]\s?[\d<-]|\+\d")
 _CUE_JOINED = re.compile(r"(?i:tel|phone|mob|mobile|whatsapp|fax)[=#]?$|\\[nt]$")
 _WEB_ADDRESS = re.compile(r"(?:https?://|www\.|\w\.[a-z]{2,3}/)[!-~]*$")
 _CHAT_LINK = re.compile(r"(?:wa\.me/|[?&]phone=)\+?$")
-_PLUS = re.compile(rf"(?<![\d)])\(?[+＋][ (\u00a0{_DIRECTION_MARKS}]{{0,2}}$")
+_PLUS = re.compile(rf"(?<![\d)])(?!(?<=[\d)] )\+ )\(?[+＋][ (\u00a0{_DIRECTION_MARKS}]{{0,2}}$")
 _LOOK_BACK = 200
 
 _DAY, _MONTH, _YEAR = r"(?:0[1-9]|[12]\d|3[01])", r"(?:0[1-9]|1[0-2])", r"(?:19|20)\d\d"
@@ -85,7 +85,9 @@ def _longest_from(text: str, groups: list[tuple[int, int]], first: int) -> Match
     if first and not _may_part(text, groups[first - 1], groups[first]):
         return None
     before = text[max(0, start - _LOOK_BACK) : start]
-    plus = _PLUS.search(before[-6:])
+    plus = _PLUS.search(before[-8:])
+    if before.endswith("#") and int(text[start]) != 0:
+        return None
     if _is_joined(before) and not (plus and not _WEB_ADDRESS.search(before)):
         return None
     # The longest assigned number wins over a longer one that is only possible, which may have taken in a neighbour.
@@ -140,7 +142,9 @@ def _kind(number: _Number) -> Kind | None:
     if _NOT_A_NUMBER_OF_ANYONE.fullmatch(number.written):
         return None
     kind = _by_form(number) or _by_cue(number)
-    return None if kind is None or number.follows(cues.NOT_PERSONAL) else kind
+    if kind and number.follows(cues.NOT_PERSONAL) and not number.follows(cues.PHONE):
+        return None
+    return kind
 
 
 def _is_in_a_table(number: _Number) -> bool:
