@@ -14,7 +14,8 @@ SPECIAL_TOKEN = re.compile(
 HARMLESS = re.compile(r"<br\s*/?>|&(?:amp|lt|gt|quot|apos|nbsp|[lr][sd]quo|[mn]dash|hellip|#\d{2,6}|#x[0-9a-f]{2,5});")
 """Line breaks and entities, which sound collections of tweets and reviews are full of."""
 _ABOUT_CODE = re.compile(
-    r"```|`<|<(?:!doctype|\?php|\?xml|script|style|form|input|button|head)\b|[;{]\s*\n\s*\}|\bdef \w+\(|\breturn\b.*[;(]"
+    r"```|`<|<(?:!doctype|\?php|\?xml|script|style|form|input|button|head)\b"
+    r"|[;{]\s*\n\s*\}|\bdef \w+\(|\breturn\b.*[;(]"
     r"|\b(?:x?html5?|css|xml|jsx?|javascript|jquery|react|vue|angular|php|python|bootstrap|regex|markup|markdown"
     r"|tokenizer|web ?pages?|(?:code|program|script|function|tags?|elements?|table|hyperlink) (?:to|that|for|with))\b",
     re.IGNORECASE,

@@ -28,7 +28,8 @@ NATIONAL_ID = _cue(
     words_between=3,
 )
 NOT_PERSONAL = _cue(
-    r"isbn(?:-1[03])?|issn|doi|ean|upc|sku|imei|order (?:number|no|id)|my order|invoice|tracking|serial|ticket|version|ref|reference|barcode",
+    r"isbn(?:-1[03])?|issn|doi|ean|upc|sku|imei|order (?:number|no|id)|my order"
+    r"|invoice|tracking|serial|ticket|version|ref|reference|barcode",
     r"ردمك|رقم (?:ال)?طلب(?:ي|يه)?|فاتوره|شحنه|تتبع|تسلسلي|مرجع|مرجعي|باركود",
     words_between=1,
 )
