@@ -7,6 +7,13 @@ from pydantic import model_validator
 from corpus_audit.contract.sections import Name, Section, Value
 
 PROBE = "char-ngram"
+NO_LABEL = "none"
+"""The answer of a model that decides on each label by itself, when it gives a text none."""
+
+
+def decides_each_label(problem_type: str | None, labels: int) -> bool:
+    """Whether a model says yes or no to each label, as one with a single logit does, and need not choose one."""
+    return labels == 1 or problem_type == "multi_label_classification"
 
 
 class Classifier(Section):

@@ -4,7 +4,7 @@ import json
 import logging
 from pathlib import Path
 
-from corpus_audit.contract.classifiers import Classifier
+from corpus_audit.contract.classifiers import NO_LABEL, Classifier, decides_each_label
 from corpus_audit.contract.content import Embeddings
 from corpus_audit.sources.folder import tree_stamp
 from corpus_audit.sources.hashing import pin_file
@@ -15,19 +15,25 @@ from corpus_audit.store.records import Fault, Model
 
 
 def pin_model(classifier: Classifier | Embeddings, store: Store) -> Model:
-    """Only its settings are fetched here. A model that is not there is a fault of its own checks."""
+    """The model's commit and labels, from its settings alone. One that is not there is a fault of its own checks."""
     folder = Path(classifier.model)
     try:
         if folder.is_absolute():
             config, stamp = folder / "config.json", tree_stamp(folder)
             files = sorted(path for path in folder.iterdir() if path.is_file() and not is_litter(path.name))
-            commit = digest([(path.name, pin_file(path, path.name, store).sha256) for path in files])
+            # The settings in a subfolder, such as 1_Pooling, change what a sentence encoder gives.
+            files += sorted(folder.glob("*/config.json"))
+            names = [path.relative_to(folder).as_posix() for path in files]
+            commit = digest([(name, pin_file(folder / name, name, store).sha256) for name in names])
         else:
             config, stamp = _hub_config(classifier), ""
             commit = config.parent.name
         settings = json.loads(config.read_bytes())
         labels = settings.get("id2label") or {n: f"LABEL_{n}" for n in range(settings.get("num_labels", 2))}
-        return Model(name=classifier.model, commit=commit, stamp=stamp, labels=list(map(str, labels.values())))
+        labels = list(map(str, labels.values()))
+        if decides_each_label(settings.get("problem_type"), len(labels)):
+            labels.append(NO_LABEL)
+        return Model(name=classifier.model, commit=commit, stamp=stamp, labels=labels)
     except Exception as error:  # The Hub client raises its own errors, its HTTP library's and the system's.
         cause = " ".join(str(error).split())[:300] or type(error).__name__
         remedy = "Give a Hub id, or a folder that holds config.json, and check the network and HF_TOKEN."

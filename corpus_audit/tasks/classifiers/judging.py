@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.derived import model_signature, text_code
 from corpus_audit.engine.specs import Measured, SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.label_scores import ShareScorer
 from corpus_audit.store.database import literal
 from corpus_audit.store.records import Figure
-from corpus_audit.tasks.classifiers.predictions import CODE, data_labels, predicted, signature
+from corpus_audit.tasks.classifiers.predictions import data_labels, predicted
 from corpus_audit.tasks.golds import References
 from corpus_audit.tasks.measuring import kept_baselines, with_gains
 from corpus_audit.tasks.slicing import Scores, score_figures, score_systems
@@ -18,7 +19,7 @@ from corpus_audit.tasks.submissions import predictions_of
 def agreement_figures(name: str, context: CheckContext, split: Split) -> Iterator[Measured]:
     rows = f"select seq, row_no, dialect, label, text, reference from {split.view}"
     for column, wanted in (("text", "lower(label)"), ("reference", _target(context))):
-        scorer = ShareScorer(f"{column}_agreement", signature(context, name))
+        scorer = ShareScorer(f"{column}_agreement", model_signature(context.pin.models[name]))
         own = f"from (select *, {wanted} as wanted from ({rows})) where wanted is not null and not blank({column})"
         if scores := _agreement(context, split, name, own, [column], scorer).get(column):
             yield from score_figures(name, None, split, scorer, scores)
@@ -28,7 +29,10 @@ def agreement_figures(name: str, context: CheckContext, split: Split) -> Iterato
     texts = f"select text from {split.view} where label is not null and not blank(text)"
     others = context.fetch(
         f"""
-        select said, count(*) from ({texts}) join {predicted(context, name, texts)} on code = {CODE.format("text")}
+        select said, count(*) from (
+            select unnest(classes) as said
+            from ({texts}) join {predicted(context, name, texts)} on code = {text_code("text")}
+        )
         where not list_contains($known::varchar[], said) group by all order by all
         """,
         known=[label.lower() for label in data_labels(context)],
@@ -40,7 +44,7 @@ def agreement_figures(name: str, context: CheckContext, split: Split) -> Iterato
 def baseline_styles(name: str, context: CheckContext, split: Split) -> Iterator[Measured]:
     systems, scorer = (
         ["copy", "lookup"][: 1 + bool(split.position)],
-        ShareScorer("style_accuracy", signature(context, name)),
+        ShareScorer("style_accuracy", model_signature(context.pin.models[name])),
     )
     scores = _agreement(
         context, split, name, _aimed(context, References(context, split).with_baselines()), systems, scorer
@@ -50,7 +54,7 @@ def baseline_styles(name: str, context: CheckContext, split: Split) -> Iterator[
 
 def submission_style(name: str, submission: str, context: CheckContext, split: Split) -> Iterator[Measured]:
     scorer, table = (
-        ShareScorer("style_accuracy", signature(context, name)),
+        ShareScorer("style_accuracy", model_signature(context.pin.models[name])),
         predictions_of(context, split, submission)[1],
     )
     rows = f"select gold.*, predicted from ({References(context, split).rows()}) gold join {table} using (seq)"
@@ -76,7 +80,7 @@ def _agreement(
     texts = f"from (select unnest([{', '.join(quoted)}]) as text from ({rows})) where not blank(text)"
     known = predicted(context, name, texts)
     hits = ", ".join(f"coalesce(p{n}.said = wanted and not blank({c}), false) as {c}" for n, c in enumerate(quoted))
-    joins = " ".join(f"left join {known} p{n} on p{n}.code = {CODE.format(c)}" for n, c in enumerate(quoted))
+    joins = " ".join(f"left join {known} p{n} on p{n}.code = {text_code(c)}" for n, c in enumerate(quoted))
     return score_systems(
         context,
         split,

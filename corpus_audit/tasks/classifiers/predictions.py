@@ -1,64 +1,80 @@
-"""What a pretrained classifier says of each text. Answers are kept by model commit and text, a few at a time."""
+"""What a pretrained classifier says of each text, under the data's names for its labels."""
 
-import uuid
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
+from corpus_audit.contract.classifiers import NO_LABEL
 from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.derived import derived_table, loaded_model, model_signature, text_code
 from corpus_audit.engine.specs import Measured
 from corpus_audit.errors import AuditError, ContractError, listed
-from corpus_audit.progress import progress
-from corpus_audit.sources.folder import tree_stamp
-from corpus_audit.store.database import literal, parquet
+from corpus_audit.store.database import literal
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Figure
-from corpus_audit.text.pretrained import Pretrained
+from corpus_audit.text.pretrained import LABEL_SEPARATOR, Pretrained
 
-TEXTS_PER_FILE = 512
-"""A killed run loses at most this many."""
 _RARE_SHARE = 0.01
-CODE = "left(sha256({}), 32)"
 
 
 def prediction_figures(name: str, context: CheckContext) -> Iterator[Measured]:
-    known = predicted(context, name, _own_texts(context))
+    """Classify the texts of all splits, and count those that were too long for the model."""
+    known, signature = predicted(context, name, _own_texts(context)), model_signature(context.pin.models[name])
     for split in context.splits.values():
         texts = _own_texts(context, split.view)
-        [(cut,)] = context.fetch(
-            f"select count(*) from ({texts}) join {known} on code = {CODE.format('text')} where cut"
-        )
-        yield Figure(name=f"{name}.cut_texts", split=split.name, value=cut, signature=signature(context, name))
+        [(cut,)] = context.fetch(f"select count(*) from ({texts}) join {known} on code = {text_code('text')} where cut")
+        yield Figure(name=f"{name}.cut_texts", split=split.name, value=cut, signature=signature)
 
 
 def classify_shard(name: str, context: CheckContext, shard: int, shards: int) -> None:
+    """Classify one of several equal shares of the texts, for a worker of a cluster."""
     predicted(context, name, f"from ({_own_texts(context)}) where md5_number(text) % {shards} = {shard}")
 
 
-def signature(context: CheckContext, name: str) -> str:
-    model = context.pin.models[name]
-    return f"model:{Path(model.name).name if model.stamp else model.name}|commit:{model.commit}"
+def classified(context: CheckContext, name: str, texts: str) -> str:
+    """SQL for a table of `code`, the model's own `label` and `cut`, with every `text` of the query in it."""
+    pinned = context.pin.models[name]
+
+    def classify(batch: list[str]) -> dict[str, Any]:
+        labels, cuts = zip(*loaded_model(context, pinned, Pretrained).classify(batch), strict=True)
+        return {"label": labels, "cut": cuts}
+
+    # The answers of a model that decides on each label by itself never share a folder with a choice of one label.
+    key = digest([pinned.commit, NO_LABEL] if NO_LABEL in pinned.labels else pinned.commit)
+    try:
+        if pinned.fault:
+            raise AuditError(pinned.fault.message)
+        columns, activity = {"label": "varchar", "cut": "boolean"}, f"Classifying with {name}"
+        table = derived_table(context, context.store.predictions / key, texts, columns, classify, activity)
+    except AuditError as error:
+        raise type(error)(f"classifiers.{name}: {error}") from None
+    return f"(select code, min(label) as label, bool_or(cut) as cut from {table} group by code)"
 
 
 def predicted(context: CheckContext, name: str, texts: str) -> str:
-    """A table of code, said and cut, with every `text` of the query in it. `said` is the data's name, in lower case."""
-    try:
-        names = _matched_labels(context, name)
-        folder = context.store.predictions / digest(context.pin.models[name].commit)
-        _classify_new(context, name, texts, folder)
-    except AuditError as error:
-        raise type(error)(f"classifiers.{name}: {error}") from None
-    said = " ".join(f"when {literal(label)} then {literal(own)}" for label, own in names.items())
-    return f"(select code, case min(label) {said} end as said, bool_or(cut) as cut from {_kept(folder)} group by code)"
+    """As `classified`, with `classes`, the list of the data's names in lower case, and `said`, that list as a label."""
+    cases = " ".join(
+        f"when {literal(label)} then {literal(own)}" for label, own in _matched_labels(context, name).items()
+    )
+    return f"""(
+        select code, cut, classes, if(len(classes) = 1, classes[1], to_json(classes)::varchar) as said from (
+            select *, list_sort(list_distinct(list_transform(
+                string_split(label, {literal(LABEL_SEPARATOR)}), lambda own: case own {cases} end
+            ))) as classes
+            from {classified(context, name, texts)}
+        )
+    )"""
 
 
 def data_labels(context: CheckContext) -> list[str]:
-    """The contract's, else those that the rows have, but for rare ones, which may be slips."""
-    counts = context.fetch("select label, count(*) from rows where label is not null group by all order by all")
-    common = [label for label, count in counts if count >= _RARE_SHARE * sum(count for _, count in counts)]
-    return list(dict.fromkeys([*(context.contract.labels or common), *context.contract.target_label.values()]))
+    """The contract's labels, else those that the rows have, but for rare ones, which may be slips."""
+
+    def common() -> list[str]:
+        counts = context.fetch("select label, count(*) from (select unnest(labels) as label from rows) group by all")
+        least = _RARE_SHARE * sum(count for _, count in counts)
+        return sorted(label for label, count in counts if count >= least)
+
+    labels = context.contract.labels or context.memoize("common labels", common)
+    return list(dict.fromkeys([*labels, *context.contract.target_label.values()]))
 
 
 def _own_texts(context: CheckContext, rows: str = "rows") -> str:
@@ -67,49 +83,24 @@ def _own_texts(context: CheckContext, rows: str = "rows") -> str:
 
 
 def _matched_labels(context: CheckContext, name: str) -> dict[str, str]:
-    """Either side may have labels that the other lacks. If both have, they are probably named differently."""
-    model, given = context.pin.models[name], context.contract.classifiers[name].labels
-    if model.fault:
-        raise AuditError(model.fault.message)
-    by_case = {label.lower(): own for label, own in given.items()}
-    names = {label: by_case.get(label.lower(), label).lower() for label in model.labels}
-    wanted, offered = {label.lower() for label in data_labels(context)}, set(names.values())
-    is_unclear = wanted - offered and {own for label, own in names.items() if label.lower() not in by_case} - wanted
-    if wanted and (is_unclear or not wanted & offered or by_case.keys() - {label.lower() for label in model.labels}):
+    """The data's name for each of the model's labels.
+
+    Either side may have labels that the other lacks. If both have, they are probably named differently.
+    """
+    model = context.pin.models[name]
+    given = {label.lower(): own for label, own in context.contract.classifiers[name].labels.items()}
+    names = {label: given.get(label.lower(), label).lower() for label in model.labels}
+    wanted = {label.lower() for label in data_labels(context)}
+    if names.get(NO_LABEL) not in wanted and any(
+        split.has("label") and split.shape("label") for split in context.splits.values()
+    ):
+        names.pop(NO_LABEL, None)  # Among lists of labels, it is the empty list.
+    offered = set(names.values())
+    unmatched = {own for label, own in names.items() if label.lower() not in given} - wanted
+    is_misspelt = bool(given.keys() - {label.lower() for label in model.labels})
+    if wanted and not model.fault and ((wanted - offered and unmatched) or not wanted & offered or is_misspelt):
         raise ContractError(
-            f"the model's labels, {listed(model.labels)}, cannot be matched to the data's, "
+            f"classifiers.{name}: the model's labels, {listed(model.labels)}, cannot be matched to the data's, "
             f"{listed(data_labels(context))}. Map them with `labels: {{{model.labels[0]}: ...}}`."
         )
     return names
-
-
-def _kept(folder: Path) -> str:
-    files = sorted(folder.glob("*.parquet"))
-    return parquet(files) if files else "(select '' as code, '' as label, false as cut limit 0)"
-
-
-def _classify_new(context: CheckContext, name: str, texts: str, folder: Path) -> None:
-    context.database.execute(
-        f"""
-        create or replace temp table unclassified as
-        from (select distinct {CODE.format("text")} as code, text from ({texts})) anti join {_kept(folder)} using (code)
-        order by length(text), code
-        """
-    )
-    [(count,)] = context.fetch("select count(*) from unclassified")
-    if not count:
-        return
-    pinned = context.pin.models[name]
-    progress.info("Loading %s", pinned.name)
-    model = context.memoize(f"model {name}", lambda: Pretrained(pinned.name, None if pinned.stamp else pinned.commit))
-    if pinned.stamp and tree_stamp(Path(pinned.name)) != pinned.stamp:
-        raise AuditError("the model's folder changed after it was pinned. Audit again.")
-    folder.mkdir(parents=True, exist_ok=True)
-    done = 0
-    for batch in context.database.sql("from unclassified").to_arrow_reader(TEXTS_PER_FILE):
-        progress.info("Classifying with %s: %s of %s texts", name, f"{done:,}", f"{count:,}")
-        labels, cuts = zip(*model.classify(batch["text"].to_pylist()), strict=True)
-        with context.store.scratch.folder() as scratch:
-            pq.write_table(pa.table({"code": batch["code"], "label": labels, "cut": cuts}), scratch / "file")
-            (scratch / "file").rename(folder / f"{uuid.uuid4().hex}.parquet")
-        done += len(batch)

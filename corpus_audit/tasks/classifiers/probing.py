@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -17,29 +18,26 @@ from corpus_audit.store.database import parquet
 from corpus_audit.store.records import Absent
 from corpus_audit.tasks.golds import Labels
 from corpus_audit.tasks.measuring import with_gains
-from corpus_audit.text.probe import FOLDS, Doubter, Probe
+from corpus_audit.text.label_noise import NoiseModel
+from corpus_audit.text.probe import FOLDS, Probe
 
 MAX_TRAINING_ROWS, MAX_CLASSES, FEWEST_ROWS = 100_000, 1000, 20
 _MAX_TRAINING_CHARACTERS, _LONGEST = 15_000_000, 2000
 _GUESSES_FILE = "guesses.parquet"
-# Copies of a text, in any spelling, share a fold. Else the probe would vouch for a label that it was taught.
-_LABELLED = f"""
-    select seq, label, left(folded(coalesce(text, '')), {_LONGEST}) as text,
-           (md5_number(folded(coalesce(text, ''))) % {FOLDS})::integer as fold
-    from {{}} where label is not null and not blind
-"""
 
 
 def train_probe(name: str, context: CheckContext) -> Iterator[Measured]:
-    """It leaves its guesses for the later splits, and its doubts about all of them, in its folder."""
-    context.use_folding()
-    first, *later = context.splits.values()
-    for step, splits in ((_guess, later), (_doubt, [first, *later])):
-        try:
-            if splits:
-                step(context, splits)
-        except SkipError as reason:
-            yield Absent(name=name, slice="scores" if step is _guess else "label_errors", reason=str(reason))
+    """Write the probe's guesses for the later splits, and its doubts about all labels, into the step's folder."""
+    splits = list(context.splits.values())
+    try:
+        if len(splits) > 1:
+            write_guesses(context, splits[1:], context.folder / _GUESSES_FILE)
+    except SkipError as reason:
+        yield Absent(name=name, slice="scores", reason=str(reason))
+    try:
+        _write_doubts(context, splits)
+    except SkipError as reason:
+        yield Absent(name=name, slice="label_errors", reason=str(reason))
 
 
 def probe_figures(name: str, context: CheckContext, split: Split) -> Iterator[Measured]:
@@ -50,39 +48,41 @@ def probe_figures(name: str, context: CheckContext, split: Split) -> Iterator[Me
             yield from with_gains(name, "probe", context, split, gold.scorer, gold.scores()["predicted"])
 
 
-def _guess(context: CheckContext, splits: list[Split]) -> None:
-    sample, classes = _sample(context, next(iter(context.splits.values())).view, 2)
+def write_guesses(context: CheckContext, splits: list[Split], path: Path, text: str = "text") -> None:
+    """Train on the first split's column `text`, and write the `seq` and `predicted` label of these splits' rows."""
+    sample, classes = _sample(context, next(iter(context.splits.values())).view, 2, text)
     progress.info("Training the probe")
     probe = Probe(sample["text"].to_pylist(), pc.index_in(sample["label"], classes).to_numpy(), len(classes))
-    with pq.ParquetWriter(context.folder / _GUESSES_FILE, pa.schema({"seq": "int64", "predicted": "string"})) as writer:
-        for batch in _batches(context, splits):
+    with pq.ParquetWriter(path, pa.schema({"seq": "int64", "predicted": "string"})) as writer:
+        for batch in _batches(context, splits, text):
             guesses = classes.take(probe.margins(batch["text"].to_pylist()).argmax(1))
             writer.write(pa.table({"seq": batch["seq"], "predicted": guesses}))
 
 
-def _doubt(context: CheckContext, splits: list[Split]) -> None:
+def _write_doubts(context: CheckContext, splits: list[Split]) -> None:
     sample, classes = _sample(context, "rows", FEWEST_ROWS)
     progress.info("Cross-validating the probe")
     labels = pc.index_in(sample["label"], classes).to_numpy()
     probe = Probe(sample["text"].to_pylist(), labels, len(classes), sample["fold"].to_numpy())
     assert probe.own_margins is not None
-    doubter = Doubter(probe.own_margins, labels)
+    noise = NoiseModel(probe.own_margins, labels)
     schema = pa.schema({"seq": "int64", "value": "string", "suggestion": "string", "doubt": "float64"})
     with pq.ParquetWriter(context.folder / DOUBTS_FILE, schema) as writer:
         for batch in _batches(context, splits):
             batch = batch.filter(pc.and_(pc.is_in(batch["label"], classes), pc.not_equal(batch["text"], "")))
             if len(batch):
                 margins = probe.margins(batch["text"].to_pylist(), batch["fold"].to_numpy())
-                doubts = doubter.doubts(margins, pc.index_in(batch["label"], classes).to_numpy())
+                doubts = noise.doubts(margins, pc.index_in(batch["label"], classes).to_numpy())
                 cells = [batch["seq"], batch["label"], classes.take(margins.argmax(1)), doubts]
                 writer.write(pa.table(cells, schema=schema).filter(doubts > 0))
 
 
-def _sample(context: CheckContext, rows: str, fewest: int) -> tuple[pa.Table, pa.Array]:
+def _sample(context: CheckContext, rows: str, fewest: int, text: str = "text") -> tuple[pa.Table, pa.Array]:
     """The rows to train on, in a random but fixed order, and their classes."""
+    context.use_folding()
     sample = context.database.sql(
         f"""
-        from (from ({_LABELLED.format(rows)}) where text <> '' order by md5(seq::varchar) limit {MAX_TRAINING_ROWS})
+        from (from ({_labelled(rows, text)}) where text <> '' order by md5(seq::varchar) limit {MAX_TRAINING_ROWS})
         qualify sum(length(text)) over (order by md5(seq::varchar)) <= {_MAX_TRAINING_CHARACTERS}
         order by md5(seq::varchar)
         """
@@ -93,7 +93,15 @@ def _sample(context: CheckContext, rows: str, fewest: int) -> tuple[pa.Table, pa
     return sample, classes
 
 
-def _batches(context: CheckContext, splits: list[Split]) -> Iterator[pa.RecordBatch]:
+def _batches(context: CheckContext, splits: list[Split], text: str = "text") -> Iterator[pa.RecordBatch]:
     for split in splits:
-        for batch in context.batches(_LABELLED.format(split.view), split):
+        for batch in context.batches(_labelled(split.view, text), split):
             yield from (batch[start : start + 10_000] for start in np.arange(0, len(batch), 10_000))
+
+
+def _labelled(rows: str, text: str) -> str:
+    """SQL for the labelled rows. Copies of a text share a fold, or the probe would vouch for what it was taught."""
+    return f"""
+        select seq, label, left(plain, {_LONGEST}) as text, (md5_number(plain) % {FOLDS})::integer as fold
+        from (select *, folded(coalesce({text}, '')) as plain from {rows} where label is not null and not blind)
+    """
