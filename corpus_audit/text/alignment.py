@@ -16,8 +16,8 @@ from corpus_audit.text.code_points import Array, kernel
 
 FARTHEST = 20
 SHORTEST_RUN = 3
-_OFFSETS = np.array([0, *(sign * size for size in range(1, FARTHEST + 1) for sign in (1, -1))])
-_LEAST_CONTRAST = 0.05
+OFFSETS = np.array([0, *(sign * size for size in range(1, FARTHEST + 1) for sign in (1, -1))])
+_MIN_CONTRAST = 0.05
 _MAX_OTHERS, _MAX_RENDERINGS = 12, 17
 _SAMPLES, _SAMPLE_ROWS, _ROWS_AT_ONCE = 9, 30, 100_000
 Similarity = Callable[[Array, Array], Array]
@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 
 def find_runs(columns: Mapping[str, DialectRows], similarity: Similarity) -> dict[str, list[Run]]:
-    """For each dialect whose texts resemble the other renderings at all."""
+    """The shifted runs of each dialect whose texts resemble the other renderings at all."""
     columns, runs, unsettled = dict(columns), dict[str, list[Run]](), list(columns)
     while unsettled:
         renderings = {name: _Renderings.of(column) for name, column in columns.items()}
@@ -110,41 +110,39 @@ def _groups_at(column: DialectRows, places: Array) -> Array:
     return np.where((places >= 0) & (places < len(column.groups)), column.groups.take(places, mode="clip"), -1)
 
 
-def _levels(column: DialectRows, resemblance: _Resemblance) -> tuple[float, float] | None:
-    """From samples: how alike unrelated texts are, and by how much the renderings of one group exceed that."""
-    shared = np.arange(len(column.rows))
-    shared = shared[~np.isnan(resemblance.at(shared, _OFFSETS[:1])[:, 0])]
+def _levels(column: DialectRows, resemblance: _Resemblance, unshifted: Array) -> tuple[float, float] | None:
+    """How alike unrelated texts are, and by how much the renderings of one group exceed that. None if they do not."""
+    shared = np.flatnonzero(~np.isnan(unshifted))
     if len(shared) < 2:
         return None
     starts = np.unique(np.linspace(0, max(len(shared) - _SAMPLE_ROWS, 0), _SAMPLES).astype(int))
     places = np.array([shared[start : start + _SAMPLE_ROWS] for start in starts])
-    scores = resemblance.at(places.ravel(), _OFFSETS).reshape(*places.shape, -1)
-    unrelated = scores[_groups_at(column, places[..., None] + _OFFSETS) != column.groups[places][..., None]]
+    scores = resemblance.at(places.ravel(), OFFSETS).reshape(*places.shape, -1)
+    unrelated = scores[_groups_at(column, places[..., None] + OFFSETS) != column.groups[places][..., None]]
     with warnings.catch_warnings(action="ignore"):
         background = float(np.nan_to_num(np.nanmedian(unrelated)))
     contrast = float(np.median(np.nan_to_num(scores, nan=background).mean(1).max(1))) - background
-    return (background, contrast) if contrast >= _LEAST_CONTRAST else None
+    return (background, contrast) if contrast >= _MIN_CONTRAST else None
 
 
 def _runs(column: DialectRows, resemblance: _Resemblance) -> list[Run] | None:
-    if not (levels := _levels(column, resemblance)):
+    """The shifted runs of one dialect, or None if its texts resemble no other rendering."""
+    places = np.arange(len(column.rows))
+    unshifted = resemblance.at(places, OFFSETS[:1])[:, 0]
+    if not (levels := _levels(column, resemblance, unshifted)):
         return None
     background, contrast = levels
-    places, scores = np.arange(len(column.rows)), np.zeros((len(column.rows), len(_OFFSETS)), np.float32)
-
-    def look(some: Array, offsets: slice) -> None:
-        scores[some, offsets] = np.nan_to_num((resemblance.at(some, _OFFSETS[offsets]) - background) / contrast)
-
-    look(places, slice(1))
+    scores = np.zeros((len(column.rows), len(OFFSETS)), np.float32)
+    scores[:, 0] = np.nan_to_num((unshifted - background) / contrast)
     # A row that matches its own group as well as most do, beside one that does too, needs no look at its neighbours.
     doubtful = np.flatnonzero(np.convolve(scores[:, 0] < 0.6, [1, 2, 1], "full")[1:-1] >= 2)
-    look(doubtful, slice(1, None))
+    scores[doubtful, 1:] = np.nan_to_num((resemblance.at(doubtful, OFFSETS[1:]) - background) / contrast)
     tells = np.ones(scores.shape, bool)
-    for index, offset in enumerate(_OFFSETS[1:], 1):
+    for index, offset in enumerate(OFFSETS[1:], 1):
         # Within one group, a shift can be neither seen nor ruled out.
         tells[:, index] = _groups_at(column, places + offset) != column.groups
         scores[:, index] = np.where(tells[:, index], scores[:, index] - 0.15, scores[:, 0] - 1e-4)
-    path = _likeliest_path(scores, 1.0)
+    path = likeliest_path(scores, 1.0)
     edges = [0, *(np.flatnonzero(np.diff(path)) + 1), len(path)]
     runs = []
     for start, end in pairwise(edges):
@@ -154,7 +152,7 @@ def _runs(column: DialectRows, resemblance: _Resemblance) -> list[Run] | None:
             continue
         here, there = scores[telling, 0], scores[telling, path[start]]
         if (there > here).mean() >= 2 / 3 and there.mean() >= max(0.4, 2 * here.mean()):
-            start, end, offset = int(filled[0]), int(filled[-1]) + 1, int(_OFFSETS[path[start]])
+            start, end, offset = int(filled[0]), int(filled[-1]) + 1, int(OFFSETS[path[start]])
             # Of two dialects either may be the shifted one. A lost row is likelier, and so is a gap at one end.
             has_gap = column.blank[max(start - 1, 0)] or column.blank[min(end, len(path) - 1)]
             weight = float((there - here).sum()) * contrast * (1.2 if offset > 0 else 1) * (1.5 if has_gap else 1)
@@ -163,8 +161,8 @@ def _runs(column: DialectRows, resemblance: _Resemblance) -> list[Run] | None:
 
 
 @kernel
-def _likeliest_path(scores: Array, penalty: float) -> Array:
-    """It starts at the first offset, and pays the penalty for each change."""
+def likeliest_path(scores: Array, penalty: float) -> Array:
+    """The state of each row on the path with the best score, which starts in state 0 and pays for each change."""
     rows, states = scores.shape
     totals, came_from = np.full(states, -penalty), np.empty((rows, states), np.int8)
     totals[0] = best = 0

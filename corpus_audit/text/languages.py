@@ -1,0 +1,109 @@
+"""Identify the language of texts. Scripts, letters and familiar words settle most; CLD2 is asked about the rest."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pycld2
+
+from corpus_audit.text.code_points import Array
+from corpus_audit.text.language_codes import ARABIC, UNKNOWN, language_code
+from corpus_audit.text.patterns import matches
+from corpus_audit.text.scripts import ARABIC_SCRIPT, FIRST_UNSPACED, LATIN_SCRIPT, Letters, count_letters
+
+MIN_LETTERS, MIN_WORDS = 10, 3
+"""A shorter text is too short to judge. Without spaces between its words, half the letters are enough."""
+_MIN_FAMILIAR_SHARE, _MIN_PERCENT, _MAX_CHARACTERS = 0.6, 60, 1000
+# The letters that Persian, Urdu, Pashto, Kurdish, Sindhi and Uyghur cannot do without, and Persian's commonest words
+# as they are typed on an Arabic keyboard. Dialects borrow پ, چ, ڤ and گ, so those are no sign.
+_MAY_NOT_BE_ARABIC = "[کیےہھٹڈڑںۀټډړږښځڅڼېۍەێۆڕڵڪٽڏڻۇۈۋ]|(?:^| )(?:است|را|از|كه|شده|براي)(?:[ .،]|$)"
+# Arabic that was typed on a Persian keyboard still has its article, its own letters or its commonest words.
+_ARABIC_WORD = re.compile(r"(?<!\w)(?:[وب]?ال\w{3,}|\w+ة|ف[يی]|عل[ىی]|[إا]ل[ىی]|هذا|أن\w?|ما|لا|عن|مع)(?!\w)")
+_ARABIZI = (
+    r"(?i)[a-z][23579][a-z]|\b[379][a-z]{3}|[a-z]{2}[37]\b|\b(?:ana|enta|enti|inta|nta|mesh|mish|msh|wallah|walla|"
+    r"habibi|yalla|inshallah|nchallah|hamdoulah|khalas|keda|leh|shu|chou|ktir|kteer|wach|wesh|bzaf|bezaf|barcha|dyal|"
+    r"chno|kifach|rabi|rabbi|elli|illi|howa|heya)\b"
+)
+# CLD2 takes Arabizi for Somali, Maltese, Hausa and others. These are the languages that it is believed about.
+_NEVER_ARABIZI = ["en", "fr", "es", "de", "it", "pt", "tr"]
+_REFUSED_BY_CLD2 = r"[\p{Cc}\x{FDD0}-\x{FDEF}\x{FFFE}\x{FFFF}\x{1FFFE}-\x{1FFFF}\x{2FFFE}-\x{10FFFF}]"
+
+
+class Identified(NamedTuple):
+    """The language and script of each text of a batch."""
+
+    languages: Array
+    """ISO 639 codes, with UNKNOWN where the text is too short or the identifier is unsure."""
+    scripts: Array
+    """The place in SCRIPTS of the script with the most letters, or -1 for a text without letters."""
+    is_long_enough: Array
+    is_arabizi: Array
+    letters: Letters
+
+
+def identify(texts: pa.Array, language: str | None = None, vocabulary: Array | None = None) -> Identified:
+    """`language` is what the texts should be in. One that is mostly made of its `vocabulary` is taken to be."""
+    letters = count_letters(texts, vocabulary)
+    total = letters.by_script.sum(1)
+    scripts = np.where(total > 0, letters.by_script.argmax(1), -1)
+    is_long_enough = np.where(
+        scripts >= FIRST_UNSPACED, total >= MIN_LETTERS // 2, (total >= MIN_LETTERS) & (letters.words >= MIN_WORDS)
+    )
+    languages, is_open = np.full(len(texts), UNKNOWN, "U3"), is_long_enough.copy()
+
+    is_arabic = scripts == ARABIC_SCRIPT
+    if is_arabic.any():
+        is_arabic &= ~matches(texts, _MAY_NOT_BE_ARABIC)
+        if language not in (None, ARABIC):
+            is_arabic &= is_long_enough
+        languages[is_arabic], is_open[is_arabic] = ARABIC, False
+    if language and language != ARABIC:
+        is_familiar = (letters.familiar_words >= _MIN_FAMILIAR_SHARE * letters.words) & (letters.words > 0)
+        languages[is_familiar], is_open[is_familiar] = language, False
+
+    asked = np.flatnonzero(is_open)
+    languages[asked] = [
+        _arabic_or_other(text) if script == ARABIC_SCRIPT else _detected(text)
+        for text, script in zip(_for_cld2(texts.take(asked)), scripts[asked].tolist(), strict=True)
+    ]
+    is_arabizi = np.zeros(len(texts), bool)
+    if language in (None, ARABIC):
+        latin = np.flatnonzero((scripts == LATIN_SCRIPT) & ~np.isin(languages, _NEVER_ARABIZI))
+        is_arabizi[latin] = matches(pc.replace_substring_regex(texts.take(latin), r"\S*[@#/]\S*", ""), _ARABIZI)
+        if language == ARABIC:
+            languages[latin] = UNKNOWN
+            languages[is_arabizi] = ARABIC
+    return Identified(languages, scripts, is_long_enough, is_arabizi, letters)
+
+
+def identified_despite(texts: pa.Array, language: str) -> list[str]:
+    """The language of each text when the identifier is told to expect `language`."""
+    codes = dict(pycld2.LANGUAGES)
+    hint = next((name for name in pycld2.DETECTED_LANGUAGES if language_code(codes[name]) == language), None)
+    return [_detected(text, hint) for text in _for_cld2(texts)]
+
+
+def _for_cld2(texts: pa.Array) -> list[str]:
+    shortened = pc.utf8_slice_codeunits(texts, 0, _MAX_CHARACTERS)
+    cleaned: list[str] = pc.replace_substring_regex(
+        shortened, rf"{_REFUSED_BY_CLD2}|\S*[@#]\S+|\S+://\S*", " "
+    ).to_pylist()
+    return cleaned
+
+
+def _detected(text: str, hint: str | None = None, at_any_length: bool = False) -> str:
+    hints = {"hintLanguage": hint} if hint else {}
+    is_reliable, _, (best, *_) = pycld2.detect(text, isPlainText=True, bestEffort=at_any_length, **hints)
+    _, code, percent, _ = best
+    if not is_reliable or percent < _MIN_PERCENT or code == "un":
+        return UNKNOWN
+    return language_code(code) or UNKNOWN
+
+
+def _arabic_or_other(text: str) -> str:
+    """The language of a text in Arabic script that has a letter or word of another language."""
+    if len(_ARABIC_WORD.findall(text)) >= 0.2 * len(text.split()):
+        return ARABIC
+    return _detected(text, at_any_length=True)

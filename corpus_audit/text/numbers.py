@@ -1,0 +1,117 @@
+"""Compare the numbers of a text and its translation by value."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import NamedTuple
+
+_NUMBER = re.compile(r"\d+(?:[.,:٫٬،'’/\u00a0\u202f\u2009]\d+| \d{3}(?!\d))*")
+_SEPARATOR = re.compile(r"\D")
+_SCALES = {
+    10**2: r"hundred|مائة|مئة|百",
+    10**3: r"k\b|thousand|[أاآ]لا?ف(?:ا|\b)(?![ء-ي])|mil\b|mille\b|tausend|тыс|هزار|千|천",
+    10**4: r"万|萬|만",
+    10**5: r"lakh|लाख",
+    10**6: r"m\b|mn\b|mio\b|mill?i?[oó]n|milh|мил+ион|млн|مليون|ملايين|ملاين|میلیون|百万",
+    10**7: r"crore|करोड़",
+    10**8: r"亿|億|억",
+    10**9: r"b\b|bn\b|mrd\b|billion|mill?iard|млрд|миллиард|مليار|بليون|بلايين|ملايير|میلیارد",
+    10**12: r"trillion|تريليون|ترليون|兆",
+}
+_SCALE = re.compile("[\\s-]*(?:" + "|".join(f"({words})" for words in reversed(_SCALES.values())) + ")", re.IGNORECASE)
+LARGE_SCALES = "(?i)billion|مليار|بليون"
+"""Where only one side of a pair matches this, equal digits may still be different numbers."""
+_NUMBER_WORD = re.compile(
+    r"hundred|thousand|illion|teen|twent|thirt|fort[yi]|fift|sixt|sevent|eight|ninet|dozen|centur|decade|half|quarter|"
+    r"مائ[ةت]|مئ[ةتا]|مي[ةهت]\b|[أاآ]لا?ف|ملي[وا]|ملايين|عشر|[ثت]لا[ثت]|ربع|خمس|ست[يوم]|سبع|[ثت]م[ا]?ن|تسع|قرن|عقد|نصف",
+    re.IGNORECASE,
+)
+_MAX_SPELT_OUT, _MAX_NUMBERS, _MAX_DIGITS = 20, 200, 24
+
+
+class Number(NamedTuple):
+    start: int
+    end: int
+    values: frozenset[Decimal]
+    """Each value that it may be read as: `1,500` is 1500 or 1.5, and `3m` is 3 or 3,000,000."""
+    parts: tuple[int, ...]
+    """Its runs of digits, as in a time, a date or a list."""
+    has_scale: bool
+
+
+class Difference(NamedTuple):
+    """The numbers of each side that the other lacks."""
+
+    lost: list[Number]
+    added: list[Number]
+
+
+def numbers_in(text: str) -> list[Number]:
+    found = []
+    for match in _NUMBER.finditer(text):
+        groups = [group[:_MAX_DIGITS] for group in _SEPARATOR.split(match[0])]
+        values = _readings(groups)
+        if scale := _SCALE.match(text, match.end()):
+            factor = list(reversed(_SCALES))[(scale.lastindex or 1) - 1]
+            # A lone letter may be a unit, as in 100m.
+            values = {value * factor for value in values} | (values if len(scale[0].strip()) == 1 else set())
+        found.append(Number(match.start(), match.end(), frozenset(values), tuple(map(int, groups)), bool(scale)))
+    return found[:_MAX_NUMBERS]
+
+
+def number_difference(source: str, target: str, knows_words: bool) -> Difference:
+    """`knows_words` says that both sides are in English or Arabic, whose words for large numbers are listed here."""
+    ours, theirs = numbers_in(source), numbers_in(target)
+    return Difference(_unmatched(ours, theirs, knows_words), _unmatched(theirs, ours, knows_words))
+
+
+def may_be_spelt_out(number: Number, other_side: str) -> bool:
+    """Whether a number that the other side has no digits for may stand there in English or Arabic words."""
+    return max(number.values | set(number.parts)) <= _MAX_SPELT_OUT or bool(_NUMBER_WORD.search(other_side))
+
+
+def _readings(groups: list[str]) -> set[Decimal]:
+    """The values of digits between separators, each of which may group thousands or be the decimal point."""
+    groups = ["".join(str(unicodedata.decimal(digit)) for digit in group) for group in groups]
+    values = set()
+    for whole, fraction in ((groups, "0"), (groups[:-1], groups[-1])):
+        # India groups digits in twos before the last three.
+        if whole and all(len(group) in (2, 3) for group in whole[1:]) and (len(whole) == 1 or len(whole[-1]) == 3):
+            values.add(Decimal(f"{''.join(whole)}.{fraction}"))
+    return values
+
+
+def _unmatched(ours: list[Number], theirs: list[Number], knows_words: bool) -> list[Number]:
+    values = {value for number in theirs for value in number.values}
+    parts = {part for number in theirs for part in number.parts}
+    return [
+        number
+        for number in ours
+        if not number.values & values and not any(_is_same(number, other, parts, knows_words) for other in theirs)
+    ]
+
+
+def _is_same(number: Number, other: Number, other_parts: set[int], knows_words: bool) -> bool:
+    """Whether two numbers of unequal value are one thing, written in another way."""
+    if not knows_words and any(_differ_by_scale(one, two) for one in number.values for two in other.values):
+        return True
+    if number.has_scale and other.has_scale:
+        return False
+    # A time, date, range or list may be cut up otherwise, and a scale may be said once for two numbers.
+    if {part for part in number.parts if part} <= other_parts and any(number.parts):
+        is_thousands = any(
+            value >= 1000 and value not in each.parts for each in (number, other) for value in each.values
+        )
+        return not is_thousands or len(number.parts) + len(other.parts) > 2 or len(other_parts) > 1
+    first, second = number.parts[0], other.parts[0]
+    is_clock = max(first, second) <= 24 and abs(first - second) == 12 and len(number.parts + other.parts) > 2
+    is_short_year = 1900 <= max(first, second) < 2100 and max(first, second) % 100 == min(first, second)
+    # In a date, the month may be a word on the other side.
+    is_date = len(number.parts) == 3 and len(set(number.parts) & other_parts) >= 2
+    return is_clock or is_short_year or is_date
+
+
+def _differ_by_scale(one: Decimal, other: Decimal) -> bool:
+    """Whether a word for thousands or more, in a language that is not listed, may make up the difference."""
+    small, large = sorted((one, other))
+    return large >= 1000 and small.normalize().as_tuple().digits == large.normalize().as_tuple().digits

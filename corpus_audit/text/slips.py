@@ -1,0 +1,172 @@
+"""Runs of references that have slipped against their texts, and whether texts and references are parallel at all.
+
+A reference is scored against a text by how much likelier its length, numbers, question marks and words are if it
+translates that text than if it does not. Where rows score badly against their own texts, the likeliest offset of each
+is a Viterbi path over the neighbours' texts.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from corpus_audit.text.alignment import OFFSETS, Run, likeliest_path
+from corpus_audit.text.code_points import Array
+from corpus_audit.text.pairs import ASKS, Pairs, word_overlap
+
+MIN_PAIRS = 5
+_SAMPLE_BLOCKS, _BLOCK_ROWS = 20, 100
+_SWITCH_COST, _MIN_EVIDENCE, _MIN_RUN = 7.0, 14.0, 4
+_WINDOW, _MARGIN, _ROWS_AT_ONCE = 6, 25, 50_000
+_MIN_SPREAD, _MAX_SPREAD, _OUTLIERS = 0.08, 0.25, 0.05
+_NEAR_RATIO, _PLAUSIBLE_RATIOS = 0.2, np.arange(-0.7, 0.71, 0.02)
+
+
+class PairModel(NamedTuple):
+    """How the references of a split relate to their texts."""
+
+    ratio: float
+    """The usual log of the reference's length over the text's."""
+    spread: float
+    mean_length: float
+    length_spread: float
+    """With `mean_length`, the log lengths of the references, whatever their texts."""
+    chance_overlap: float
+    overlap_weight: float
+    overlap_gain: float
+    """How much more of their words a pair shares than two unrelated rows do."""
+
+
+class LengthAgreement(NamedTuple):
+    """How closely the lengths of references follow those of their texts."""
+
+    ratio: float
+    """The usual log of the reference's length over the text's."""
+    near: float
+    """The share of pairs that are near that ratio."""
+    excess: float
+    """The same beyond chance, from 0 for unrelated rows to 1."""
+
+
+def sample_rows(rows: int) -> Array:
+    """Blocks of neighbouring rows from all over a split, or all the rows of a small one."""
+    starts = np.linspace(0, max(rows - _BLOCK_ROWS, 0), _SAMPLE_BLOCKS).astype(np.int64)
+    return np.unique((starts[:, None] + np.arange(_BLOCK_ROWS)).clip(max=rows - 1))
+
+
+def fit(pairs: Pairs, rows: Array) -> PairModel:
+    """The model of these rows, which must be filled. It holds even if most of them are slipped or spoilt."""
+    own = pairs.take(rows)
+    shifted = [_shifted(pairs, rows, offset) for offset in OFFSETS]
+    ratios = [each.log_ratios()[each.are_filled()] for each in shifted]
+    fits = [_densest(each) for each in ratios if len(each) > len(rows) / 2]
+    ratio, spread = min(fits, key=lambda found: found[1])
+    overlaps = np.array([word_overlap(each.sources["words"], each.targets["words"]) for each in shifted])
+    chance = float(np.median(overlaps.mean(1)))
+    gain = float(overlaps.mean(1).max()) - chance
+    return PairModel(
+        ratio=ratio,
+        spread=float(np.clip(spread, _MIN_SPREAD, _MAX_SPREAD)),
+        mean_length=float(own.targets["length"].mean()),
+        length_spread=max(float(own.targets["length"].std()), _MIN_SPREAD),
+        chance_overlap=chance,
+        overlap_weight=gain / max(float(overlaps.var(1).max()), 0.01),
+        overlap_gain=gain,
+    )
+
+
+def evidence(pairs: Pairs, model: PairModel) -> Array:
+    """For each pair, the log of how much likelier it is as a translation than as two unrelated texts."""
+    sources, targets = pairs
+    if_paired = _density(pairs.log_ratios() - model.ratio, model.spread)
+    if_unrelated = _density(targets["length"] - model.mean_length, model.length_spread)
+    score = np.log(_OUTLIERS + (1 - _OUTLIERS) * if_paired / if_unrelated).clip(max=2)
+    same_numbers = sources["numbers"] == targets["numbers"]
+    score += np.where(same_numbers, 2.5 * (sources["numbers"] != 0), -1)
+    score -= ((sources["flags"] ^ targets["flags"]) & ASKS) > 0
+    overlap = word_overlap(sources["words"], targets["words"]) - model.chance_overlap - model.overlap_gain / 2
+    score += (model.overlap_weight * overlap).clip(-2, 3)
+    return np.where(pairs.are_filled(), score, 0).astype(np.float32)
+
+
+def find_slips(pairs: Pairs, model: PairModel) -> list[Run]:
+    """The runs of rows whose references translate the texts `offset` rows further on."""
+    return [run for start, end in _doubtful_stretches(pairs, model) for run in _runs(pairs, model, start, end)]
+
+
+def realigned(pairs: Pairs, rows: Array, model: PairModel) -> Pairs:
+    """These rows, which come in blocks of neighbours, with each slipped reference beside its own text."""
+    places = rows.copy()
+    for block in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
+        for run in _runs(pairs, model, int(block[0]), int(block[-1]) + 1):
+            places[(rows >= run.start) & (rows < run.end)] += run.offset
+    return Pairs(pairs.sources.take(places, mode="clip"), pairs.targets[rows])
+
+
+def length_agreement(pairs: Pairs) -> LengthAgreement:
+    """At the ratio where pairs stand out most from unrelated rows, so that many spoilt rows do not move it."""
+    pairs = pairs.take(pairs.are_filled())
+    unrelated = pairs.targets["length"][:: len(pairs.targets) // 50 + 1, None] - pairs.sources["length"]
+
+    def shares_near(ratios: Array) -> Array:
+        ratios = np.sort(ratios.ravel())
+        ends = [np.searchsorted(ratios, _PLAUSIBLE_RATIOS + step) for step in (-_NEAR_RATIO, _NEAR_RATIO)]
+        shares: Array = (ends[1] - ends[0]) / len(ratios)
+        return shares
+
+    near, by_chance = shares_near(pairs.log_ratios()), shares_near(unrelated)
+    best = int((near - by_chance / 2).argmax())
+    excess = (near[best] - by_chance[best]) / max(1 - by_chance[best], 0.01)
+    return LengthAgreement(float(_PLAUSIBLE_RATIOS[best]), float(near[best]), float(excess))
+
+
+def _densest(values: Array) -> tuple[float, float]:
+    """The middle of the shortest interval with half of the values, and the standard deviation that it implies."""
+    values, half = np.sort(values), len(values) // 2
+    widths = values[half:] - values[: len(values) - half]
+    first = int(widths.argmin())
+    return float(np.median(values[first : first + half + 1])), float(widths[first]) / 1.35
+
+
+def _density(deviations: Array, spread: float) -> Array:
+    """Up to a constant, Student's t with 5 degrees of freedom, since lengths have heavier tails than a normal's."""
+    base = 1 + (deviations / np.float32(spread)) ** 2 / 5
+    density: Array = 1 / (base * base * base * spread)
+    return density
+
+
+def _shifted(pairs: Pairs, rows: Array, offset: int) -> Pairs:
+    """Each row's reference with the text `offset` rows further on, which is blank past the ends."""
+    sources = pairs.sources.take(rows + offset, mode="clip")
+    sources["length"][(rows + offset < 0) | (rows + offset >= len(pairs.sources))] = 0
+    return Pairs(sources, pairs.targets[rows])
+
+
+def _doubtful_stretches(pairs: Pairs, model: PairModel) -> Iterator[tuple[int, int]]:
+    """The rows around those that speak against their own texts, in stretches of a bounded length."""
+    for start in range(0, len(pairs.sources), _ROWS_AT_ONCE):
+        own = evidence(pairs.take(slice(start, start + _ROWS_AT_ONCE)), model)
+        doubtful = np.flatnonzero(np.convolve(own, np.ones(_WINDOW), "same") < -_WINDOW / 2)
+        for near in np.split(doubtful, np.flatnonzero(np.diff(doubtful) > 2 * _MARGIN) + 1):
+            if len(near):
+                yield start + max(int(near[0]) - _MARGIN, 0), start + min(int(near[-1]) + _MARGIN, len(own))
+
+
+def _runs(pairs: Pairs, model: PairModel, start: int, end: int) -> Iterator[Run]:
+    rows = np.arange(start, end)
+    shifted = _shifted(pairs, rows.repeat(len(OFFSETS)), np.tile(OFFSETS, len(rows)))
+    scores = evidence(shifted, model).reshape(len(rows), len(OFFSETS))
+    # A reference that fits a neighbour's text says nothing if that text is its own too.
+    is_own_text = (shifted.sources["text"] == pairs.sources["text"][rows].repeat(len(OFFSETS))).reshape(scores.shape)
+    scores[:, 1:] = np.where(is_own_text[:, 1:], scores[:, :1], scores[:, 1:]) - 0.1
+    # In the last state a reference translates no text nearby.
+    path = likeliest_path(np.column_stack([scores, np.zeros(len(rows), np.float32)]), _SWITCH_COST)
+    for first, last in pairwise([0, *(np.flatnonzero(np.diff(path)) + 1), len(path)]):
+        state = path[first]
+        if not 0 < state < len(OFFSETS) or len(set(pairs.sources["text"][rows[first:last]])) < _MIN_RUN:
+            continue
+        here, there = scores[first:last, 0], scores[first:last, state]
+        gain = float(there.sum() - here.sum())
+        if gain >= _MIN_EVIDENCE and there.sum() >= _SWITCH_COST and here.mean() < 0:
+            yield Run(start + int(first), start + int(last), int(OFFSETS[state]), gain)
