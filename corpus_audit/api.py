@@ -19,7 +19,8 @@ from corpus_audit.engine.registry import check_selection, full_review
 from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError, ContractError, listed
-from corpus_audit.notifications.sending import announce, send_due
+from corpus_audit.notifications.sending import notify_of
+from corpus_audit.operations.standing import standing_source
 from corpus_audit.progress import progress
 from corpus_audit.report.publishing import report_files, side_of
 from corpus_audit.report.workbook import WORKBOOK_FILE, write_workbook
@@ -134,7 +135,11 @@ def resolve(
     if is_contract(target):
         if config or columns:
             raise ContractError("--config and --column are for a target with no contract. Set them in the contract.")
-        contract = load_contract(Path(str(target)).expanduser(), full_review)
+        path = Path(str(target)).expanduser()
+        contract = load_contract(path, full_review)
+        store.history(contract.name).note_origin(contract, path)
+        if source is None:
+            contract = contract.with_source(standing_source(contract, store))
     elif isinstance(target, str | os.PathLike):
         contract = infer_contract(absolute(os.fspath(target), Path.cwd()), store, config, columns)
     else:
@@ -153,8 +158,7 @@ def run(contract: Contract, store: Store, only: str | Sequence[str] = (), notify
     result = _materialized(contract, store, only)
     if notify:
         entry = next(entry for entry in reversed(history.deliveries()) if entry.audit == result.key)
-        announce(contract, store, entry)
-        send_due(contract, store, at_once=True)
+        notify_of(contract, store, entry)
     return result
 
 

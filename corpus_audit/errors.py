@@ -13,7 +13,11 @@ class ContractError(AuditError):
 
 
 class UnreadableError(AuditError):
-    """A fault of the delivery itself that stops the audit. The vendor may read the message."""
+    """A fault of the delivery itself that stops the audit. The vendor may read the message, but not the advice."""
+
+    def __init__(self, message: str, advice: str = "", missing_columns: list[str] | None = None) -> None:
+        super().__init__(f"{message} {advice}".strip())
+        self.for_vendor, self.advice, self.missing_columns = message, advice, missing_columns
 
 
 class MissingInputError(AuditError):

@@ -31,8 +31,9 @@ def test_leakage_by_level_split_and_dialect(work):
     assert [audit.figure("leakage.normalized", "test", name) for name in slices] == [2, 2, 2, 0, 1]
     assert audit.found("leakage", "split", "line", "partner_split", "partner_line") == [
         ("dev", 1, "train", 3), ("test", 1, "train", 1), ("test", 2, "train", 3), ("test", 3, "dev", 2),
+        ("test", 4, "train", 2),
     ]  # fmt: skip
-    assert audit.found("similar_text", "text", "partner_text") == [("مَدرسه!", "مدرسة")]
+    assert audit.found("similar_text", "text") == []
     assert ("leakage", "train") not in audit.checks
     assert audit.found("dialect_coverage", "value") == ["LB", "dev"]
     assert audit.status("dialect_coverage") == "warn"

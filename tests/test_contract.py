@@ -36,7 +36,6 @@ def test_values_stay_as_typed(work):
         (BASE + "checks: {leakge: {severity: warn}}", r"Did you mean 'leakage'\?"),
         (BASE + "checks:\n  leakage:\n    max_share: 120", "line 7: checks.leakage.max_share"),
         (BASE + "checks: {labels: {per: [label]}}", "labels does not take this"),
-        (BASE + "checks: {unique_text: {per: [dialect]}}", "no column has the role 'dialect'"),
         (BASE + "notes: &a [*a]", "refers to itself"),
         ("", "must hold the keys"),
     ],

@@ -143,4 +143,5 @@ def test_spans_over_tokens_are_skipped_and_a_missing_column_is_not_a_pass(work):
     files = {"a.jsonl": [{"text": ["a", "b"], "s": [[0, 1]]}], "b.jsonl": texts("c d")}
     audit = work.audit(files, spans={"column": "s"})
     assert [audit.status("span_offsets", split) for split in "ab"] == ["skipped", "skipped"]
-    assert audit.found("values", "split", "reason") == [("b", "the file has no column 's'")]
+    [(split, reason)] = audit.found("values", "split", "reason")
+    assert (split, reason.partition(";")[0]) == ("b", "the file has no column 's'")

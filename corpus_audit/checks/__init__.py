@@ -1,1 +1,1 @@
-"""The invariants, and the audit tables that they share."""
+"""The built-in checks: a folder for each group, and in it a module for each check."""

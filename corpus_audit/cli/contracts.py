@@ -2,8 +2,9 @@
 
 import json
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.table import Table
@@ -11,6 +12,9 @@ from rich.table import Table
 from corpus_audit.cli.options import Columns, Config, Target, roles_given
 from corpus_audit.cli.screen import console, show_inferred, showing_progress
 from corpus_audit.errors import AuditError, ContractError, nearest
+
+if TYPE_CHECKING:
+    from corpus_audit.engine.specs import CheckSpec
 
 
 def init(
@@ -46,35 +50,56 @@ def init(
 
 def checks(name: Annotated[str | None, typer.Argument(help="Explain this check in full.")] = None) -> None:
     """List and explain the checks."""
-    from corpus_audit.engine.registry import TABLES, built_in_checks
+    from corpus_audit.engine.plugins import installed_checks
 
-    known = built_in_checks()
-    tables = {task.name: table.name for table in TABLES for task in table.tasks}
+    known = installed_checks()
     if name and name not in known:
         raise ContractError(f"There is no check '{name}'. {nearest(name, known)}")
-    listing = Table(box=None, show_header=not name, padding=(0, 1, 0 if name else 1, 0))
-    if name:
-        check = known[name]
-        needs = [f"a column with the role {role}" for role in check.needs.split()]
-        needs += ["a blind split"] * check.only_blind + ["a second split"] * (check.reach == "later")
-        needs += [check.condition] * bool(check.condition)
-        listing.add_row(name, check.meaning)
-        listing.add_row("Default", check.severity)
-        listing.add_row("Needs", " and ".join(needs) or "nothing")
-        listing.add_row("Options", ", ".join(("severity", *check.options)))
-        listing.add_row("Table", tables[name])
-        listing.add_row("Remedy", check.remedy)
-    else:
-        for heading in ("Check", "Default", "Table"):
-            listing.add_column(heading, no_wrap=True)
-        listing.add_column("Passes when")
-        for check in known.values():
-            listing.add_row(check.name, check.severity, tables[check.name], check.meaning)
-    console().print(listing, soft_wrap=False)
+    console().print(_explained(known[name]) if name else _listed(known.values()), soft_wrap=False)
 
 
 def schema() -> None:
     """Print the JSON Schema of the contract, for an editor."""
     from corpus_audit.contract.schema import Contract
+    from corpus_audit.engine.plugins import installed_checks
 
-    typer.echo(json.dumps(Contract.model_json_schema(), indent=1))
+    whole = Contract.model_json_schema()
+    common, by_check = whole["$defs"]["CheckSettings"]["properties"], {}
+    for check in installed_checks().values():
+        keys = common | check.options.model_json_schema()["properties"]
+        by_check[check.name] = {
+            "description": check.meaning,
+            "properties": {name: keys[name] for name in check.option_names},
+            "additionalProperties": False,
+        }
+    whole["properties"]["checks"]["properties"] = by_check
+    typer.echo(json.dumps(whole, indent=1))
+
+
+def _listed(checks: Iterable["CheckSpec"]) -> Table:
+    listing = Table(box=None, padding=(0, 1, 1, 0))
+    for heading in ("Check", "Default", "Table"):
+        listing.add_column(heading, no_wrap=True)
+    listing.add_column("Passes when")
+    for check in checks:
+        listing.add_row(check.name, check.severity, check.group.name, check.meaning)
+    return listing
+
+
+def _explained(check: "CheckSpec") -> Table:
+    needs = [] if check.applies.words == "nothing" else [check.applies.words]
+    if check.scope == "later":
+        needs.append("a second split")
+    default: str = check.severity
+    if check.fail_share is not None:
+        default += f", then fail past {check.fail_share:g}% of a split"
+    listing = Table(box=None, show_header=False, padding=(0, 1, 0, 0))
+    listing.add_row(check.name, check.meaning)
+    listing.add_row("Default", default)
+    listing.add_row("Needs", " and ".join(needs) or "nothing")
+    listing.add_row("Options", ", ".join(check.option_names))
+    for option, field in check.options.model_fields.items():
+        listing.add_row(f"  {option}", f"{field.description} The default is {json.dumps(field.default)}.")
+    listing.add_row("Table", check.group.name)
+    listing.add_row("Remedy", f"{check.remedy} {check.advice}".strip())
+    return listing

@@ -44,7 +44,7 @@ def fix(
         from corpus_audit.repair.copying import write_repaired
         from corpus_audit.repair.destination import refuse_folder
         from corpus_audit.report.publishing import side_of
-        from corpus_audit.sources.pinning import accepted_before
+        from corpus_audit.store.batches import accepted_before
         from corpus_audit.store.home import Store
 
         store, folder = Store(), out.expanduser().resolve()
@@ -61,7 +61,7 @@ def fix(
         # A request to stop unwinds as Ctrl-C does, which deletes the unfinished copy.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         repairs = write_repaired(plan, folder, options)
-        earlier = accepted_before(contract, store, plan.pin.revision)
+        earlier = accepted_before(contract, store, plan.pin.revision, plan.pin.snapshots[contract.source])
         result = api.run_unlogged(contract.with_source(str(folder)), store, "repaired", batches=earlier)
     _show_repairs(repairs, contract, out)
     show_audit(console(), result.report)

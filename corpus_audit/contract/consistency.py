@@ -32,16 +32,15 @@ def inconsistencies(contract: Contract) -> Iterator[ValidationIssue]:
             yield ValidationIssue(("languages", role), f"no column has this role. Name one in columns.{role}.")
     yield from _of_claims(contract)
     yield from _of_scores(contract)
-    for name in contract.classifiers:
+    for name, classifier in contract.classifiers.items():
         if name in RESERVED_SYSTEMS or name in contract.submissions:
             yield ValidationIssue(
                 ("classifiers", name), "this name is taken by a baseline or a submission. Choose another."
             )
-        if not contract.columns.label:
-            yield ValidationIssue(
-                ("classifiers", name), "it has no labels to agree with. Name the column in columns.label."
-            )
-    if len(contract.classifiers) > len(contract.judges()) + 1:
+        if (kind := classifier.predicts) not in contract.roles():
+            problem = f"it has no {kind}s to agree with. Name the column in columns.{kind}."
+            yield ValidationIssue(("classifiers", name), problem)
+    if len(contract.classifiers) > len(contract.pretrained()) + 1:
         yield ValidationIssue(("classifiers",), "two probes would give the same answers. Keep one.")
 
 

@@ -77,8 +77,8 @@ def _anchored(contract: Contract, base: Path) -> Contract:
     for key in ("submissions", "tables"):
         if attached := getattr(contract, key):
             changed[key] = {name: _under(files, base) for name, files in attached.items()}
-    if judges := contract.judges():
-        changed["classifiers"] = contract.classifiers | {n: _with_model(contract.classifiers[n], base) for n in judges}
+    if names := contract.pretrained():
+        changed["classifiers"] = contract.classifiers | {n: _with_model(contract.classifiers[n], base) for n in names}
     if contract.embeddings:
         changed["embeddings"] = _with_model(contract.embeddings, base)
     for key in ("glossary", "waivers"):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from corpus_audit.contract.check_settings import CheckSettings
 from corpus_audit.contract.claims import Claim
 from corpus_audit.contract.classifiers import Classifier
 from corpus_audit.contract.columns import Columns, Shape
@@ -12,35 +13,11 @@ from corpus_audit.contract.content import Benchmark, Embeddings
 from corpus_audit.contract.parts import Files, Part, Parts
 from corpus_audit.contract.review import Review
 from corpus_audit.contract.scoring import GOLD_ROLES, GoldRole, Leaderboard, Submission
-from corpus_audit.contract.sections import Name, Names, Section, Severity, Value, as_list
+from corpus_audit.contract.sections import Name, Section, Value, as_list
 from corpus_audit.contract.spans import INLINE_COLUMN, Spans
 from corpus_audit.contract.watching import Channel, Watch
 
-Scope = Literal["dialect", "label", "group", "system", "rater"]
 T = TypeVar("T")
-
-
-class CheckSettings(Section):
-    """Overrides for one check."""
-
-    severity: Severity | None = None
-    """What a finding means for the verdict."""
-    max_share: Annotated[float, Field(ge=0, le=100)] | None = None
-    """The percent of rows that is tolerated, as a warning."""
-    per: Annotated[list[Scope], BeforeValidator(as_list, json_schema_input_type=Scope | list[Scope])] = []
-    """Compare rows only within these roles."""
-    optional: Names = ["input"]
-    """For `values`: text columns that may be blank where another is filled."""
-    ignore: Names = []
-    """For `stray_files`: files or globs that no split needs to claim."""
-    allow: Names = []
-    """For `licence`: the licence ids that are acceptable."""
-    threshold: Annotated[float, Field(ge=0.5, le=1)] = 0.8
-    """For `similar_text`: the least Jaccard similarity of two near copies."""
-    gap: Annotated[float, Field(gt=0, le=100)] = 15
-    """For `judge`: how many points more than with the source labels a classifier may agree with the references."""
-    seconds: Annotated[float, Field(gt=0, le=86_400)] = 60
-    """For a rule or `claims`: the time limit of each query."""
 
 
 class Expectation(Section):
@@ -146,6 +123,10 @@ class Contract(Section):
             roles["spans"] = [self.spans.column or INLINE_COLUMN]
         return roles
 
+    def per_names(self) -> list[str]:
+        """Every role or column that some check's `per` names."""
+        return list(dict.fromkeys(name for settings in self.checks.values() for name in settings.per))
+
     def predicted_role(self, submission: Submission) -> GoldRole:
         """The one that it says, or whose column it has; else spans, references or labels, whichever is mapped first."""
         roles = self.roles()
@@ -153,7 +134,15 @@ class Contract(Section):
         return submission.predicts or next(by_column, None) or next((r for r in GOLD_ROLES if r in roles), "label")
 
     def judges(self) -> list[str]:
-        """The pretrained classifiers."""
+        """The pretrained classifiers of labels."""
+        return [
+            name
+            for name, classifier in self.classifiers.items()
+            if not classifier.is_probe and classifier.predicts == "label"
+        ]
+
+    def pretrained(self) -> list[str]:
+        """The pretrained classifiers, whatever they predict."""
         return [name for name, classifier in self.classifiers.items() if not classifier.is_probe]
 
     def parts(self) -> Iterator[Part]:

@@ -14,8 +14,8 @@ INLINE_COLUMN = "_spans"
 class Spans(Section):
     """Where the annotated spans are."""
 
-    layout: Literal["list", "inline"] = "list"
-    """A list of spans in each row, or a line for each error with <v>…</v> marks in its text."""
+    layout: Literal["list", "indices", "inline"] = "list"
+    """In each row a list of spans, or of the indices of their characters; or a line for each error, marked <v>…</v>."""
     column: Name | None = None
     """The column with each row's list of spans."""
     over: Name | None = None

@@ -13,10 +13,10 @@ from corpus_audit.readers.batches import Batch, Request, fold_header
 from corpus_audit.readers.formats import read_batches
 from corpus_audit.readers.naming import ColumnNames
 from corpus_audit.readers.shapes import SAMPLE, parsed, shape_of
+from corpus_audit.readers.typed.lists import parse_cell
 from corpus_audit.sources.listing import Listing
 from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.database import Connection
-from corpus_audit.text.span_cells import read_python
 
 _ROWS = 20_000
 _CELLS = 400_000
@@ -50,7 +50,7 @@ class Column:
     def nested(self) -> list[Any]:
         """The lists and objects among the first cells that hold something."""
         some = [cell for cell in self.filled if cell not in ("[]", "{}")][:SAMPLE]
-        values = [value for cell in some if (value := parsed(cell) or read_python(cell))]
+        values = [value for cell in some if (value := parsed(cell) or parse_cell(cell))]
         return values if len(values) * 2 > len(some) else []
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Any
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.samples import Column, Sample
 from corpus_audit.readers.shapes import SAMPLE, parsed
-from corpus_audit.text.span_cells import read_python
+from corpus_audit.readers.typed.lists import parse_cell
 
 
 def infer_spans(sample: Sample, text: list[str]) -> dict[str, str] | None:
@@ -51,7 +51,7 @@ def _over(sample: Sample, spans: Column, text_field: str | None, text: list[str]
     marked = [
         (row, span[text_field])
         for row, cell in rows
-        for span in _spans(parsed(cell) or read_python(cell))
+        for span in _spans(parsed(cell) or parse_cell(cell))
         if isinstance(span, dict) and isinstance(span.get(text_field), str)
     ]
     likely = [*sample.named(["context", *vocabulary.OUTPUT]), *filter(None, map(sample.get, text))]

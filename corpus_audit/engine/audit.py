@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from corpus_audit.engine.columns import column_roles, unchecked_columns
 from corpus_audit.engine.plan import Plan
-from corpus_audit.engine.registry import Step, is_off
+from corpus_audit.engine.registry import Step
 from corpus_audit.engine.specs import CheckSpec
 from corpus_audit.engine.status import CheckOutcome, outcome_of, verdict_of
 from corpus_audit.engine.upstream import figures_of
@@ -16,9 +17,12 @@ from corpus_audit.store.records import (
     FileRecord,
     Manifest,
     Record,
+    ReportTable,
     Result,
     SplitRecord,
+    Unaudited,
     Verdict,
+    Waiver,
 )
 
 AUDIT_FILE = "audit.json"
@@ -48,6 +52,8 @@ class Audit(Record):
     source: str
     revision: str | None
     verdict: Verdict
+    data_verdict: Verdict | None = None
+    """Where the verdict is `error` though every split was read: the verdict of the checks that did run."""
     partial: bool
     problems: list[Fault]
     """Why the verdict is `unreadable` or `error`."""
@@ -56,13 +62,24 @@ class Audit(Record):
     remarks: list[str]
     """What to keep in mind when reading the figures."""
     splits: list[AuditedSplit]
+    private_splits: list[str] = []
+    """Also those that could not be read."""
     files: list[AuditedFile]
+    columns: dict[str, list[str]] = {}
+    """Each column of the splits, with its roles."""
+    unaudited: list[Unaudited] = []
+    """The files, sheets, rows and columns that no check has looked at."""
     models: dict[str, dict[str, str | None]]
     """The name and commit of each pretrained classifier."""
     checks: list[CheckOutcome]
     figures: list[Figure]
     absent: list[Absent]
     claims: list[ClaimResult]
+    tables: list[ReportTable] = []
+    waivers: list[Waiver] = []
+    """Those that cover a finding."""
+    unused_waivers: list[Waiver] = []
+    """Those whose check ran, and found no such finding."""
 
     def flagged(self) -> dict[str, list[CheckOutcome]]:
         """The results that fail or warn, by check, the failures first."""
@@ -91,12 +108,12 @@ class Audit(Record):
 
 
 def missing_tables(plan: Plan, steps: Sequence[Step]) -> list[str]:
-    undone = (s for s in steps if not is_off(plan.contract, s.spec.name) and plan.outcome(s) is None)
+    undone = (s for s in steps if not s.is_off(plan.contract) and plan.outcome(s) is None)
     return list(dict.fromkeys(step.table for step in undone))
 
 
 def manifest_of(plan: Plan, steps: Sequence[Step], audit: Audit) -> Manifest:
-    flagged = {(check.name, check.split) for check in audit.checks if check.count}
+    flagged = {(check.name, check.split) for check in audit.checks if check.count or check.waived}
     return Manifest(
         contract=plan.contract,
         pin=plan.pin_key,
@@ -123,15 +140,32 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
         if isinstance(record, SplitRecord)
     ]
     checks = [outcome_of(plan, step) for step in steps if isinstance(step.spec, CheckSpec)]
-    done = plan.results(step for step in steps if not is_off(contract, step.spec.name))
-    outcomes = [result.outcome for result in done]
-    results = [outcome for outcome in outcomes if isinstance(outcome, Result)]
-    faults = list(dict.fromkeys(found for found in (*records.values(), *outcomes) if isinstance(found, Fault)))
+    active = [step for step in steps if not step.is_off(contract)]
+    done = plan.results(active)
+    results = [each.outcome for each in done if isinstance(each.outcome, Result)]
+    outcomes = [(record, contract.is_private(name) and not plan.pin.fault) for name, record in records.items()]
+    faults = _faults(
+        [*outcomes, *((each.outcome, plan.reads_private(s)) for s, each in zip(active, done, strict=True))]
+    )
+    verdict = verdict_of(checks, faults)
+    ran = [check for check in checks if check.status != "error"]
+    has_data_verdict = verdict == "error" and len(splits) == len(records) and any(c.count is not None for c in ran)
+    columns = column_roles(contract, [record for record in records.values() if isinstance(record, SplitRecord)])
+    used = {finding for result in results for finding in result.waived}
+    unfinished = {check.name for check in checks if check.status == "error"}
+    unused = [waiver for waiver in plan.pin.waivers if waiver.finding not in used and waiver.check not in unfinished]
     return Audit(
         dataset=contract.name,
         source=contract.source,
         revision=plan.pin.revision,
-        verdict=verdict_of(checks, faults),
+        verdict=verdict,
+        data_verdict=verdict_of(ran, []) if has_data_verdict else None,
+        private_splits=list(filter(contract.is_private, contract.splits)),
+        columns=columns,
+        unaudited=[*(item for result in results for item in result.unaudited), *unchecked_columns(contract, columns)],
+        tables=[table for result in results for table in result.tables],
+        waivers=[waiver for waiver in plan.pin.waivers if waiver.finding in used],
+        unused_waivers=[] if partial or len(splits) < len(records) else unused,
         partial=partial,
         problems=faults,
         notes=contract.notes,
@@ -148,3 +182,12 @@ def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
         claims=[claim for result in results for claim in result.claims],
         absent=[absent for result in results for absent in result.absent],
     )
+
+
+def _faults(outcomes: Sequence[tuple[object, bool]]) -> list[Fault]:
+    """Each fault once, marked as private if the first step that met it read something private."""
+    faults: dict[str, Fault] = {}
+    for outcome, is_private in outcomes:
+        if isinstance(outcome, Fault):
+            faults.setdefault(outcome.message, outcome.model_copy(update={"private": is_private or None}))
+    return list(faults.values())

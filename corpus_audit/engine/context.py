@@ -7,57 +7,86 @@ from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
+from corpus_audit.contract.check_settings import Options
 from corpus_audit.contract.schema import Contract
-from corpus_audit.engine import splits as roles
-from corpus_audit.engine.splits import Split
+from corpus_audit.engine.inputs import DeclaredInputs
+from corpus_audit.engine.specs import MeasureSpec, StepSpec
+from corpus_audit.engine.splits import Split, scope_column
 from corpus_audit.engine.upstream import UpstreamResult, figures_of
-from corpus_audit.errors import MissingInputError
+from corpus_audit.errors import ContractError, MissingInputError
+from corpus_audit.readers.batches import Request
+from corpus_audit.readers.splits import SplitInputs, with_types
+from corpus_audit.readers.typed.columns import Typing
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Absent, Figure, InputSnapshot, Manifest, Result, SourceSnapshot
+from corpus_audit.store.records import Absent, Figure, InputSnapshot, Manifest, Result, SourceSnapshot, Status
 from corpus_audit.text.offsets import add_offset_causes
-from corpus_audit.text.span_cells import add_span_cells
 from corpus_audit.text.text_keys import add_text_keys
 
 T = TypeVar("T")
-_NO_ROWS = "select '' split, 0 row_no, '' file, '' sheet, '' unit, 0 line, '' id, '' as text limit 0"
+OptionsT = TypeVar("OptionsT", bound=Options)
+_NO_ROWS = "select 0::bigint as seq, '' as split, '' as text, '' as label limit 0"
 
 
 class Query(NamedTuple):
+    """SQL and the values of its `$parameters`."""
+
     sql: str
     parameters: Mapping[str, Any] = {}
+    decided: tuple[Status, str] | None = None
+    """A status and message, for a check whose outcome does not follow from its count of findings."""
 
 
 def query(sql: str, **parameters: Any) -> Query:
+    """What a check returns: a query for its findings."""
     return Query(sql, parameters)
 
 
 class CheckContext:
-    """The view `rows` holds every split, and `split.view` one. `seq` numbers the rows in order across them."""
+    """The view `rows` holds every split, and `split.view` one. `seq` numbers the rows in order across them.
+
+    While a step runs, `contract` and `pin` have only what its spec declares.
+    """
 
     folder: Path
-    """Where the step at work may leave files for those that come after it."""
+    """Where the running step may leave files for the steps that require it."""
     upstream: Sequence[UpstreamResult]
-    """The results that it builds on."""
+    """The results that the running step requires."""
 
     def __init__(
         self, contract: Contract, pin: InputSnapshot, splits: Sequence[Split], database: Connection, store: Store
     ) -> None:
         self.contract, self.pin, self.database, self.store = contract, pin, database, store
         self.splits = {split.name: split for split in splits}
-        self._made: set[str] = set()
-        self._kept: dict[str, Any] = {}
+        self._tables: set[str] = set()
+        self._memos: dict[str, Any] = {}
+        self._check = ""
+        self._whole_pin = pin
         self.resources = ExitStack()
         """What is to be closed with the context."""
         add_text_keys(database)
-        database.execute(roles.MACROS)
         for split in splits:
             database.execute(f"create view {split.view} as {split.role_query()}")
         database.execute(f"create view rows as {' union all '.join(f'from {s.view}' for s in splits) or _NO_ROWS}")
 
+    def begin(self, spec: StepSpec, inputs: DeclaredInputs, upstream: Sequence[UpstreamResult], folder: Path) -> None:
+        """Hand the context to the next step."""
+        self.contract, self.pin = inputs
+        self.upstream, self.folder = upstream, folder
+        self._check = (spec.parent_check or "") if isinstance(spec, MeasureSpec) else spec.name
+
+    def options(self, kind: type[OptionsT], check: str | None = None) -> OptionsT:
+        """The options of the running check, or of another that it lists in `uses` as `checks.NAME`."""
+        given = self.contract.settings(check or self._check).own_options()
+        return kind.model_validate({name: value for name, value in given.items() if name in kind.model_fields})
+
     @property
     def source(self) -> SourceSnapshot:
         return self.pin.snapshots[self.contract.source]
+
+    def requests(self, split: Split) -> Iterator[list[Request]]:
+        """The pinned files of a split, for a check that has to look at them again."""
+        return SplitInputs.of(split.contract, self._whole_pin, split.name).requests(self.store, self.database)
 
     def fetch(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
         return self.database.execute(sql, parameters).fetchall()
@@ -73,41 +102,43 @@ class CheckContext:
         return [absent for each in self.upstream if isinstance(each.outcome, Result) for absent in each.outcome.absent]
 
     def has(self, table: str) -> bool:
-        return table in self._made
+        return table in self._tables
 
     def shared(self, name: str, sql: str) -> str:
         """The name of a table that is computed the first time that a check asks for it."""
-        if name not in self._made:
+        if name not in self._tables:
             self.database.execute(f"create temp table {name} as {sql}")
-            self._made.add(name)
+            self._tables.add(name)
         return name
 
     def memoize(self, name: str, make: Callable[[], T]) -> T:
-        """As `shared`, for what is not a table."""
-        if name not in self._kept:
-            self._kept[name] = make()
-        kept: T = self._kept[name]
+        """A value that is made the first time that a check of the group asks for it."""
+        if name not in self._memos:
+            self._memos[name] = make()
+        kept: T = self._memos[name]
         return kept
 
-    def scope(self, check: str, *always: str) -> list[str]:
+    def scope(self, check: str | None, *always: str) -> list[str]:
         """The columns within which a check compares rows: the mapped ones of these roles, and those of its `per`."""
-        within = dict.fromkeys([*always, *self.contract.settings(check).per])
-        return [roles.SCOPE_COLUMNS[role] for role in within if role in self.contract.roles()]
+        roles, per = self.contract.roles(), self.contract.settings(check).per if check else []
+        for name in per:
+            if name not in roles and not any(name in split.record.stored_as for split in self.splits.values()):
+                raise ContractError(f"checks.{check}.per: there is no role or column '{name}'. Correct the name.")
+        names = dict.fromkeys([*(role for role in always if role in roles), *per])
+        return [scope_column(name, roles) for name in names]
 
     def use_folding(self) -> None:
-        """Its kernel takes half a second to load, which the exact checks are spared."""
+        """Add the SQL function `folded`."""
         from corpus_audit.text.folding import add_folding
 
         self.memoize("folding", lambda: add_folding(self.database))
 
     def use_spans(self) -> None:
-        if self.contract.spans and "spans" not in self._made:
-            add_span_cells(self.database, self.contract.spans)
-            add_offset_causes(self.database)
-            self._made.add("spans")
+        """Add the SQL that explains why a span misses its text."""
+        self.memoize("offsets", lambda: add_offset_causes(self.database))
 
     def findings_from_rows(self, findings: Sequence[Mapping[str, Any]] | pa.Table) -> Query:
-        """Findings that were worked out in Python."""
+        """A query for findings that were worked out in Python, each a mapping of `findings.COLUMNS`."""
         if not len(findings):
             return Query("select '' as reason limit 0")
         if not isinstance(findings, pa.Table):
@@ -125,7 +156,7 @@ def open_context(
         context = CheckContext(contract, pin, splits, database, store)
         with context.resources:
             # What is kept refers back to the context, and may be too large to wait for the garbage collector.
-            context.resources.callback(context._kept.clear)
+            context.resources.callback(context._memos.clear)
             yield context
 
 
@@ -135,10 +166,11 @@ def open_stored(store: Store, manifest: Manifest) -> Iterator[CheckContext]:
     pin, records = store.pins.get(manifest.pin), {name: store.splits.get(key) for name, key in manifest.splits.items()}
     if not (pin and all(records.values())):
         raise MissingInputError("The rows of this audit are no longer in the store. Run the audit again.")
+    contract = manifest.contract
     splits = [
-        Split(manifest.contract, name, record, store.splits.folder(manifest.splits[name]))
+        Split(contract, name, *with_types(manifest.splits[name], Typing.of(contract, record.shapes), store))
         for name, record in records.items()
         if record
     ]
-    with open_context(manifest.contract, pin, splits, store) as context:
+    with open_context(contract, pin, splits, store) as context:
         yield context

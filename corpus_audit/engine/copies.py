@@ -1,13 +1,31 @@
 """The rows that share a text or a group with another row. Most rows do not, so the checks work on few."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
+from pydantic import Field
+
+from corpus_audit.contract.check_settings import Options, PerOptions
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import SCOPE_COLUMNS, Split
 from corpus_audit.store.records import Figure
 
+if TYPE_CHECKING:
+    from corpus_audit.engine.similarity_index import SimilarityIndex
+
 MAX_SLICES = 5_000
+EXACT_KEYS = {"exact": ["normalized", "exact"], "normalized": ["normalized"]}
+"""The columns of `copies` by which texts are the same at the levels that need no folding."""
+
+
+class LeakageOptions(PerOptions):
+    level: Literal["exact", "normalized", "folded"] = "folded"
+    """How alike two texts must be to count as the same."""
+
+
+class SimilarityOptions(Options):
+    threshold: Annotated[float, Field(ge=0.5, le=1)] = 0.8
+    """The least Jaccard similarity of two near copies."""
 
 
 def copies(context: CheckContext, level: Literal["normalized", "folded"], hashes: str = "") -> str:
@@ -16,23 +34,73 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"], hashes
     A cheap hash picks the rows. Two texts that share it by chance have different fingerprints, and never match.
     `hashes` is a table of seq and code, where the caller has it already.
     """
+    if context.has(f"{level}_copies"):
+        return f"{level}_copies"
+    if level == "folded":
+        context.use_folding()
     levels = ("exact", "normalized") if level == "normalized" else ("normalized", "folded")
     hashes = hashes or context.shared(
         f"{level}_hashes", f"select seq, hash({text_key(context, level)}) as code from rows where not blank(text)"
     )
     prints = [f"fingerprint({text_key(context, name)}) as {name}" for name in levels]
-    if context.contract.columns.output:
-        prints += [f"fingerprint({name}(coalesce(output, ''))) as {name}_output" for name in {"normalized", level}]
+    others = [column for name in dict.fromkeys(["normalized", level]) for column in _other_keys(context, name)]
+    prints += [f"fingerprint({key_expression(context, column)}) as {column}" for column in others]
     return context.shared(
         f"{level}_copies",
         f"""
-        select seq, position, {", ".join([*prints, *SCOPE_COLUMNS.values()])}
+        select seq, position, {", ".join([*prints, *_scope_columns(context)])}, hash(choices) as choice_order
         from rows
         where seq in (
             select seq from {hashes} where code in (select code from {hashes} group by all having count(*) > 1)
         )
         """,
     )
+
+
+def similarity_index(context: CheckContext) -> "SimilarityIndex":
+    """The index of near copies. A step that asks for it lists `checks.similar_text` in its `uses`."""
+    from corpus_audit.engine.similarity_index import SimilarityIndex
+
+    return context.memoize("similarity index", lambda: SimilarityIndex(context))
+
+
+def key_expression(context: CheckContext, column: str) -> str:
+    """SQL over `rows` for a column that rows are compared by, such as `folded_output` or `dialect`."""
+    level, _, role = column.partition("_")
+    if level not in ("normalized", "folded"):
+        return column
+    if role == "choices":
+        # Only the normalized level tells 1.5 from 1,5 and -1 from 1, as the choices of a question need.
+        return "to_json(list_sort(list_transform(list_distinct(choices), lambda choice: normalized(choice))))::varchar"
+    return f"{level}(coalesce({role}, ''))"
+
+
+def input_key(context: CheckContext, level: str) -> list[str]:
+    """The columns of `copies` that make up a row's whole input: its text, choices, and chosen and rejected answers."""
+    return [level, *(column for column in _other_keys(context, level) if not column.endswith("_output"))]
+
+
+def repeat_key(context: CheckContext, level: str) -> list[str]:
+    """The columns of `copies` that `unique_text` compares rows by."""
+    return [level, *_other_keys(context, level), *context.scope("unique_text", "system", "rater")]
+
+
+def leak_key(context: CheckContext) -> tuple[str, list[str]]:
+    """The table and the columns that `leakage` compares rows by."""
+    level = context.options(LeakageOptions, "leakage").level
+    if level == "folded":
+        return copies(context, level), [*input_key(context, level), *context.scope("leakage")]
+    key = [*EXACT_KEYS[level], *input_key(context, "normalized")[1:], *context.scope("leakage")]
+    return copies(context, "normalized"), key
+
+
+def _other_keys(context: CheckContext, level: str) -> list[str]:
+    roles = context.contract.roles()
+    return [f"{level}_{role}" for role in ("output", "choices", "chosen", "rejected") if role in roles]
+
+
+def _scope_columns(context: CheckContext) -> list[str]:
+    return next(iter(context.splits.values())).scope_columns()
 
 
 def text_key(context: CheckContext, level: str) -> str:
@@ -44,7 +112,7 @@ def text_key(context: CheckContext, level: str) -> str:
 
 def grouped(context: CheckContext) -> str:
     """A table of the rows that have a group."""
-    columns = ", ".join(SCOPE_COLUMNS.values())
+    columns = ", ".join(_scope_columns(context))
     return context.shared("grouped", f"select seq, position, {columns} from rows where group_id is not null")
 
 
@@ -70,15 +138,6 @@ def leaks(table: str, split: Split, key: Sequence[str]) -> str:
         ) earlier on {same}
         where own.position = {split.position}
     """
-
-
-def repeat_key(context: CheckContext, level: str) -> list[str]:
-    """What `unique_text` compares rows by."""
-    return [
-        level,
-        *[f"{level}_output"] * bool(context.contract.columns.output),
-        *context.scope("unique_text", "system", "rater"),
-    ]
 
 
 def duplicate_figure(context: CheckContext, table: str, split: Split, level: str, key: Sequence[str]) -> Figure:

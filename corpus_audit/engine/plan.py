@@ -7,21 +7,17 @@ from itertools import chain
 
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.context import CheckContext, open_context
-from corpus_audit.engine.registry import Step, is_off, steps_of
+from corpus_audit.engine.inputs import declared_inputs
+from corpus_audit.engine.plugins import registry
+from corpus_audit.engine.registry import Step, steps_of
 from corpus_audit.engine.specs import CheckSpec
 from corpus_audit.engine.splits import Split
 from corpus_audit.engine.upstream import UpstreamResult
 from corpus_audit.errors import MissingInputError
 from corpus_audit.readers.splits import SplitInputs
 from corpus_audit.store.home import Store
-from corpus_audit.store.keys import code_digest, digest
+from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Fault, Result, SplitRecord
-
-APART = (
-    *("name", "source", "splits", "notes", "watch", "deliveries"),
-    *("submissions", "tables", "leaderboard", "classifiers", "claims"),
-)
-"""Keys of the contract that change only the answers of the tasks that say that they see them."""
 
 
 class Plan:
@@ -31,11 +27,12 @@ class Plan:
         if not (pin := store.pins.get(pin_key)):
             raise MissingInputError("The pin is no longer in the store. Materialize `source`.")
         self.contract, self.pin_key, self.pin, self.store = contract, pin_key, pin, store
-        self._keys: dict[object, str] = {}
+        self._own_keys: dict[object, str] = {}
         named: list[tuple[Iterable[str], Iterable[str]]] = [
             (contract.submissions, pin.submissions),
             (contract.tables, pin.tables),
-            (contract.judges(), pin.models),
+            (contract.benchmarks, pin.benchmarks),
+            (contract.pretrained(), pin.models),
         ]
         if not pin.fault and any(set(wanted) - set(pinned) for wanted, pinned in named):
             raise MissingInputError("The contract names files that were not pinned. Materialize `source`.")
@@ -48,32 +45,44 @@ class Plan:
         return self.pin.fault or self._splits[split]
 
     def key(self, step: Step) -> str:
-        if step.place in self._keys:
-            return self._keys[step.place]
-        splits = [self.inputs[split].key for split in step.spec.reads(self.contract, step.split)]
-        seen = [step.spec.sees(self.contract, self.pin)]
-        if step.spec.sees_source:
-            source = self.pin.snapshots[self.contract.source]
-            seen += [source.names, source.top, source.card, list(source.files), self.contract.splits]
-        # An answer that was given without a result is not the answer with it.
-        needed = [(k := self.key(other), self.store.results.has(k)) for other in self.needs(step)]
-        key = digest(code_digest(), self._settings, step.place, splits, seen, needed)
-        return key if needed else self._keys.setdefault(step.place, key)
+        """A hash of all that the step's answer depends on: the code, its splits, what it uses and what it requires."""
+        if step.place not in self._own_keys:
+            splits = step.spec.reads(self.contract, step.split)
+            used = declared_inputs(step.spec, self.contract, self.pin).cache_inputs(splits)
+            rows = [self.inputs[split].key for split in splits]
+            self._own_keys[step.place] = digest(registry().code, step.place, rows, used, self.waived(step))
+        # An answer that was given without an optional result is not the answer with it.
+        upstream = [(key := self.key(other), self.store.results.has(key)) for other in self.needs(step)]
+        return digest(self._own_keys[step.place], upstream)
+
+    def waived(self, step: Step) -> list[str]:
+        """The ids of the findings of this step's check that the owner has waived."""
+        if not isinstance(step.spec, CheckSpec):
+            return []
+        return sorted(waiver.finding for waiver in self.pin.waivers if waiver.check == step.spec.name)
+
+    def reads_private(self, step: Step) -> bool:
+        """Whether the step reads a private split, or any benchmark where one is private."""
+        reads_benchmarks = any(name.startswith("benchmarks") for name in step.spec.uses)
+        if reads_benchmarks and any(benchmark.private for benchmark in self.contract.benchmarks.values()):
+            return True
+        return any(map(self.contract.is_private, step.spec.reads(self.contract, step.split)))
 
     def needs(self, step: Step) -> list[Step]:
-        if not (step.spec.after or step.spec.after_any):
+        """The steps whose results this one reads."""
+        if not step.spec.reads_results:
             return []
-        return [other for other in self._steps if step.reads(other) and not is_off(self.contract, other.spec.name)]
+        return [other for other in self._steps if step.reads(other) and not other.is_off(self.contract)]
 
     def results(self, steps: Iterable[Step]) -> list[UpstreamResult]:
-        shelf = self.store.results
+        results = self.store.results
         return [
             UpstreamResult(
                 step.spec.name,
                 step.split,
                 isinstance(step.spec, CheckSpec),
                 self.outcome(step),
-                shelf.root if self.pin.fault else shelf.folder(self.key(step)),
+                results.root if self.pin.fault else results.folder(self.key(step)),
             )
             for step in steps
         ]
@@ -82,7 +91,7 @@ class Plan:
         outcomes = chain(
             [self.pin.fault],
             map(self.split_outcome, step.spec.reads(self.contract, step.split)),
-            (self.outcome(other) for other in self.needs(step) if other.spec.gives in step.spec.after),
+            (self.outcome(other) for other in self.needs(step) if other.spec.provides in step.spec.requires),
         )
         return next((outcome for outcome in outcomes if isinstance(outcome, Fault)), None)
 
@@ -106,13 +115,3 @@ class Plan:
     @cached_property
     def _splits(self) -> dict[str, SplitRecord | Fault | None]:
         return {name: self.store.splits.outcome(inputs.key) for name, inputs in self.inputs.items()}
-
-    @cached_property
-    def _settings(self) -> str:
-        """All that could change an answer. A severity or a tolerated share changes only its status."""
-        judging = {"__all__": {"severity", "max_share"}}
-        settings = self.contract.model_dump(
-            exclude={"checks": judging, **dict.fromkeys(APART, True)}, exclude_defaults=True
-        )
-        checks = {name: options for name, options in settings.pop("checks", {}).items() if options}
-        return digest(settings, checks)

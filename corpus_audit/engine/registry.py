@@ -1,44 +1,24 @@
-"""Every table and check, and those that one contract calls for."""
+"""The steps that one contract calls for, and the mistakes in what it says of them."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
-from corpus_audit.checks import (
-    annotations,
-    batches,
-    claims,
-    contents,
-    delivery,
-    expectations,
-    floors,
-    models,
-    overlap,
-    raters,
-    rules,
-    similarity,
-    spans,
-)
-from corpus_audit.checks.expectations import expectation_mistake
-from corpus_audit.checks.sandbox import sql_mistake
-from corpus_audit.contract.consistency import Place, ValidationIssue
-from corpus_audit.contract.schema import Contract
-from corpus_audit.engine.specs import CheckGroup, CheckSpec, MeasureSpec, StepSpec
-from corpus_audit.errors import ContractError, listed, nearest
-from corpus_audit.scoring.printed import number
+from pydantic import ValidationError
 
-_MODULES = (
-    *(contents, overlap, similarity, annotations, spans, delivery, batches),
-    *(floors, models, raters, rules, expectations, claims),
-)
-TABLES = tuple(module.TABLE for module in _MODULES)
-"""A table comes after those whose results it reads."""
+from corpus_audit.contract.consistency import ValidationIssue
+from corpus_audit.contract.schema import Contract
+from corpus_audit.engine.plugins import installed_checks, registry, specs_of
+from corpus_audit.engine.specs import EVERY_CHECK, EVERY_FIGURE, CheckGroup, CheckSpec, MeasureSpec, StepSpec
+from corpus_audit.errors import ContractError, listed, nearest
+
+_CONTRACT_GROUPS = ("rules", "expectations")
 
 
 class Step(NamedTuple):
-    """One task on one split, or on all of them if `split` is None."""
+    """One check or measure on one split, or on all of them if `split` is None."""
 
     table: str
+    """The name of its group."""
     spec: StepSpec
     split: str | None
 
@@ -48,57 +28,50 @@ class Step(NamedTuple):
 
     def reads(self, other: "Step") -> bool:
         """Whether it builds on the other's result. A step on one split reads none of another split's."""
-        wanted = (*self.spec.after, *self.spec.after_any)
-        is_near = None in (self.split, other.split) or self.split == other.split
-        every = "every check" if isinstance(other.spec, CheckSpec) else "every figure"
-        return is_near and (other.spec.gives in wanted or (every in wanted and other.table != self.table))
+        wanted = (*self.spec.requires, *self.spec.optional)
+        if self.split and other.split and self.split != other.split:
+            return False
+        every = EVERY_CHECK if isinstance(other.spec, CheckSpec) else EVERY_FIGURE
+        return other.spec.provides in wanted or (every in wanted and other.table != self.table)
 
-
-def built_in_checks() -> dict[str, CheckSpec]:
-    return {task.name: task for table in TABLES for task in table.tasks if isinstance(task, CheckSpec)}
+    def is_off(self, contract: Contract) -> bool:
+        """Whether it is a check that the contract turns off."""
+        return isinstance(self.spec, CheckSpec) and contract.settings(self.spec.name).severity == "off"
 
 
 def tables_of(contract: Contract) -> list[CheckGroup]:
-    """The tables that have something to do under this contract, each with all its tasks."""
-    tables = [replace(table, tasks=(*table.own_tasks(contract), *table.tasks)) for table in TABLES]
-    return [
-        table
-        for table in (*models.prediction_tables(contract), *tables)
-        if any(_splits(contract, task) for task in table.tasks)
-    ]
+    """The groups that have something to do under this contract."""
+    return list(dict.fromkeys(step.spec.group for step in steps_of(contract)))
 
 
 def steps_of(contract: Contract, only: Collection[str] = ()) -> list[Step]:
-    """What an audit does, in order. `only` names checks and tables; a check brings its figures and what it needs."""
-    steps = [Step(t.name, task, s) for t in tables_of(contract) for task in t.tasks for s in _splits(contract, task)]
+    """What an audit does, in order. `only` names checks and groups; a check brings its figures and what it needs."""
+    steps = [
+        Step(spec.group.name, spec, split)
+        for spec in specs_of(contract)
+        if not _is_spared(contract, spec)
+        for split in spec.splits(contract)
+    ]
     if not only:
         return steps
     chosen: list[Step] = []
     for step in reversed(steps):
-        name = step.spec.beside if isinstance(step.spec, MeasureSpec) else step.spec.name
+        name = step.spec.parent_check if isinstance(step.spec, MeasureSpec) else step.spec.name
         if step.table in only or name in only or any(later.reads(step) for later in chosen):
             chosen.append(step)
     return chosen[::-1]
 
 
-def _splits(contract: Contract, task: StepSpec) -> list[str | None]:
-    is_spared = isinstance(task, MeasureSpec) and task.costly and is_off(contract, task.beside or "")
-    return [] if is_spared else task.splits(contract)
-
-
-def is_off(contract: Contract, check: str) -> bool:
-    return contract.settings(check).severity == "off"
-
-
 def check_selection(contract: Contract, only: Collection[str]) -> None:
-    known = [*built_in_checks(), *contract.rules, *contract.expectations, *(table.name for table in TABLES)]
+    """Raise unless `only` names known checks or groups, of which the contract calls for at least one."""
+    if not only:
+        return
+    known = [*_checks_of(contract), *_group_names()]
     for name in only:
         if name not in known:
             raise ContractError(f"--only: there is no check or table '{name}'. {nearest(name, known)}")
-    steps = steps_of(contract, only)
-    if only and not any(
-        step.table in only or isinstance(step.spec, CheckSpec) for step in steps if not is_off(contract, step.spec.name)
-    ):
+    steps = [step for step in steps_of(contract, only) if not step.is_off(contract)]
+    if not any(step.table in only or isinstance(step.spec, CheckSpec) for step in steps):
         raise ContractError(
             f"--only: the contract calls for none of {listed(only)}, so nothing would be checked. "
             "`corpus-audit checks NAME` says what a check needs."
@@ -106,43 +79,57 @@ def check_selection(contract: Contract, only: Collection[str]) -> None:
 
 
 def review(contract: Contract) -> Iterator[ValidationIssue]:
-    """The mistakes in a contract's `checks` and SQL, and in the names of its expectations."""
-    checks = built_in_checks()
-    taken = {*checks, *(table.name for table in TABLES)}
-    for section, names in (("rules", contract.rules), ("expectations", contract.expectations)):
-        for name in names:
+    """The mistakes that only the checks can see in a contract: in their names, their options and their SQL."""
+    taken = {*installed_checks(), *_group_names()}
+    for section in _CONTRACT_GROUPS:
+        for name in getattr(contract, section):
             if name in taken or "," in name:
-                yield ValidationIssue(
-                    (section, name), "this name has a comma, or is taken by another check. Choose another."
-                )
+                problem = "this name has a comma, or is taken by another check. Choose another."
+                yield ValidationIssue((section, name), problem)
             taken.add(name)
-    queries: dict[Place, str | None] = {("rules", name): sql for name, sql in contract.rules.items()}
-    queries |= {("claims", index, "sql"): claim.sql for index, claim in enumerate(contract.claims)}
-    for place, sql in queries.items():
-        if sql and (problem := sql_mistake(sql)):
-            yield ValidationIssue(place, problem)
-    for index, claim in enumerate(contract.claims):
-        for key in ("at_most", "at_least"):
-            if getattr(claim, key) is not None and number(getattr(claim, key)) is None:
-                yield ValidationIssue(("claims", index, key), "a bound must be a number.")
-    checks |= {task.name: task for table in tables_of(contract) for task in table.tasks if isinstance(task, CheckSpec)}
+    yield from _option_issues(contract)
+    for each in registry().reviews:
+        if not each.is_slow:
+            yield from each.find(contract)
+
+
+def full_review(contract: Contract) -> Iterator[ValidationIssue]:
+    """All of `review`, and the reviews that take seconds to load their library."""
+    yield from review(contract)
+    for each in registry().reviews:
+        if each.is_slow:
+            yield from each.find(contract)
+
+
+def _is_spared(contract: Contract, spec: StepSpec) -> bool:
+    if isinstance(spec, MeasureSpec) and spec.costly and spec.parent_check:
+        return contract.settings(spec.parent_check).severity == "off"
+    return False
+
+
+def _checks_of(contract: Contract) -> dict[str, CheckSpec]:
+    return {spec.name: spec for spec in specs_of(contract) if isinstance(spec, CheckSpec)}
+
+
+def _group_names() -> list[str]:
+    return [*dict.fromkeys(spec.group.name for spec in registry().specs), *_CONTRACT_GROUPS]
+
+
+def _option_issues(contract: Contract) -> Iterator[ValidationIssue]:
+    checks = _checks_of(contract)
     for name, settings in contract.checks.items():
         if name not in checks:
             yield ValidationIssue(("checks", name), f"unknown check '{name}'. {nearest(name, checks)}")
             continue
-        options = ("severity", *checks[name].options)
-        for option in sorted(settings.model_fields_set - set(options)):
-            yield ValidationIssue(("checks", name, option), f"{name} does not take this. It takes: {listed(options)}.")
-        for role in settings.per:
-            if role not in contract.roles():
-                yield ValidationIssue(
-                    ("checks", name, "per"), f"no column has the role '{role}'. Name one in columns.{role}."
-                )
-
-
-def full_review(contract: Contract) -> Iterator[ValidationIssue]:
-    """All of `review`, and the expectations themselves, which takes the seconds that their library needs to load."""
-    yield from review(contract)
-    for name, expectation in contract.expectations.items():
-        if problem := expectation_mistake(expectation):
-            yield ValidationIssue(("expectations", name), problem)
+        allowed = checks[name].option_names
+        if unknown := sorted(set(settings.model_dump(exclude_unset=True)) - set(allowed)):
+            for option in unknown:
+                problem = f"{name} does not take this. {nearest(option, allowed)}"
+                yield ValidationIssue(("checks", name, option), problem)
+            continue
+        try:
+            checks[name].options.model_validate(settings.own_options())
+        except ValidationError as error:
+            for item in error.errors():
+                problem = item["msg"].removeprefix("Value error, ").replace("Input should", "this should")
+                yield ValidationIssue(("checks", name, *item["loc"]), f"{problem}.")

@@ -5,19 +5,22 @@ from contextlib import ExitStack
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.findings import store_findings
+from corpus_audit.engine.inputs import declared_inputs
 from corpus_audit.engine.plan import Plan
-from corpus_audit.engine.registry import Step, is_off
+from corpus_audit.engine.registry import Step
 from corpus_audit.engine.specs import CheckSpec, Measured, SkipError
 from corpus_audit.progress import progress
-from corpus_audit.store.records import Absent, ClaimResult, Fault, Figure, Result
+from corpus_audit.store.records import Absent, ClaimResult, Fault, Figure, ReportTable, Result, Unaudited
+
+_FOR_EMPTY_SPLITS = ("readable", "size")
 
 
-def run_steps(plan: Plan, steps: Sequence[Step], as_fault: Callable[[Exception], Fault]) -> None:
-    """Those that can run and have no stored result. One step's crash is its own fault, and stops no other."""
+def run_steps(plan: Plan, steps: Sequence[Step], on_error: Callable[[Exception], Fault]) -> None:
+    """Run the steps that can run and have no stored result. One step's crash is its own fault, and stops no other."""
     with ExitStack() as stack:
         context = None
         for step in steps:
-            if is_off(plan.contract, step.spec.name) or plan.inherited_fault(step):
+            if step.is_off(plan.contract) or plan.inherited_fault(step):
                 continue
             if plan.store.results.has(key := plan.key(step)):
                 continue
@@ -26,30 +29,33 @@ def run_steps(plan: Plan, steps: Sequence[Step], as_fault: Callable[[Exception],
                 context = context or stack.enter_context(plan.context())
                 _run(plan, context, step, key)
             except Exception as error:
-                plan.store.results.put_fault(key, as_fault(error))
+                plan.store.results.put_fault(key, on_error(error))
 
 
 def _run(plan: Plan, context: CheckContext, step: Step, key: str) -> None:
-    split = context.splits[step.split] if step.split else None
+    spec, split = step.spec, context.splits[step.split] if step.split else None
     with plan.store.results.building(key) as folder:
-        context.folder, context.upstream = folder, plan.results(plan.needs(step))
+        context.begin(spec, declared_inputs(spec, plan.contract, plan.pin), plan.results(plan.needs(step)), folder)
         try:
-            if split and not split.record.rows and step.spec.name != "readable":
+            if split and not split.record.rows and spec.name not in _FOR_EMPTY_SPLITS:
                 raise SkipError("the split has no rows")
-            found = step.spec.function(context, split) if split else step.spec.function(context)
-            result = (
-                store_findings(context, found, split, folder) if isinstance(step.spec, CheckSpec) else _sorted(found)
-            )
+            found = spec.function(context, split) if split else spec.function(context)
+            if isinstance(spec, CheckSpec):
+                result = store_findings(context, spec.name, found, split, plan.waived(step))
+            else:
+                result = _result_of(found)
         except SkipError as reason:
             result = Result(skipped=str(reason))
         plan.store.results.seal(folder, result)
 
 
-def _sorted(measured: Iterable[Measured]) -> Result:
+def _result_of(measured: Iterable[Measured]) -> Result:
     items = list(measured)
     return Result(
         figures=[item for item in items if isinstance(item, Figure)],
         absent=[item for item in items if isinstance(item, Absent)],
         claims=[item for item in items if isinstance(item, ClaimResult)],
+        tables=[item for item in items if isinstance(item, ReportTable)],
+        unaudited=[item for item in items if isinstance(item, Unaudited)],
         notes=[item for item in items if isinstance(item, str)],
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import copies, dialect_counts, repeats
+from corpus_audit.engine.copies import SimilarityOptions, copies, dialect_counts, key_expression, repeats
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.progress import progress
@@ -31,12 +31,12 @@ class SimilarityIndex:
         rows, columns = int(self._starts[-1]), len(context.contract.columns.text)
         self._blank = np.zeros(rows, bool)
         context.use_folding()
-        threshold = context.contract.settings("similar_text").threshold
+        threshold = context.options(SimilarityOptions, "similar_text").threshold
         index = NearIndex(self._folded(columns), rows, columns, threshold, context.store.scratch.root)
         self._index = context.resources.enter_context(closing(index))
         filled = np.flatnonzero(~self._blank)
-        context.database.register("folded_hashes", pa.table({"seq": self._seqs(filled), "code": index.codes[filled]}))
-        self.copies = copies(context, "folded", "folded_hashes")
+        context.database.register("index_codes", pa.table({"seq": self._seqs(filled), "code": index.codes[filled]}))
+        self.copies = copies(context, "folded", "index_codes")
 
     def near(self, scope: Sequence[str]) -> str:
         """A table of each row's closest earlier row in each split, among those that agree in these columns."""
@@ -49,7 +49,7 @@ class SimilarityIndex:
         active[self._numbers(context.database.sql(f"select seq from {again}").fetchnumpy()["seq"])] = False
         scopes = np.zeros(len(active), np.int64)
         if scope:
-            key = ", ".join("folded(coalesce(output, ''))" if c == "folded_output" else c for c in scope)
+            key = ", ".join(key_expression(context, column) for column in scope)
             found = context.database.sql(f"select seq, hash({key}) as code from rows").fetchnumpy()
             scopes[self._numbers(found["seq"])] = np.asarray(found["code"]).view(np.int64)
         pairs = self._index.closest(active, scopes, self._starts)

@@ -1,11 +1,16 @@
 """A stored split under fixed role names, so that no check sees a user's column name."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from corpus_audit.contract.columns import Shape
+from corpus_audit.contract.names import tagged_name
 from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.spans import INLINE_COLUMN
+from corpus_audit.readers.batches import fold_header
+from corpus_audit.readers.typed.columns import TYPED
 from corpus_audit.readers.writing import REJECTS, ROWS
 from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import SplitRecord
@@ -14,22 +19,14 @@ ROW_BITS = 40
 _BATCH_BYTES = 16 << 20
 SCOPE_COLUMNS = {"dialect": "dialect", "label": "label", "group": "group_id", "system": "system", "rater": "rater"}
 
-MACROS = """
-    create macro elements(cell) as try(from_json(cell, '["varchar"]'));
-    create macro turns(cell, speakers) as list_transform(
-        list_filter(
-            try(from_json(cell, '[{"role": "varchar", "from": "varchar", "content": "varchar", "value": "varchar"}]')),
-            lambda turn: list_contains(speakers, lower(coalesce(turn.role, turn."from")))
-        ),
-        lambda turn: coalesce(turn.content, turn.value)
-    );
-    create macro label_set(cell) as
-        coalesce(list_sort(list_distinct(elements(cell))), case when blank(cell) then [] else [cell] end);
-    create macro set_name(labels, cell) as
-        case when len(labels) = 1 then labels[1] when not blank(cell) then to_json(labels)::varchar end;
-"""
-_ASKING = "['user', 'human', 'prompter']"
-_ANSWERING = "['assistant', 'gpt', 'model', 'bot', 'chatgpt']"
+_TURNS = "struct(speaker varchar, content varchar, has_call boolean)[]"
+_SPANS = "struct(first bigint, last bigint, text varchar, category varchar, severity varchar)[]"
+_INDEX_COLUMN = re.compile(r"column 1|unnamed: \d+|__index_level_\d+__|index")
+
+
+def scope_column(name: str, roles: Collection[str]) -> str:
+    """The column of a split's view that stands for a role or column in `per`."""
+    return SCOPE_COLUMNS[name] if name in SCOPE_COLUMNS and name in roles else f"per_{tagged_name(name)}".lower()
 
 
 def stored_rows(record: SplitRecord, folder: Path) -> str:
@@ -42,6 +39,8 @@ def stored_rows(record: SplitRecord, folder: Path) -> str:
 
 @dataclass(frozen=True)
 class Split:
+    """One stored split. docs/architecture.md lists the columns of its view."""
+
     contract: Contract
     name: str
     record: SplitRecord
@@ -60,7 +59,13 @@ class Split:
         return any(column in self.record.stored_as for column in self.contract.roles().get(role, []))
 
     def shape(self, role: str) -> Shape | None:
-        return self._shape(self.contract.roles()[role][0])
+        """What the role's first column holds, or None for plain text."""
+        return self.record.shapes.get(self.contract.roles()[role][0])
+
+    @property
+    def has_label_lists(self) -> bool:
+        """Whether some row may have a list of labels."""
+        return "labels" in (self.record.typed or [])
 
     def batch_rows(self) -> int:
         """How many rows make a batch of a few megabytes."""
@@ -75,19 +80,44 @@ class Split:
         stored = self.record.stored_as.get(column)
         return self._by_file([str(stored not in file.columns) for file in self.record.files], "part")
 
-    def role_query(self, more: Mapping[str, str] | None = None) -> str:
-        """`more` adds columns, computed from the table `stored`."""
-        roles, files = self.contract.roles(), self.record.files
-        ids = [f"filled({self._cell(column)})" for column in roles.get("id", [])] or ["null::varchar"]
-        texts = [self._text(column) for column in roles["text"]]
-        label = self._first("label")
-        if self.has("label") and self.shape("label"):
-            labels = f"label_set({label})"
-            label = f"set_name({labels}, {label})"
-        else:
-            label = f"filled({label})"
-            labels = f"case when {label} is null then [] else [{label}] end"
-        columns = {
+    def scope_columns(self) -> list[str]:
+        """Every column of the view that some check may compare rows within."""
+        roles = self.contract.roles()
+        per = [scope_column(name, roles) for name in self.contract.per_names()]
+        return list(dict.fromkeys([*SCOPE_COLUMNS.values(), *per]))
+
+    def role_query(self, more: Mapping[str, str] | None = None, where: str = "true") -> str:
+        """The query behind the view. `more` adds columns and `where` picks rows, both over the table `stored`."""
+        columns = self._place_columns() | self._text_columns() | self._answer_columns()
+        columns |= self._per_columns(columns) | dict(more or {})
+        selected = ", ".join(f"{expression} as {identifier(name)}" for name, expression in columns.items())
+        return f"select {selected} from {self.stored_rows()} as stored where {where}"
+
+    def identity(self) -> str:
+        """SQL over `stored` for a hash of a row's content, which does not change with its place or its format.
+
+        It leaves out the id and a data frame's index, which are often only row numbers, and the columns that
+        tell the splits apart.
+        """
+        left_out = [*self.contract.columns.id, INLINE_COLUMN]
+        left_out += [name for part in self.contract.splits[self.name] for name in part.where]
+        skipped = {self.record.stored_as.get(name) for name in left_out}
+        cells = [
+            f"{literal(fold_header(name))} || chr(30) || nullif(stored.{identifier(name)}, '')"
+            for name in sorted(self.record.columns, key=fold_header)
+            if name not in skipped and not _INDEX_COLUMN.fullmatch(fold_header(name))
+        ]
+        return f"md5(concat_ws(chr(31), {', '.join(cells or [literal('')])}))"
+
+    def stored_rows(self) -> str:
+        return stored_rows(self.record, self.folder)
+
+    def _place_columns(self) -> dict[str, str]:
+        files = self.record.files
+        sheet = self._by_file([literal(file.sheet) if file.sheet else "null::varchar" for file in files])
+        unit = self._by_file([literal(file.unit) for file in files])
+        ids = [f"filled({cell})" for cell in self._cells("id")] or ["null::varchar"]
+        return {
             "seq": f"{self.position << ROW_BITS} + _row",
             "position": str(self.position),
             "split": literal(self.name),
@@ -96,60 +126,83 @@ class Split:
             "record": "_record",
             "file": "_file",
             "line": "_line",
-            "sheet": self._by_file([literal(file.sheet) if file.sheet else "null::varchar" for file in files]),
-            "unit": self._by_file([literal(file.unit) for file in files]),
+            "sheet": sheet,
+            "unit": unit,
+            "place": f"_file || coalesce(', sheet ' || {sheet}, '') || ', ' || {unit} || ' ' || _line",
             "blind": self._by_file([str(file.blind or self.record.blind) for file in files]),
-            "unlabelled": "coalesce(_unlabelled, false)" if self.record.has_unlabelled else "false",
+            "is_owners": self._by_file([str(file.is_owners) for file in files]),
             "id": " || ' | ' || ".join(ids),
             "id_key": " || chr(31) || ".join(ids),
+            **{f"id_{index}": cell for index, cell in enumerate(ids)},
+            **{name: f"filled({self._first(role)})" for role, name in SCOPE_COLUMNS.items() if role != "label"},
+        }
+
+    def _text_columns(self) -> dict[str, str]:
+        texts, references, outputs = (
+            [self._typed(f"{role}_{index}", cell) for index, cell in enumerate(self._cells(role))]
+            for role in ("text", "reference", "output")
+        )
+        answers = [self._typed(f"answers_{index}", f"[{cell}]") for index, cell in enumerate(references)]
+        return {
             "text": texts[0] if len(texts) == 1 else f"concat_ws(chr(10), {', '.join(texts)})",
-            "reference": self._answer("reference"),
-            "output": self._answer("output"),
+            **{f"text_{index}": cell for index, cell in enumerate(texts)},
+            "reference": references[0] if references else "null::varchar",
+            **{f"reference_{index}": cell for index, cell in enumerate(references)},
+            "answers": f"list_filter({' || '.join(answers) or '[]::varchar[]'}, lambda answer: not blank(answer))",
+            "output": outputs[0] if outputs else "null::varchar",
+            "over_text": self._first("over"),
+            "turns": self._typed("turns", f"null::{_TURNS}"),
+            "misfit": self._typed("misfit", "null::varchar"),
+        }
+
+    def _answer_columns(self) -> dict[str, str]:
+        label = f"filled({self._first('label')})"
+        labels = f"case when {label} is null then [] else [{label}] end"
+        if self.has_label_lists:
+            listed = self._typed("labels", "")
+            labels = f"coalesce({listed}, {labels})"
+            label = f"case when {listed} is null then {label} when len({listed}) = 1 then {listed}[1] "
+            label += f"else to_json({listed})::varchar end"
+        return {
             "label": label,
             "labels": labels,
-            **{name: f"filled({self._first(role)})" for role, name in SCOPE_COLUMNS.items() if role != "label"},
-            "spans": self._first("spans"),
-            "over_text": self._first("over"),
-            **{f"id_{index}": cell for index, cell in enumerate(ids)},
-            **{f"text_{index}": cell for index, cell in enumerate(texts)},
+            "unlabelled": "coalesce(_unlabelled, false)" if self.record.has_unlabelled else "false",
+            **{role: self._typed(role, "null::varchar[]") for role in ("tokens", "tags")},
             **{
-                f"reference_{index}": self._answer("reference", index)
-                for index in range(len(roles.get("reference", [])))
+                role: self._typed(role, f"[{', '.join(self._cells(role))}]::varchar[]") for role in ("choices", "votes")
             },
+            **{role: f"coalesce({self._typed(role, 'null')}, {self._first(role)})" for role in ("chosen", "rejected")},
+            "score": f"number_in({self._first('score')})",
+            "score_cell": self._first("score"),
+            "spans": self._typed("spans", f"null::{_SPANS}"),
+            "spans_cell": self._first("spans"),
         }
-        selected = ", ".join(
-            f"{expression} as {identifier(name)}" for name, expression in {**columns, **(more or {})}.items()
-        )
-        return f"select {selected} from {self.stored_rows()} as stored"
 
-    def stored_rows(self) -> str:
-        return stored_rows(self.record, self.folder)
+    def _per_columns(self, columns: Mapping[str, str]) -> dict[str, str]:
+        """A role stands for its normalized value, and any other name for the cell of that column."""
+        roles, per = self.contract.roles(), {}
+        for name in self.contract.per_names():
+            if scope_column(name, roles) not in SCOPE_COLUMNS.values():
+                value = self._cell(name)
+                if name == "reference":
+                    value = f"array_to_string({columns['answers']}, chr(31))"
+                elif name in roles:
+                    value = f"({columns.get(name, self._first(name))})::varchar"
+                per[scope_column(name, roles)] = f"normalized(filled({value}))"
+        return per
 
     def _by_file(self, values: Sequence[str], index: str = "_part") -> str:
         return values[0] if len(set(values)) == 1 else f"[{', '.join(values)}][{index} + 1]"
 
-    def _shape(self, column: str) -> Shape | None:
-        return self.record.shapes.get(self.record.stored_as.get(column, ""))
+    def _typed(self, name: str, otherwise: str) -> str:
+        return f"stored.{TYPED}{name}" if name in (self.record.typed or []) else otherwise
 
     def _cell(self, column: str) -> str:
         stored = self.record.stored_as.get(column)
         return f"stored.{identifier(stored)}" if stored else "null::varchar"
 
+    def _cells(self, role: str) -> list[str]:
+        return list(map(self._cell, self.contract.roles().get(role, [])))
+
     def _first(self, role: str) -> str:
-        return self._cell(self.contract.roles().get(role, [""])[0])
-
-    def _text(self, column: str) -> str:
-        cell = self._cell(column)
-        match self._shape(column):
-            case "chat":
-                return f"array_to_string(turns({cell}, {_ASKING}), chr(10))"
-            case "list":
-                return f"coalesce(array_to_string(elements({cell}), ' '), {cell})"
-            case _:
-                return cell
-
-    def _answer(self, role: str, index: int = 0) -> str:
-        column = self.contract.roles().get(role, [""])[index]
-        if self._shape(column) == "chat":
-            return f"turns({self._cell(column)}, {_ANSWERING})[-1]"
-        return self._text(column)
+        return next(iter(self._cells(role)), "null::varchar")

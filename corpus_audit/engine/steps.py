@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
+from corpus_audit.contract.locations import short_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.waivers import read_waivers
+from corpus_audit.readers.shapes import decide_shapes
 from corpus_audit.readers.splits import read_split
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
@@ -19,7 +22,15 @@ def pin_inputs(
     """Fix all that the audit will read. `commits` gives those of Hub sources. A failure is a fault in the snapshot."""
     commits = commits or {}
     try:
-        return pin_sources(contract, store, commits)
+        pin = pin_sources(contract, store, commits)
+        if pin.fault:
+            return pin
+        learnt = {
+            "shapes": decide_shapes(contract, pin, store),
+            "waivers": read_waivers(contract, store),
+            "last_accepted": _last_accepted(contract, store, pin.revision),
+        }
+        return pin.model_copy(update=learnt)
     except Exception as error:
         return InputSnapshot(source=contract.source, revision=commits.get(contract.source), fault=on_error(error))
 
@@ -33,3 +44,15 @@ def store_split(plan: Plan, split: str, on_error: OnError) -> SplitRecord | Faul
         return read_split(inputs, plan.store)
     except Exception as error:
         return plan.store.splits.put_fault(inputs.key, on_error(error))
+
+
+def _last_accepted(contract: Contract, store: Store, revision: str | None) -> dict[str, int]:
+    """The rows of each split of the accepted delivery that this one would replace."""
+    if contract.deliveries != "replace":
+        return {}
+    history = store.history(contract.name)
+    earlier = history.statuses(before=history.first_of(short_name(contract.source), revision, batches=False))
+    accepted = [status.entry.audit for status in earlier if status.accepted]
+    if not (accepted and (manifest := store.audits.get(accepted[-1]))):
+        return {}
+    return {name: record.rows for name, key in manifest.splits.items() if (record := store.splits.get(key))}

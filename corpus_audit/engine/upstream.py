@@ -8,6 +8,8 @@ from corpus_audit.store.records import Fault, Figure, Result
 
 
 class UpstreamResult(NamedTuple):
+    """What another step stored: its result or fault, and the folder with its files."""
+
     name: str
     split: str | None
     is_check: bool
@@ -21,5 +23,8 @@ def figures_of(rows: Mapping[str, int], results: Iterable[UpstreamResult]) -> li
     for name, split, is_check, outcome, _ in results:
         if isinstance(outcome, Result) and not outcome.skipped:
             figures += outcome.figures
-            counts += [Figure(name="findings", split=split, slice=name, value=outcome.count)] * is_check
+            if is_check:
+                counts.append(Figure(name="findings", split=split, slice=name, value=outcome.count))
+            if outcome.waived:
+                counts.append(Figure(name="waived", split=split, slice=name, value=len(outcome.waived)))
     return figures + counts

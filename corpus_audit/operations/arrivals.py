@@ -19,7 +19,7 @@ from corpus_audit.errors import AuditError, UnreadableError
 from corpus_audit.notifications.recording import alert_owner
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.listing import is_data, is_litter, suffix_of
-from corpus_audit.sources.pinning import files_of
+from corpus_audit.sources.patterns import files_of
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 

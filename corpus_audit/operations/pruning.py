@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus_audit.checks.batches import ledger
+from corpus_audit.checks.batches.redelivered import ledger
 from corpus_audit.errors import AuditError
 from corpus_audit.sources.hashing import stamp
 from corpus_audit.store.artifacts import keyed_entries

@@ -1,31 +1,56 @@
-"""Tell a column of lists or chats from one of plain text."""
+"""Decide once for a data set which of its columns of text hold lists or chats."""
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from corpus_audit.contract.columns import Shape
+from corpus_audit.contract.schema import Contract
+from corpus_audit.errors import AuditError
+from corpus_audit.readers.splits import SplitInputs, first_rows
+from corpus_audit.readers.typed.lists import parse_cell
+from corpus_audit.readers.typed.turns import CONTENT_KEYS, SPEAKER_KEYS
+from corpus_audit.store.home import Store
+from corpus_audit.store.records import InputSnapshot
 
 SAMPLE = 200
-SPEAKER_KEYS = ("role", "from")
-CONTENT_KEYS = ("content", "value")
-
-
-def parsed(cell: str) -> Any:
-    """The list or object in a cell; None if it holds anything else."""
-    try:
-        return json.loads(cell) if cell.startswith(("[", "{")) else None
-    except (ValueError, RecursionError):
-        return None
+_SHAPED_ROLES = ("text", "reference", "output", "tokens", "tags")
+parsed = parse_cell
 
 
 def shape_of(cells: Iterable[str | None]) -> Shape | None:
-    values = [parsed(cell) for cell in cells if cell]
+    """What most of these cells hold, or None for plain text."""
+    values = [parse_cell(cell) for cell in cells if cell]
     lists = [value for value in values if isinstance(value, list)]
     if len(lists) * 2 <= len(values):
         return None
-    turns = [item for value in lists for item in value[:2]]
-    return "chat" if turns and all(map(_is_turn, turns)) else "list"
+    items = [item for value in lists for item in value]
+    return "chat" if sum(map(_is_turn, items)) * 2 > len(items) else "list"
+
+
+def decide_shapes(contract: Contract, pin: InputSnapshot, store: Store) -> dict[str, Shape]:
+    """The columns that are not plain text: by the contract, else by the first rows of the first split that has them."""
+    roles, shapes = contract.roles(), dict(contract.shapes)
+    columns = [column for role in _SHAPED_ROLES for column in roles.get(role, [])]
+    for split in contract.splits:
+        if undecided := [column for column in columns if column not in shapes]:
+            # A split that cannot be read says so itself, in its own step.
+            with suppress(AuditError):
+                found = _shapes_in(SplitInputs.of(contract, pin, split), store)
+                shapes |= {column: found[column] for column in undecided if column in found}
+    return {column: shapes[column] for column in columns if shapes.get(column, "text") != "text"}
+
+
+def _shapes_in(inputs: SplitInputs, store: Store) -> dict[str, Shape]:
+    """The shape of each mapped column with a value in the first rows. It is kept, to spare a re-audit the reading."""
+    known = store.unpacked / f"shapes-{inputs.key}.json"
+    if not known.exists():
+        cells = first_rows(inputs, store, SAMPLE)
+        shapes = {column: shape_of(values) or "text" for column, values in cells.items() if any(values)}
+        store.scratch.write(known, json.dumps(shapes))
+    found: dict[str, Shape] = json.loads(known.read_bytes())
+    return found
 
 
 def _is_turn(item: Any) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
@@ -15,17 +16,16 @@ from corpus_audit.readers.batches import Batch, Request, fold_header
 from corpus_audit.readers.formats import read_batches
 from corpus_audit.readers.inline_spans import merge_lines
 from corpus_audit.readers.naming import OWN_COLUMNS, ColumnNames
-from corpus_audit.readers.shapes import SAMPLE, shape_of
 from corpus_audit.readers.shaping import Shaper, columns_wanted, prefixes
-from corpus_audit.readers.writing import REJECTS, ROWS, ParquetFolder
+from corpus_audit.readers.typed.columns import RowParser, Typing
+from corpus_audit.readers.writing import REJECTS, ROWS, ParquetFolder, write_rows
 from corpus_audit.sources.hashing import as_pinned, confirm_unchanged
-from corpus_audit.sources.pinning import files_of
+from corpus_audit.sources.patterns import Pinned, file_groups, files_of
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
-from corpus_audit.store.keys import code_digest, digest
+from corpus_audit.store.keys import READING_LAYERS, code_digest, digest
 from corpus_audit.store.records import FileRecord, InputSnapshot, PinnedFile, SplitRecord
 
-Pinned = list[tuple[str, PinnedFile]]
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 200
 
 
@@ -41,21 +41,22 @@ class SplitInputs:
         label: str | None = None,
         classes: Mapping[str, list[str]] | None = None,
         inline: Contract | None = None,
+        typing: Typing | None = None,
     ) -> None:
-        """`inline` is the contract, if its lines are to be merged."""
-        self.inline = inline
+        """`inline` is the contract, if its lines are to be merged. Without `typing`, only the cells are stored."""
+        self.inline, self.typing = inline, typing
         self.name, self.mapped, self.needed, self.label, self.classes = name, mapped, needed, label, classes or {}
-        self.files = [
-            (part, files) for part, pinned in parts for files in ([pinned] if part.lines else [[f] for f in pinned])
-        ]
+        self.files = [group for part, pinned in parts for group in file_groups(part, pinned)]
         """Each file with its part; line-aligned files go together."""
         content = [
-            (part.model_dump(exclude={"files", "source", "private"}), [(name, file.sha256) for name, file in files])
+            (
+                part.model_dump(exclude={"files", "source", "private"}),
+                bool(part.source),
+                [(name, file.sha256) for name, file in files],
+            )
             for part, files in self.files
         ]
-        self.key = digest(
-            code_digest(), name, mapped, needed, label, self.classes, content, inline and (inline.roles(), inline.spans)
-        )
+        self.key = digest(code_digest(READING_LAYERS), name, mapped, needed, label, self.classes, content, typing)
 
     @classmethod
     def of(cls, contract: Contract, pin: InputSnapshot, split: str) -> "SplitInputs":
@@ -66,11 +67,15 @@ class SplitInputs:
             raise MissingInputError("The contract names files that were not pinned. Materialize `source`.") from None
         roles, card = contract.roles(), pin.snapshots[contract.source].card
         mapped = [column for columns in roles.values() for column in columns]
+        mapped += [name for name in contract.per_names() if name not in roles]
+        typing = Typing.of(contract, pin.shapes)
         classes = card.config(contract.config).class_names if card else {}
         if not (contract.spans and contract.spans.is_inline):
-            return cls(split, parts, mapped, roles["text"], contract.columns.label, classes)
+            return cls(split, parts, mapped, roles["text"], contract.columns.label, classes, typing=typing)
         mapped += [contract.spans.category, contract.spans.severity]
-        return cls(split, parts, mapped, [*roles["text"], *roles["over"]], contract.columns.label, classes, contract)
+        return cls(
+            split, parts, mapped, [*roles["text"], *roles["over"]], contract.columns.label, classes, contract, typing
+        )
 
     def column_names(self) -> ColumnNames:
         return ColumnNames(name for part, _ in self.files for name in columns_wanted(part, self.mapped))
@@ -92,7 +97,7 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
         return record
     with connect(store.scratch) as database, store.splits.building(inputs.key) as folder:
         with ParquetFolder(folder, ROWS) as rows, ParquetFolder(folder, REJECTS) as rejects:
-            reading = _Reading(inputs, rows, rejects)
+            reading = _Reading(inputs, rows, rejects, database)
             for requests in (files := inputs.requests(store, database)):
                 try:
                     reading.add_file(requests)
@@ -105,7 +110,43 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
         record = reading.record()
         if inputs.inline and record.rows:
             record = merge_lines(inputs.inline, record, folder, database)
+            assert inputs.typing
+            record = _add_types(record, folder, folder, inputs.typing, database)
         return store.splits.seal(folder, record)
+
+
+def first_rows(inputs: SplitInputs, store: Store, count: int) -> dict[str, list[str | None]]:
+    """The first cells of each mapped column that the split's first file has."""
+    names = inputs.column_names()
+    with connect(store.scratch) as database:
+        requests = next(inputs.requests(store, database))
+        shaper = Shaper(requests[0].name, requests[0].part, names, None, inputs.classes, database)
+        rows = next(filter(len, map(shaper.shape, read_batches(requests))), pa.table({}))
+    present = {name: stored for name, stored in names.stored_as.items() if stored in rows.column_names}
+    return {name: rows[stored][:count].to_pylist() for name, stored in present.items()}
+
+
+def with_types(key: str, typing: Typing, store: Store) -> tuple[SplitRecord, Path]:
+    """A stored split with typed columns, and its folder. One that has only cells gets a typed copy, which is kept."""
+    record = store.splits.get(key)
+    assert record
+    if record.typed is not None:
+        return record, store.splits.folder(key)
+    typed_key = digest(code_digest(READING_LAYERS), key, typing)
+    if not (typed := store.splits.get(typed_key)):
+        with connect(store.scratch) as database, store.splits.building(typed_key) as folder:
+            typed = store.splits.seal(folder, _add_types(record, store.splits.folder(key), folder, typing, database))
+    return typed, store.splits.folder(typed_key)
+
+
+def _add_types(record: SplitRecord, source: Path, target: Path, typing: Typing, database: Connection) -> SplitRecord:
+    """Write each file of rows again with its typed columns. The two folders may be one."""
+    mapped = (column for columns in typing.roles.values() for column in columns)
+    stored_as = {column: column for column in mapped if column in record.columns} | record.stored_as
+    parser = RowParser(typing, stored_as, database)
+    for path in sorted(source.glob(f"{ROWS}-*")):
+        write_rows(parser.typed(pq.ParquetFile(path).read()), target / path.name)
+    return record.model_copy(update={"typed": list(parser.names), "stored_as": stored_as})
 
 
 def _still_pinned(name: str, file: PinnedFile) -> PinnedFile:
@@ -115,9 +156,12 @@ def _still_pinned(name: str, file: PinnedFile) -> PinnedFile:
 
 
 class _Reading:
-    def __init__(self, inputs: SplitInputs, rows: ParquetFolder, rejects: ParquetFolder) -> None:
+    def __init__(self, inputs: SplitInputs, rows: ParquetFolder, rejects: ParquetFolder, database: Connection) -> None:
         self._inputs, self._rows, self._rejects = inputs, rows, rejects
         self._names = inputs.column_names()
+        # Lines that are yet to be merged get their types afterwards.
+        is_typed = inputs.typing and not inputs.inline
+        self._parser = RowParser(inputs.typing, self._names.stored_as, database) if inputs.typing and is_typed else None
         self._files: list[FileRecord] = []
         self._sample: list[pa.Table] = []
         self._columns: dict[str, None] = {}
@@ -140,11 +184,14 @@ class _Reading:
         missing = [column for column in needed if self._names.stored_as[column] not in shaper.columns]
         if missing and (shaper.records or (rejected and batch.cells.num_columns)):
             file = f"{name}, sheet '{batch.sheet}'," if batch.sheet else name
+            advice = "If it has another name, correct the contract."
+            if batch.sheet:
+                advice += " If the rows are on another sheet, name it with `sheet`."
             raise UnreadableError(
                 f"Split '{self._inputs.name}': {file} has no column {listed(missing)}. Its columns are: "
-                f"{listed(shaper.columns, 60)}. Deliver the column, or correct its name in the contract."
-                + " If the rows are on another sheet, name it with `sheet`."
-                * bool(batch.sheet)
+                f"{listed(shaper.columns, 60)}. Deliver the column.",
+                advice,
+                missing,
             )
         self._files.append(
             FileRecord(
@@ -156,21 +203,22 @@ class _Reading:
                 rejected=rejected,
                 rows=self._count - before,
                 blind=part.blind,
+                is_owners=bool(part.source),
             )
         )
 
     def record(self) -> SplitRecord:
         columns = list(self._columns)
         sample = pa.concat_tables(self._sample or [pa.table({})], promote_options="default")
-        shapes = {name: shape_of(sample[name].to_pylist()) for name in columns if name in sample.column_names}
         return SplitRecord(
             rows=self._count,
             rejected=sum(file.rejected for file in self._files),
-            blind=all(file.blind for file in self._files) or 0 < self._unlabelled == self._count,
+            blind=all(file.blind for file in self._files),
             has_unlabelled=self._unlabelled > 0,
             columns=columns,
             stored_as={name: stored for name, stored in self._names.stored_as.items() if stored in columns},
-            shapes={name: shape for name, shape in shapes.items() if shape},
+            shapes=dict(self._inputs.typing.shapes) if self._inputs.typing else {},
+            typed=list(self._parser.names) if self._parser else None,
             files=self._files,
             preview=[
                 {name: row.get(name) and row[name][:_PREVIEW_CHARACTERS] for name in columns[:30]}
@@ -182,10 +230,12 @@ class _Reading:
         if not (count := len(rows)):
             return
         self._columns |= dict.fromkeys(name for name in rows.column_names if name not in OWN_COLUMNS)
-        if sum(map(len, self._sample)) < SAMPLE:
-            self._sample.append(rows.take(np.arange(min(count, SAMPLE))))
+        if sum(map(len, self._sample)) < _PREVIEW_ROWS:
+            self._sample.append(rows.take(np.arange(min(count, _PREVIEW_ROWS))))
         if "_unlabelled" in rows.column_names:
             self._unlabelled += pc.sum(rows["_unlabelled"]).as_py()
+        if self._parser:
+            rows = self._parser.typed(rows)
         rows = rows.append_column("_row", pa.array(np.arange(self._count, self._count + count)))
         rows = rows.append_column("_file", pa.repeat(file, count))
         self._rows.add(rows.append_column("_part", pa.repeat(len(self._files), count)))

@@ -42,17 +42,7 @@ class ParquetFolder:
             return
         rows = pa.concat_tables(self._waiting, promote_options="default")
         self._wait()
-        self._writing = self._pool.submit(
-            pq.write_table,
-            rows,
-            self._folder / f"{self._stem}-{self._files:06}.parquet",
-            # Even LZ4 adds a fifth to the time of reading a file.
-            compression="none",
-            use_dictionary=[name for name in rows.column_names if _repeats(rows[name])],
-            write_statistics=["_row"],
-            row_group_size=16_384,
-            store_schema=False,
-        )
+        self._writing = self._pool.submit(write_rows, rows, self._folder / f"{self._stem}-{self._files:06}.parquet")
         self._waiting, self._bytes, self._files = [], 0, self._files + 1
 
     def _wait(self) -> None:
@@ -60,7 +50,22 @@ class ParquetFolder:
             self._writing.result()
 
 
+def write_rows(rows: pa.Table, path: Path) -> None:
+    pq.write_table(
+        rows,
+        path,
+        # Even LZ4 adds a fifth to the time of reading a file.
+        compression="none",
+        use_dictionary=[name for name in rows.column_names if _repeats(rows[name])],
+        write_statistics=["_row"],
+        row_group_size=16_384,
+        store_schema=False,
+    )
+
+
 def _repeats(column: pa.ChunkedArray) -> bool:
     """Whether a column has few values. DuckDB then works on each value once, not on each row."""
+    if pa.types.is_nested(column.type):
+        return False
     sample = column[:1000]
     return len(sample.unique()) * 4 <= len(sample)

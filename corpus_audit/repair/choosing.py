@@ -6,11 +6,11 @@ from typing import Literal
 
 import pyarrow as pa
 
-from corpus_audit.checks.spans import all_spans, judged_spans
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.copies import copies, leaks
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.repair.duplicates import whole_repeats
+from corpus_audit.tasks.span_tables import all_spans, judged_spans
 
 LeakSide = Literal["earlier", "later"]
 REPEAT = "it repeats an earlier row"

@@ -9,8 +9,8 @@ from corpus_audit.contract.spans import Spans
 from corpus_audit.readers.batches import fold_header
 from corpus_audit.readers.exports import Steps
 from corpus_audit.readers.shaping import prefixes
+from corpus_audit.readers.typed.lists import parse_cell
 from corpus_audit.repair.edits import Anchor, CannotEditError, Extent, spliced
-from corpus_audit.text.span_cells import read_python
 
 _BETWEEN = re.compile(r"[\s\ufeff,:]*")
 _DECODE = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
@@ -63,7 +63,7 @@ def anchored(cell: str, anchors: Sequence[Anchor], fields: Spans) -> str:
     try:
         spans = json.loads(cell)
     except ValueError:
-        return repr(anchored_value(read_python(cell), anchors, fields))
+        return repr(anchored_value(parse_cell(cell), anchors, fields))
     top = members(cell, _skip(cell, 0))
     changes = []
     for (first, *rest), offset in _new_offsets(spans, anchors, fields):

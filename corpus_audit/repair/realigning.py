@@ -3,9 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from corpus_audit.checks.similarity import alignment, similarity_index
+from corpus_audit.checks.similarity.alignment import alignment
 from corpus_audit.contract.names import legal_names
 from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.copies import similarity_index
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.store.database import identifier, literal

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from corpus_audit.contract.content import Benchmark
-from corpus_audit.contract.locations import hub_repo, short_name
+from corpus_audit.contract.locations import hub_repo
 from corpus_audit.contract.parts import Files, Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.taxonomy import BUILT_IN, load_taxonomy
@@ -17,11 +17,13 @@ from corpus_audit.sources.attached import pin_attached
 from corpus_audit.sources.card import CARD, read_card
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.hashing import pin_file
-from corpus_audit.sources.listing import Listing, is_data, matching
+from corpus_audit.sources.listing import Listing, is_data
 from corpus_audit.sources.models import pin_model
+from corpus_audit.sources.patterns import files_of
+from corpus_audit.store.batches import accepted_before
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import AcceptedBatch, Attached, Card, Fault, InputSnapshot, SourceSnapshot
+from corpus_audit.store.records import Attached, Card, Fault, InputSnapshot, SourceSnapshot
 
 
 def open_source(location: str, store: Store, commit: str | None = None) -> Listing:
@@ -42,25 +44,6 @@ def card_of(listing: Listing) -> Card | None:
     """A Hub repo counts as having a card, if only an empty one."""
     card = read_card(listing.fetch(CARD)) if CARD in listing.names else None
     return card or (Card() if listing.commit else None)
-
-
-def files_of(split: str, part: Files, source: Listing | SourceSnapshot) -> list[str]:
-    """The files of a part, in order. For `lines`, one for each column."""
-    found: list[str] = []
-    for pattern in part.patterns:
-        matches = matching(pattern, source.names, source.top)
-        if len(matches) > 1:
-            matches = [name for name in matches if is_data(name)] or matches
-        if not matches:
-            there = [name for name in source.names if is_data(name)] or source.names
-            raise UnreadableError(
-                f"Split '{split}': no file matches '{pattern}'. The files there are: {listed(there)}. "
-                "Deliver the file, or correct its name under `splits`."
-            )
-        if part.lines and len(matches) > 1:
-            raise ContractError(f"Split '{split}': '{pattern}' matches {listed(matches)}. `lines` takes one file each.")
-        found += matches
-    return found if part.lines else list(dict.fromkeys(found))
 
 
 def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | None = None) -> InputSnapshot:
@@ -94,7 +77,7 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
         source=contract.source,
         revision=revision,
         snapshots=snapshots,
-        batches=accepted_before(contract, store, revision),
+        batches=accepted_before(contract, store, revision, snapshots[contract.source]),
         submissions={name: pin_attached(files) for name, files in contract.submissions.items()},
         tables=tables,
         benchmarks={name: _pin_benchmark(name, benchmark, store) for name, benchmark in contract.benchmarks.items()},
@@ -102,20 +85,9 @@ def pin_sources(contract: Contract, store: Store, commits: Mapping[str, str] | N
         review=pin_attached(Files(files=contract.review.sheets)) if contract.review else None,
         embeddings=pin_model(contract.embeddings, store) if contract.embeddings else None,
         taxonomy=load_taxonomy(taxonomy) if taxonomy and taxonomy not in BUILT_IN else None,
-        models={name: pin_model(contract.classifiers[name], store) for name in contract.judges()},
+        models={name: pin_model(contract.classifiers[name], store) for name in contract.pretrained()},
         spbleu=pin_file(model, model.name).sha256 if model.is_absolute() and model.is_file() else "",
     )
-
-
-def accepted_before(contract: Contract, store: Store, revision: str | None) -> list[AcceptedBatch]:
-    """The accepted batches that came before this one was first audited."""
-    if contract.deliveries != "batches":
-        return []
-    history = store.history(contract.name)
-    earlier = history.statuses(before=history.first_of(short_name(contract.source), revision, batches=True))
-    return [
-        AcceptedBatch(name=standing.entry.name, audit=standing.entry.audit) for standing in earlier if standing.accepted
-    ]
 
 
 def _pin_benchmark(name: str, benchmark: Benchmark, store: Store) -> Attached:

@@ -9,6 +9,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+READING_LAYERS = ("contract", "store", "text", "sources", "readers")
+CHECKING_LAYERS = (*READING_LAYERS, "scoring", "engine", "tasks", "checks")
 _LIBRARIES = (
     "duckdb",
     "pyarrow",
@@ -25,9 +27,19 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(to_jsonable_python(parts)).encode()).hexdigest()[:32]
 
 
-@cache
-def code_digest() -> str:
-    """A hash of the product's code, and of the versions of the libraries that compute its answers."""
+def code_digest(layers: tuple[str, ...] = ("",)) -> str:
+    """A hash of these layers of the product, by default all, and of the versions of the libraries that they use."""
     package = Path(__file__).parent.parent
-    files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".j2", ".css", ".yaml"))
-    return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in files], list(map(version, _LIBRARIES)))
+    return digest([folder_digest(package / layer) for layer in layers], _library_versions())
+
+
+@cache
+def folder_digest(folder: Path) -> str:
+    """A hash of the code and data files of a package."""
+    files = sorted(path for path in folder.rglob("*") if "__pycache__" not in path.parts and path.is_file())
+    return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in files])
+
+
+@cache
+def _library_versions() -> list[str]:
+    return list(map(version, _LIBRARIES))

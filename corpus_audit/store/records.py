@@ -26,11 +26,22 @@ class Fault(Record):
 
     kind: Literal["unreadable", "error"]
     message: str
+    for_vendor: str | None = _IF_GIVEN
+    """The message without its advice to the owner, where it has any."""
+    missing_columns: list[str] | None = _IF_GIVEN
+    """The contract's columns that a file lacks, where that is the fault."""
+    private: bool | None = _IF_GIVEN
+    """Its step read something private, which the message may quote."""
 
     @classmethod
     def of(cls, error: Exception) -> "Fault":
+        if isinstance(error, UnreadableError):
+            for_vendor = error.for_vendor if error.advice else None
+            return cls(
+                kind="unreadable", message=str(error), for_vendor=for_vendor, missing_columns=error.missing_columns
+            )
         if isinstance(error, AuditError):
-            return cls(kind="unreadable" if isinstance(error, UnreadableError) else "error", message=str(error))
+            return cls(kind="error", message=str(error))
         remedy = "The run's log in `corpus-audit ui` has the details. Nothing was kept, so a new run tries again."
         return cls(kind="error", message=f"{type(error).__name__}: {str(error)[:1000]}. {remedy}")
 
@@ -40,6 +51,9 @@ class CardConfig(Record):
     patterns: dict[str, list[str]] = {}
     sizes: dict[str, int | None] = {}
     class_names: dict[str, list[str]] = {}
+    # Left out when empty, so that a card without any keeps the revision that it has in older stores.
+    options: dict[str, str | list[str]] = Field(default={}, exclude_if=lambda value: not value)
+    """The card's settings for reading its files, under the contract's keys."""
 
 
 class Card(Record):
@@ -100,6 +114,18 @@ class AcceptedBatch(Record):
     audit: str
 
 
+class Waiver(Record):
+    """The owner's excuse for one finding."""
+
+    finding: str
+    reason: str = ""
+    date: str = ""
+
+    @property
+    def check(self) -> str:
+        return self.finding.rpartition("-")[0]
+
+
 class InputSnapshot(Record):
     """All that a run reads from outside the contract, fixed as it starts."""
 
@@ -109,6 +135,11 @@ class InputSnapshot(Record):
     snapshots: dict[str, SourceSnapshot] = {}
     batches: list[AcceptedBatch] = []
     """The earlier accepted ones."""
+    last_accepted: dict[str, int] = {}
+    """The rows of each split of the last accepted delivery, where deliveries replace each other."""
+    shapes: dict[str, Shape] = {}
+    """The shape of each column of text that is not plain, decided once for all splits."""
+    waivers: list[Waiver] = []
     submissions: dict[str, Attached] = {}
     tables: dict[str, Attached] = {}
     benchmarks: dict[str, Attached] = {}
@@ -135,6 +166,8 @@ class FileRecord(Record):
     rejected: int
     rows: int
     blind: bool
+    is_owners: bool = False
+    """It comes from a source of its own, and not with the delivery."""
 
 
 class SplitRecord(Record):
@@ -147,6 +180,8 @@ class SplitRecord(Record):
     stored_as: dict[str, str]
     """The stored name of each column that the contract names and a file has."""
     shapes: dict[str, Shape]
+    typed: list[str] | None = None
+    """The typed columns that are stored beside the cells. None if the rows have not been parsed into types."""
     files: list[FileRecord]
     preview: list[dict[str, str | None]]
 
@@ -199,6 +234,12 @@ class ClaimResult(Record):
 class Finding(Record):
     """An offending row, with its place and its partner's."""
 
+    finding: str | None = None
+    """Its id, which stays the same for as long as the row's content does."""
+    waived: bool = False
+    private: bool = False
+    """It touches a private split or benchmark, so it is only counted in what is passed on."""
+    warn_only: bool = False
     split: str | None = None
     file: str | None = None
     sheet: str | None = None
@@ -209,6 +250,10 @@ class Finding(Record):
     value: str | None = None
     suggestion: str | None = None
     text: str | None = None
+    """The row's text; with offsets, the text that they count in."""
+    reference: str | None = None
+    label: str | None = None
+    dialect: str | None = None
     partner_split: str | None = None
     partner_file: str | None = None
     partner_sheet: str | None = None
@@ -216,6 +261,9 @@ class Finding(Record):
     partner_line: int | None = None
     partner_id: str | None = None
     partner_text: str | None = None
+    partner_label: str | None = None
+    marked_in: str | None = None
+    """The role whose text `span_start` and `span_end` mark, or `value`. None for an annotated span."""
     span_start: int | None = None
     span_end: int | None = None
     true_start: int | None = None
@@ -233,6 +281,25 @@ def _place(file: str | None, sheet: str | None, unit: str | None, line: int | No
     return ", ".join(filter(None, [file, sheet and f"sheet {sheet}", f"{unit} {line}" if line else None]))
 
 
+class ReportTable(Record):
+    """A small table for the report, such as the most repeated texts. It may quote the data."""
+
+    name: str
+    title: str
+    split: str | None = None
+    """The split that it quotes. None if it quotes several."""
+    columns: list[str]
+    rows: list[list[str | int | float | None]]
+
+
+class Unaudited(Record):
+    """A piece of the delivery that no check has looked at."""
+
+    kind: Literal["file", "sheet", "rows", "column"]
+    name: str
+    reason: str
+
+
 class Result(Record):
     """What one check, or one set of figures, found. The status follows from this and the contract."""
 
@@ -242,11 +309,20 @@ class Result(Record):
     failing_count: int = 0
     """How many findings are of a kind that can fail the check; the others only warn."""
     share: float | None = None
-    """The percent of rows with a failing_count finding."""
+    """The percent of rows with a finding."""
+    failing_rows: int = 0
+    failing_share: float | None = None
+    """The percent of rows with a finding that can fail the check."""
+    decided: tuple[Status, str] | None = None
+    """The status and message, where the check gave them itself."""
+    waived: list[str] = []
+    """The ids of the findings that a waiver covers. They are stored, and counted nowhere else."""
     skipped: str | None = None
     figures: list[Figure] = []
     absent: list[Absent] = []
     claims: list[ClaimResult] = []
+    tables: list[ReportTable] = []
+    unaudited: list[Unaudited] = []
     notes: list[str] = []
     examples: list[Finding] = []
 

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corpus_audit.checks.spans import judged_spans
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.span_scores import Marks, SpanScorer, every_word, trimmed, whole_texts
 from corpus_audit.scoring.tallies import Statistics
 from corpus_audit.tasks.golds import Gold
+from corpus_audit.tasks.span_tables import judged_spans
 from corpus_audit.text.code_points import code_points
 
 
@@ -34,16 +34,16 @@ class SpanGold(Gold):
 
     def rows(self) -> str:
         """A row whose cell is no list of spans has no gold."""
-        rows = self._rows("coalesce(over_text, '') as over_text, placed_spans(spans) as gold")
+        rows = self._rows("coalesce(over_text, '') as over_text, spans as gold")
         return f"from ({rows}) where seq not in (select seq from {self._judged} where unread is not null)"
 
     def with_baselines(self) -> str:
         [(commonest,)] = self.context.fetch(f"select coalesce(({self._by_frequency} limit 1), '')")
         self._commonest = int(self.scorer.classes.codes(pa.array([commonest]))[0])
-        siblings = "select 0::bigint as seq, placed_spans('[]') as sibling limit 0"
+        siblings = "select seq, spans as sibling from rows limit 0"
         if self.split.position:
             siblings = f"""
-                select pairs.seq, list_transform(placed_spans(spans), lambda span: struct_update(
+                select pairs.seq, list_transform(spans, lambda span: struct_update(
                     span, text := coalesce(span.text, cut(over_text, span.first, span.last))
                 )) as sibling
                 from ({self._in_train("true", "dialect")}) pairs join {self.train.view} train on train.seq = partner

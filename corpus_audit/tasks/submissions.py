@@ -5,6 +5,9 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
 from corpus_audit.errors import AuditError, counted, listed
 from corpus_audit.readers.attached import read_attached
+from corpus_audit.readers.splits import with_types
+from corpus_audit.readers.typed.columns import Typing
+from corpus_audit.store.keys import digest
 
 _EXAMPLES = 3
 
@@ -15,14 +18,12 @@ def predictions_of(context: CheckContext, split: Split, name: str) -> tuple[str,
     role = context.contract.predicted_role(submission)
     sent = _read(context, split, name, role)
     keys = _keys(context.contract, split, sent, sent.contract.roles()[role][0])
-    if role == "spans":
-        context.use_spans()
-    predicted = {"label": "coalesce(label, '')", "reference": "coalesce(reference, '')", "spans": "placed_spans(spans)"}
+    predicted = {"label": "coalesce(label, '')", "reference": "coalesce(reference, '')", "spans": "spans"}
     key = f"fingerprint(to_json([{', '.join([*keys.values(), 'null::varchar'])}])::varchar)"
     place = "file || ', ' || unit || ' ' || line || coalesce(' (id ' || id || ')', '')"
     numbered = f"select *, row_number() over (partition by key order by seq) as nth from (select seq, {key} as key"
     table = context.shared(
-        f"submission_{list(context.contract.submissions).index(name)}",
+        f"submission_{digest(name)}",
         f"""
         select own.seq, sent.seq as sent_seq, predicted
         from ({numbered} from {split.view})) own
@@ -54,7 +55,7 @@ def predictions_of(context: CheckContext, split: Split, name: str) -> tuple[str,
 
 def _read(context: CheckContext, split: Split, name: str, role: str) -> Split:
     """The submission under the split's roles, with its predictions in the place of the gold."""
-    contract, submission, title = context.contract, context.contract.submissions[name], f"submissions.{name}"
+    contract, submission, title = split.contract, context.contract.submissions[name], f"submissions.{name}"
     column = submission.column or contract.roles()[role][0]
     mapped = [column, *(each for columns in contract.roles().values() for each in columns)]
     record, folder = read_attached(title, submission, context.pin.submissions[name], mapped, context.store)
@@ -68,12 +69,13 @@ def _read(context: CheckContext, split: Split, name: str, role: str) -> Split:
                 "Name the one with the predictions in `column`, or with --column."
             )
         column = others[0]
-        record = record.model_copy(update={"stored_as": record.stored_as | {column: column}})
     if contract.spans and role == "spans":
         changed: dict[str, object] = {"spans": contract.spans.model_copy(update={"column": column})}
     else:
         changed = {"columns": contract.columns.model_copy(update={role: column if role == "label" else [column]})}
-    return Split(contract.model_copy(update=changed), split.name, record, folder)
+    contract = contract.model_copy(update=changed)
+    typing = Typing.of(contract, split.record.shapes)
+    return Split(contract, split.name, *with_types(folder.name, typing, context.store))
 
 
 def _keys(contract: Contract, split: Split, sent: Split, predictions: str) -> dict[str, str]:

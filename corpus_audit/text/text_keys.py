@@ -21,24 +21,31 @@ _NOT_PLAIN = rf"[^{_PLAIN}{_VOWEL_MARK}]|[{_VOWEL_MARK}]{{2}}"
 # Each run of whitespace. A lone space is not matched, which saves time.
 _RUNS = f"[{SPACE}]{{2,}}|[{_ODD_SPACE}]"
 _MACROS = rf"""
-    create macro blank(text) as
+    create or replace macro blank(text) as
         -- Most cells are settled by their first character, with no regular expression.
         case when (text >= '!' and text < chr(133)) or (text >= chr(161) and text < chr(5760)) then false
              else coalesce(regexp_full_match(text, '[{SPACE}]*'), true) end;
-    create macro filled(text) as case when not blank(text) then text end;
+    create or replace macro filled(text) as case when not blank(text) then text end;
     -- DuckDB's nfc_normalize cuts a text off at its first NUL.
-    create macro nfc(text) as case when contains(text, chr(0))
+    create or replace macro nfc(text) as case when contains(text, chr(0))
         then array_to_string(list_transform(string_split(text, chr(0)), lambda piece: nfc_normalize(piece)), chr(0))
         else nfc_normalize(text) end;
-    create macro normalized(text) as
+    create or replace macro normalized(text) as
         case when regexp_matches(text, '{_NOT_PLAIN}|  |^ | $')
              then trim(regexp_replace(nfc(text), '{_RUNS}', ' ', 'g'), ' ') else text end;
     -- A macro repeats its argument's work at each use; a lambda over a list of one does it once.
-    create macro word_count(text) as list_transform(
-        [normalized(coalesce(text, ''))], lambda key: strlen(key) - strlen(replace(key, ' ', '')) + (key <> '')::bigint
+    create or replace macro word_count(text) as list_transform(
+        [normalized(coalesce(text, ''))],
+        lambda key: strlen(key) - strlen(replace(key, ' ', '')) + (key <> '')::bigint
+    )[1];
+    -- A finite number, in Western or Arabic digits, with a decimal point or comma.
+    create or replace macro number_in(cell) as list_filter(
+        [coalesce(try_cast(cell as double), try_cast(translate(cell, '٠١٢٣٤٥٦٧٨٩٫,−', '0123456789..-') as double))],
+        lambda number: isfinite(number)
     )[1];
     -- 128 bits stand in for a text of any length. The second hash sets apart the known collisions of MD5.
-    create macro fingerprint(key) as list_transform([key], lambda k: xor(md5_number(k), hash(k)::uhugeint))[1];
+    create or replace macro fingerprint(key) as
+        list_transform([key], lambda k: xor(md5_number(k), hash(k)::uhugeint))[1];
 """
 
 

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from corpus_audit.checks.models import DOUBTS_FILE
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import Measured, SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.progress import progress
 from corpus_audit.store.database import parquet
 from corpus_audit.store.records import Absent
+from corpus_audit.tasks.classifiers import DOUBTS_FILE
 from corpus_audit.tasks.golds import Labels
 from corpus_audit.tasks.measuring import with_gains
 from corpus_audit.text.label_noise import NoiseModel

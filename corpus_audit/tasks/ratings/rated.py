@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corpus_audit.checks.spans import all_spans, translation_key
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.tallies import Array
 from corpus_audit.tasks.ratings.error_kinds import error_kinds, errors_of
+from corpus_audit.tasks.span_tables import all_spans, translation_key
 
 MAX_SYSTEMS, MAX_DIALECTS = 200, 50
 

@@ -1,0 +1,37 @@
+"""How many texts have Latin letters, by dialect."""
+
+from collections.abc import Iterator
+
+from corpus_audit.checks.annotations import GROUP
+from corpus_audit.engine.conditions import has_roles
+from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.copies import dialect_counts
+from corpus_audit.engine.specs import measure
+from corpus_audit.engine.splits import Split
+from corpus_audit.store.records import Figure
+from corpus_audit.text.text_keys import SPACE
+
+_LATIN_WORD = r"[^\P{Latin}\PL]{3}"
+
+
+_URL_OR_HANDLE = rf"(?i:https?://|www\.)[^{SPACE}]+|@[\pL\pN_]+"
+
+
+@measure(group=GROUP, applies=has_roles("dialect"))
+def latin_share(context: CheckContext, split: Split) -> Iterator[Figure]:
+    cell = "reference" if split.has("reference") else "text"
+    latin = dict(
+        context.fetch(
+            f"""
+            select dialect, count(*) from {split.view}
+            where case when regexp_matches({cell}, $word)
+                       then regexp_matches(regexp_replace({cell}, $aside, ' ', 'g'), $word) end
+            group by all
+            """,
+            word=_LATIN_WORD,
+            aside=_URL_OR_HANDLE,
+        )
+    )
+    yield Figure(name="latin_share", split=split.name, value=100 * sum(latin.values()) / split.record.rows)
+    for dialect, rows in dialect_counts(context, split).items():
+        yield Figure(name="latin_share", split=split.name, slice=dialect, value=100 * latin.get(dialect, 0) / rows)

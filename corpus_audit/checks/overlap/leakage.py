@@ -1,0 +1,43 @@
+"""Texts that an earlier split has too."""
+
+from collections.abc import Iterator
+
+from corpus_audit.checks.overlap import GROUP
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.copies import (
+    EXACT_KEYS,
+    LeakageOptions,
+    copies,
+    leak_key,
+    leakage_figures,
+    leaks,
+)
+from corpus_audit.engine.specs import (
+    check,
+    measure,
+)
+from corpus_audit.engine.splits import Split
+from corpus_audit.store.records import Figure
+
+
+@check(
+    group=GROUP,
+    title="Texts in an earlier split",
+    scope="later",
+    problem="with a text that is in an earlier split",
+    remedy="Remove each text from one of the splits. A model can score on these rows from memory.",
+    options=LeakageOptions,
+)
+def leakage(context: CheckContext, split: Split) -> Query:
+    """No text is in an earlier split too, once letter case, punctuation, invisible marks and Arabic spelling variants
+    are set aside (or at another `level`). A text is taken with its set of choices and its chosen and rejected answers.
+    """
+    table, key = leak_key(context)
+    found = leaks(table, split, key)
+    return query(f"select seq, partner, 'the same text is in an earlier split' as reason from ({found})")
+
+
+@measure(group=GROUP, scope="later", parent_check="leakage")
+def leaked_texts(context: CheckContext, split: Split) -> Iterator[Figure]:
+    for level, key in EXACT_KEYS.items():
+        yield from leakage_figures(context, split, level, leaks(copies(context, "normalized"), split, key))

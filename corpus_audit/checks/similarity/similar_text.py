@@ -1,0 +1,81 @@
+"""Texts that differ only a little from an earlier one."""
+
+from collections.abc import Iterator
+
+from corpus_audit.checks.similarity import GROUP
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.copies import (
+    SimilarityOptions,
+    duplicate_figure,
+    input_key,
+    leak_key,
+    leakage_figures,
+    leaks,
+    repeat_key,
+    repeats,
+    similarity_index,
+)
+from corpus_audit.engine.specs import (
+    check,
+    measure,
+)
+from corpus_audit.engine.splits import Split
+from corpus_audit.store.records import Figure
+
+
+@check(
+    group=GROUP,
+    title="Near copies",
+    scope="with_earlier",
+    severity="warn",
+    problem="with nearly the text of an earlier row",
+    remedy="Look at the pairs, and remove those that are one text written twice.",
+    options=SimilarityOptions,
+    uses=("checks.unique_text", "checks.leakage"),
+)
+def similar_text(context: CheckContext, split: Split) -> Query:
+    """No text repeats or leaks in another spelling, or with a few characters changed: once case, punctuation and
+    Arabic spelling variants are set aside, no two share 80% (or `threshold`) of their character 5-grams. Copies that
+    `unique_text` and `leakage` find are not counted again.
+    """
+    index = similarity_index(context)
+    table, key = leak_key(context)
+    within = [*input_key(context, "folded")[1:], *context.scope("leakage")]
+    scope = repeat_key(context, "folded")[1:]
+    return query(
+        f"""
+        with leaked as (
+            select distinct on (seq) seq, partner, similarity, 'split' as place from {index.near(within)}
+            anti join ({leaks(table, split, key)}) using (seq)
+            where position = $position and partner_position < position order by seq, similarity desc, partner
+        ),
+        repeated as (
+            select seq, partner, similarity, 'row' from {index.near(scope)}
+            anti join ({repeats(index.copies, split, repeat_key(context, "normalized"))}) using (seq)
+            where position = $position and partner_position = position
+        )
+        select seq, partner, printf('nearly the same text is in an earlier %s (similarity %.2f)',
+                                    place, floor(100 * similarity + 1e-9) / 100) as reason
+        from (from leaked union all from repeated anti join leaked using (seq))
+        """,
+        position=split.position,
+    )
+
+
+@measure(group=GROUP, scope="with_earlier", parent_check="similar_text", costly=True)
+def similar_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
+    index = similarity_index(context)
+    yield duplicate_figure(context, index.copies, split, "folded", ["folded"])
+    near = index.near(context.scope(None, "system", "rater"))
+    [(count,)] = context.fetch(
+        f"select count(*) from {near} where position = $n and partner_position = $n", n=split.position
+    )
+    yield Figure(name="duplicates.near", split=split.name, value=count)
+    if split.position:
+        yield from leakage_figures(context, split, "folded", leaks(index.copies, split, ["folded"]))
+        leaked = f"""
+            select dialect, list_sort(list(partner_position)) as positions
+            from {index.near([])} near join {split.view} using (seq) where partner_position < near.position
+            group by seq, dialect
+        """
+        yield from leakage_figures(context, split, "near", leaked)

@@ -1,0 +1,187 @@
+"""The typed columns that are stored beside a split's cells, so that no check parses a cell again."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corpus_audit.contract.columns import Shape
+from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.spans import Spans
+from corpus_audit.readers.typed.lists import as_json
+from corpus_audit.readers.typed.spans import span_macros
+from corpus_audit.readers.typed.turns import TURN_MACROS
+from corpus_audit.store.database import THREADS, Connection, identifier, literal
+from corpus_audit.text.text_keys import add_text_keys
+
+TYPED = "_typed_"
+"""What the name of a typed column starts with."""
+_MACROS = r"""
+    -- The texts in a list, in a list of objects, in an object of lists, or in an object keyed by letter or rater.
+    create macro elements(cell) as case
+        when json_type(cell) = 'ARRAY' and not starts_with(cell, '[{') then json_extract_string(cell, '$[*]')
+        when json_type(cell) = 'ARRAY' then list_transform(
+            json_extract(cell, '$[*]'), lambda item: coalesce(item->>'text', item->>'label', item->>'$'))
+        when json_type(cell, '$.text') = 'ARRAY' then json_extract_string(cell, '$.text[*]')
+        when json_type(cell) = 'OBJECT' then json_extract_string(cell, '$.*') end;
+    create macro words(cell) as case when blank(cell) then [] else string_split(normalized(cell), ' ') end;
+    create macro delimited(cell) as case
+        when blank(cell) then []
+        when regexp_full_match(cell, '[-\d.\s]+') then words(cell)
+        else regexp_split_to_array(trim(cell), '\s*[,;|،]\s*') end;
+"""
+
+
+class Typing(NamedTuple):
+    """All that decides how a data set's cells are parsed."""
+
+    roles: dict[str, list[str]]
+    spans: Spans | None
+    shapes: Mapping[str, Shape]
+    """Of the columns that are not plain text."""
+
+    @classmethod
+    def of(cls, contract: Contract, shapes: Mapping[str, Shape]) -> Self:
+        return cls(contract.roles(), contract.spans, shapes)
+
+
+class RowParser:
+    """Adds the typed columns to the batches of one split. A batch gets only those that its cells call for."""
+
+    def __init__(self, typing: Typing, stored_as: Mapping[str, str], database: Connection) -> None:
+        self._typing, self._stored_as, self._database = typing, stored_as, database
+        self._has_macros = False
+        self.names: dict[str, None] = {}
+        """The typed columns that some batch has got, without their prefix."""
+
+    def typed(self, rows: pa.Table) -> pa.Table:
+        batch = _Batch(rows, self._stored_as)
+        expressions = self._expressions(batch)
+        if not expressions:
+            return rows
+        if not self._has_macros:
+            add_text_keys(self._database)
+            spans = self._typing.spans
+            self._database.execute(_MACROS + TURN_MACROS + (span_macros(spans) if spans else ""))
+            self._has_macros = True
+        cells = pa.table(batch.cells | {f"json_{name}": self._json(batch.cells[name]) for name in batch.parsed})
+        turns = "".join(f", turns_in(json_{name}) as turns_{name}" for name in batch.chats)
+        selected = ", ".join(f"{sql} as {identifier(name)}" for name, sql in expressions.items())
+        typed = self._select(cells, f"select {selected} from (select * {turns} from cells)")
+        for name, column in zip(expressions, typed.columns, strict=True):
+            rows = rows.append_column(TYPED + name, column)
+        self.names |= dict.fromkeys(expressions)
+        return rows
+
+    def _expressions(self, batch: "_Batch") -> dict[str, str]:
+        roles = self._typing.roles
+        expressions = self._texts(batch)
+        if any(map(batch.has_lists, roles.get("label", []))):
+            cell = batch.json(roles["label"][0])
+            expressions["labels"] = f"if(json_type({cell}) = 'ARRAY', list_sort(list_distinct(elements({cell}))), null)"
+        for role in ("tokens", "tags"):
+            for column in roles.get(role, []):
+                split = f"words({batch.cell(column)})"
+                if self._typing.shapes.get(column):
+                    split = f"if(blank({batch.cell(column)}), [], elements({batch.json(column)}))"
+                expressions[role] = split
+        for role, otherwise in (("choices", "if(blank({}), [], null)"), ("votes", "delimited({})")):
+            if len(roles.get(role, [])) == 1:
+                [column] = roles[role]
+                expressions[role] = f"coalesce(elements({batch.json(column)}), {otherwise.format(batch.cell(column))})"
+        for role in ("chosen", "rejected"):
+            for column in filter(batch.has_lists, roles.get(role, [])):
+                expressions[role] = _preferred_answer(batch, column)
+        for column in roles.get("spans", []):
+            cell = f"if(blank({batch.cell(column)}) or {batch.cell(column)} = 'null', '[]', {batch.json(column)})"
+            expressions["spans"] = f"spans_in({cell})"
+        return expressions
+
+    def _texts(self, batch: "_Batch") -> dict[str, str]:
+        """The texts, references and outputs of columns that hold lists or chats, and the first cell that does not."""
+        roles, shapes = self._typing.roles, self._typing.shapes
+        is_tokenized = shapes.get(roles["text"][0]) == "list"
+        expressions: dict[str, str] = {}
+        misfits = []
+        for role in ("text", "reference", "output"):
+            for index, column in enumerate(roles.get(role, [])):
+                if column not in shapes:
+                    continue
+                cell, name = batch.cell(column), f"{role}_{index}"
+                if shapes[column] == "chat":
+                    parsed = batch.turns(column)
+                    text = f"questions({parsed})" if role == "text" else f"last_answer({parsed})"
+                    expressions.setdefault("turns", parsed)
+                elif role == "reference" and not is_tokenized:
+                    parsed = f"elements({batch.json(column)})"
+                    text = f"list_filter({parsed}, lambda answer: not blank(answer))[1]"
+                    expressions[f"answers_{index}"] = f"coalesce({parsed}, [{cell}])"
+                else:
+                    parsed = f"elements({batch.json(column)})"
+                    text = f"array_to_string({parsed}, ' ')"
+                expressions[name] = f"if({parsed} is null, {cell}, {text})"
+                if role == "text" or shapes[column] == "chat":
+                    misfits.append(f"when {parsed} is null and not blank({cell}) then {literal(column)}")
+        return expressions | ({"misfit": f"case {' '.join(misfits)} end"} if misfits else {})
+
+    def _json(self, cells: pa.ChunkedArray) -> pa.Array:
+        """Each cell that holds a list or an object as JSON, and null for any other."""
+        is_json = "regexp_matches(cell, '^[\\[{]') and json_valid(cell)"
+        is_nested = r"regexp_matches(cell, '^\s*(?:[\[{(]|array\()')"
+        sql = f"select coalesce({is_json}, false), coalesce({is_nested}, false) from cells"
+        kinds = self._select(pa.table({"cell": cells}), sql)
+        valid, looks_nested = (column.combine_chunks() for column in kinds.columns)
+        printed = pc.and_not(looks_nested, valid)
+        texts = pc.if_else(valid, cells.combine_chunks(), None)
+        if printed.true_count:
+            respelt = pa.array(map(as_json, cells.filter(printed).to_pylist()), texts.type)
+            texts = pc.replace_with_mask(texts, printed, respelt)
+        return texts
+
+    def _select(self, cells: pa.Table, sql: str) -> pa.Table:
+        # DuckDB gives each Arrow batch to one thread.
+        pieces = cells.to_batches(max(2048, len(cells) // (2 * THREADS)))
+        self._database.register("cells", pa.Table.from_batches(pieces, cells.schema))
+        return self._database.sql(sql).to_arrow_table()
+
+
+class _Batch:
+    """Gives the SQL for a column's cell, its JSON or its turns, and notes which of them the query will need."""
+
+    def __init__(self, rows: pa.Table, stored_as: Mapping[str, str]) -> None:
+        self._rows, self._stored_as = rows, stored_as
+        self.cells: dict[str, pa.ChunkedArray] = {}
+        self.parsed: dict[str, None] = {}
+        self.chats: dict[str, None] = {}
+
+    def cell(self, column: str) -> str:
+        name = f"cell_{column.encode(errors='replace').hex()}"
+        self.cells[name] = self._column(column)
+        return name
+
+    def json(self, column: str) -> str:
+        self.parsed[name := self.cell(column)] = None
+        return f"json_{name}"
+
+    def turns(self, column: str) -> str:
+        self.json(column)
+        self.chats[name := self.cell(column)] = None
+        return f"turns_{name}"
+
+    def has_lists(self, column: str) -> bool:
+        cells = self._column(column)
+        return any(pc.any(pc.starts_with(cells, start)).as_py() for start in ("[", "{", "('"))
+
+    def _column(self, column: str) -> pa.ChunkedArray:
+        stored = self._stored_as.get(column)
+        if stored in self._rows.column_names:
+            return self._rows[stored]
+        return pa.chunked_array([pa.nulls(len(self._rows), pa.string())])
+
+
+def _preferred_answer(batch: _Batch, column: str) -> str:
+    """SQL for a chosen or rejected answer: a text, one turn, or the last turn of a conversation."""
+    cell = batch.json(column)
+    last = f"turns_in(if(json_type({cell}) = 'OBJECT', '[' || {cell} || ']', {cell}))[-1]"
+    return f"if({last}.speaker is null, {batch.cell(column)}, coalesce({last}.content, ''))"

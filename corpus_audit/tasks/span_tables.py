@@ -1,0 +1,75 @@
+"""A split's spans as tables, with a row for each span."""
+
+from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.specs import SkipError
+from corpus_audit.engine.splits import Split
+
+
+def translation_key(context: CheckContext) -> str:
+    """SQL for what the rows of one translation share. Without raters, each row is a translation."""
+    if not context.contract.columns.rater:
+        return "seq"
+    return "hash(coalesce(id_key, text), system, dialect)"
+
+
+def judged_spans(context: CheckContext, split: Split) -> str:
+    """A table with a row for each span that misses its text. The others are only counted, by category."""
+    span = "over_text, span_start, span_end, span_text"
+    return _unless_withheld(
+        context,
+        split,
+        "judged",
+        f"""
+        with held as (select *, offsets_hold({span}) as sound from ({_spans(context, split)})),
+        counted as (
+            select category, count(*) as size, min((seq::hugeint << 32) + span_no) as first,
+                   case when not sound or flaw = 'unbalanced'
+                       then struct_pack(sound, unread, seq, span_no, file, line, flaw, {span}) end as miss
+            from held group by all
+        ),
+        explained as (
+            select *, case when not sound then offset_cause({span}) end as cause
+            from (select category, size, first, miss.* from counted)
+        )
+        select * exclude (over_text), case when not sound then true_start({span}, cause) end as true_start
+        from explained
+        """,
+    )
+
+
+def all_spans(context: CheckContext, split: Split) -> str:
+    """A table with a row for each span, without its text."""
+    columns = "* exclude (over_text, span_text), hash(span_text, category) as content"
+    return _unless_withheld(context, split, "spans", f"select {columns} from ({_spans(context, split)})")
+
+
+def _spans(context: CheckContext, split: Split) -> str:
+    """A query with a row for each span. A cell that cannot be read gives one row, with `unread` set."""
+    if not (context.contract.spans and split.has("spans") and split.has("over")):
+        raise SkipError("the split has no spans" if split.has("over") else "the split lacks the text of the spans")
+    if shape := split.shape("over"):
+        raise SkipError(f"the spans are over a {shape}, and offsets are checked only in plain text")
+    context.use_spans()
+    prefix = "span.{0}" if context.contract.spans.is_inline else "null::varchar"
+    origin = ", ".join(f"{prefix.format(name)} as {name}" for name in ("file", "line", "flaw"))
+    return f"""
+        with padded as (
+            select seq, over_text, case when spans is null then spans_cell end as unread,
+                   coalesce(spans, [null]) as list
+            from {split.view}
+        ),
+        each_span as (
+            select * exclude (list), unnest(range(len(list))) as span_no, unnest(list) as span from padded
+        )
+        select seq, coalesce(over_text, '') as over_text, unread, span_no,
+               span.text as span_text, span.category, span.severity,
+               span.first as span_start, span.last as span_end, {origin}
+        from each_span
+    """
+
+
+def _unless_withheld(context: CheckContext, split: Split, name: str, sql: str) -> str:
+    table = context.shared(f"{name}_{split.position}", sql)
+    if split.record.blind and not context.fetch(f"from {table} limit 1"):
+        raise SkipError("the split is blind")
+    return table
