@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from corpus_audit.errors import ContractError
 
 HUB_PREFIX = "hf://datasets/"
+ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar(\.(gz|bz2|xz|zstd?))?|t(gz|bz2|xz|zst))$", re.IGNORECASE)
 _REPO = r"(?P<repo>\w[\w.-]*(?:/\w[\w.-]*)?)"
 
 
@@ -21,7 +22,7 @@ class HubRepo(NamedTuple):
 
 
 def hub_repo(location: str) -> HubRepo | None:
-    """The repo that an hf:// address or a repo's web address names; None for a path."""
+    """Return the repo that an hf:// address or a repo's web address names; None for a path."""
     if not re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", location):
         return None
     address = urlsplit(location)
@@ -40,12 +41,20 @@ def hub_repo(location: str) -> HubRepo | None:
     return HubRepo(found["repo"], unquote(found["revision"]) if found["revision"] else None)
 
 
+def viewer_config(location: str) -> str | None:
+    """Return the config that the address of a repo's data viewer names, as in …/viewer/CONFIG/train."""
+    if not hub_repo(location):
+        return None
+    found = re.fullmatch(rf"/datasets/{_REPO}/viewer/(?P<config>[^/]+)(?:/.*)?", urlsplit(location).path)
+    return unquote(found["config"]) if found else None
+
+
 def short_name(location: str) -> str:
-    """What a delivery is called, with no local path. A zip and its unpacked folder are called the same."""
+    """Return a delivery's name, with no local path. An archive and its unpacked folder have the same."""
     repo = hub_repo(location)
-    return repo.repo if repo else re.sub(r"(?i)\.zip$", "", Path(location).name)
+    return repo.repo if repo else ARCHIVE_SUFFIX.sub("", Path(location).name)
 
 
 def absolute(location: str, base: Path) -> str:
-    """One spelling of a source that holds from any working directory."""
+    """Return the one spelling of a source, which holds from any working directory."""
     return str(hub_repo(location) or (base / Path(location).expanduser()).resolve())

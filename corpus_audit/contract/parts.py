@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from corpus_audit.contract.sections import Name, Names, Section, Value, Values, as_list
 
-Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx", "conll", "conllu", "txt"]
+Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx", "conll", "conllu", "txt", "tmx", "xliff"]
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w -]*)\}")
 """A name in braces in a file pattern. It matches as * does, and becomes a column."""
 

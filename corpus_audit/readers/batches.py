@@ -61,10 +61,12 @@ class Batch:
     first_column: int = 0
     """How many empty columns of the sheet lie to the left of the table."""
     class_names: Mapping[str, list[str]] = field(default_factory=dict)
+    integer_columns: Collection[str] = ()
+    """The columns that the file itself types as integers, or lists of them, where its format has types."""
 
 
 def fold_header(name: str) -> str:
-    """A column name without the case, stray spaces and invisible marks that spreadsheets add."""
+    """Return a column name without the case, stray spaces and invisible marks that spreadsheets add."""
     return " ".join(name.strip("\ufeff\u200e\u200f\u200b\u202a\u202b\u202c").split()).casefold()
 
 
@@ -96,7 +98,7 @@ def without_empty_rows(batch: Batch) -> Batch:
 
 
 def table_of(rows: Sequence[Mapping[str, Any]], name: str) -> pa.Table:
-    """Parsed JSON objects as cells."""
+    """Return parsed JSON objects as cells."""
     columns = dict.fromkeys(column for row in rows for column in row)
     refuse_width(name, len(columns))
     return pa.table({column: pa.array([as_cell(row.get(column)) for row in rows], pa.string()) for column in columns})

@@ -1,5 +1,6 @@
 """Parquet, and the Arrow files that `datasets` saves."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Batch, Request, refuse_width
 from corpus_audit.readers.streams import BLOCK_BYTES, unpacked
-from corpus_audit.sources.card import class_names
+from corpus_audit.sources.cells import FRAME_INDEX
 
 _MAX_ROWS = 65_536
 
@@ -22,10 +23,15 @@ def read_columnar(request: Request, declared: str) -> Iterator[Batch]:
             schema, batches = typed_batches(path, declared, with_media=False)
             refuse_width(request.name, len(schema))
             names, row = _class_names(schema), 1
+            integers = [field.name for field in schema if _holds_integers(field.type)]
             for batch in batches:
                 batch.validate(full=True)
+                places, unit = np.arange(row, row + len(batch)), "row"
+                if FRAME_INDEX in batch.schema.names:
+                    places, unit = batch[FRAME_INDEX].to_numpy(), "index"
+                    batch = batch.drop_columns([FRAME_INDEX])
                 cells = pa.table([_as_text(request, column) for column in batch], names=batch.schema.names)
-                yield Batch(cells, np.arange(row, row + len(batch)), unit="row", class_names=names)
+                yield Batch(cells, places, unit=unit, class_names=names, integer_columns=integers)
                 row += len(batch)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
         if isinstance(error, OSError) and error.errno:
@@ -54,14 +60,35 @@ def typed_batches(path: Path, declared: str, with_media: bool) -> tuple[pa.Schem
 
 
 def _is_media(kind: pa.DataType) -> bool:
-    """Whether a column holds the audio or images of `datasets`, which are large and are not text."""
+    """Return whether a column holds the audio or images of `datasets`, which are large and are not text."""
     return bool(pa.types.is_struct(kind) and kind.get_field_index("bytes") >= 0)
+
+
+def _holds_integers(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(getattr(kind, "value_type", kind)))
+
+
+def _without_half_floats(kind: pa.DataType) -> pa.DataType:
+    """Return a type with float32 wherever it has float16, which DuckDB cannot read."""
+    if pa.types.is_float16(kind):
+        return pa.float32()
+    if "halffloat" not in str(kind):
+        return kind
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_half_floats(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_without_half_floats(kind.key_type), _without_half_floats(kind.item_type))
+    return pa.large_list(_without_half_floats(kind.value_type))
 
 
 def _as_text(request: Request, column: pa.Array) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
+    if (readable := _without_half_floats(column.type)) != column.type:
+        column = column.cast(readable)
     kind = column.type
+    if isinstance(kind, pa.UuidType):
+        return pa.array([value and str(value) for value in column.to_pylist()], pa.string())
     if pa.types.is_floating(kind):
         column = pc.if_else(pc.is_nan(column), None, column)
     if not (pa.types.is_nested(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind)):
@@ -75,8 +102,17 @@ def _as_text(request: Request, column: pa.Array) -> pa.Array | pa.ChunkedArray:
 
 
 def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
-    if b"ClassLabel" not in (schema.metadata or {}).get(b"huggingface", b""):
+    """Return the names that `datasets` saved for each column of class ids, or of lists of them."""
+    try:
+        features = json.loads((schema.metadata or {})[b"huggingface"])["info"]["features"]
+        # A list's feature is under "feature", or in older files the only element of a list.
+        inner = {
+            name: kind[0] if isinstance(kind, list) else kind.get("feature", kind) for name, kind in features.items()
+        }
+        return {
+            name: [str(label) for label in kind["names"]]
+            for name, kind in inner.items()
+            if name in schema.names and kind.get("_type") == "ClassLabel"
+        }
+    except (LookupError, ValueError, TypeError, AttributeError):
         return {}
-    from datasets import Features
-
-    return class_names(Features.from_arrow_schema(schema))

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, permutations
+from itertools import chain, islice, pairwise, permutations
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width, without_empty_rows
-from corpus_audit.readers.headers import ROWS_SEARCHED, find_header
+from corpus_audit.readers.headers import ABOVE_HEADER, ROWS_SEARCHED, find_header, rows_of_data_above
 from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8, read_ahead
 
 _END = rb"(?:\r\n?+|\n)"
@@ -31,6 +31,8 @@ _NO_DELIMITER = "\x1f"
 class Syntax:
     delimiter: str
     quoted: bool
+    padded: bool = False
+    """A space follows each delimiter, and is no part of the next cell."""
 
     def record(self, width: int | None = None) -> bytes:
         """A pattern for a well-formed record, of this many cells if a width is given."""
@@ -46,6 +48,19 @@ class Syntax:
 
     def cell_extents(self, record: bytes) -> list[tuple[int, int]]:
         return [found.span(1) for found in self._cells.finditer(record)]
+
+    def is_spaced(self, record: bytes) -> bool:
+        """Return whether a record has several cells, and a space before each later one that holds something."""
+        later = [start for start, end in self.cell_extents(record)[1:] if end > start]
+        return bool(later) and all(record[start - 1] == ord(" ") for start in later)
+
+    def unpadded(self, records: bytes) -> bytes:
+        """Return well-formed records without the space after each delimiter."""
+        if not self.padded:
+            return records
+        return re.sub(
+            b"(%s)(?:(?=(%s))%s|(%s))" % (self._cell, self._delimiter, self._between, _END), rb"\1\2\3", records
+        )
 
     def is_unfinished(self, data: bytes, start: int) -> bool:
         """Whether the data ends inside a quoted cell of the record that starts here."""
@@ -81,16 +96,20 @@ class Syntax:
     @cached_property
     def _loose_cells(self) -> list[re.Pattern[bytes]]:
         sound, inner = b"(?P<sound>%s)" % self._cell, b'"(?P<inner>.*?)"'
-        bare = b'(?P<bare>"[^"]*+"[^%s]++(?<!"))' % self._between
+        bare = b'(?P<bare>"[^"]*+"[^%s]++(?<!"))' % self._delimiter
         return [re.compile(b"(?:%s|%s|%s)%s" % (sound, *rest, self._between)) for rest in permutations([inner, bare])]
 
     @cached_property
-    def _between(self) -> bytes:
+    def _delimiter(self) -> bytes:
         return re.escape(self.delimiter.encode())
 
     @cached_property
+    def _between(self) -> bytes:
+        return self._delimiter + rb'(?: ++(?=")| ?+)' if self.padded else self._delimiter
+
+    @cached_property
     def _cell(self) -> bytes:
-        bare = rb"[^%s\r\n]*+" % self._between
+        bare = rb"[^%s\r\n]*+" % self._delimiter
         return rb'(?>%s"|(?!")%s)' % (_QUOTED, bare) if self.quoted else bare
 
     @cached_property
@@ -113,6 +132,8 @@ class Layout:
     start: int
     """The offset of the first row of data."""
     first_line: int
+    above_header: list[Reject]
+    """The rows of data that stand above the header."""
 
 
 @dataclass(frozen=True)
@@ -139,7 +160,8 @@ def find_layout(request: Request, usual_delimiter: str) -> Layout | None:
         reading
         for delimiter in dict.fromkeys(delimiters)
         for quoted in ((False, True) if delimiter == "\t" else (True,))
-        if (reading := _reading(request, head, Syntax(delimiter, quoted)))
+        for padded in ((False,) if delimiter in "\t " or f"{delimiter} ".encode() not in head[:4096] else (True, False))
+        if (reading := _reading(request, head, Syntax(delimiter, quoted, padded)))
     ]
     if not readings:
         return None
@@ -175,14 +197,25 @@ def _reading(request: Request, head: bytes, syntax: Syntax) -> tuple[tuple[int, 
     else:
         return None
     body = [row for row in rows[first:] if any(map(str.strip, row))]
+    if syntax.padded:
+        spaced = [syntax.is_spaced(head[start:end]) for start, end in pairwise(ends[max(first - 1, 0) :])]
+        if not (spaced and spaced[0] and sum(spaced) * 2 > len(body)):
+            return None
     widths = Counter(map(len, body))
+    if body and names[(usual := widths.most_common(1)[0][0]) :] and names[usual].startswith("#"):
+        # WMT's rating files end their header with a comment.
+        names = names[:usual]
     if len(widths) == 1:
         # Some exports end the header, or else every row, with one more delimiter.
         width = next(iter(widths))
         if not any(cell.strip() for row in [names, *body] for cell in row[min(width, len(names)) :]):
             names = (names + [""] * width)[:width]
     fitting = widths[len(names)] / len(body) if body else 1.0
-    layout = Layout(syntax, names, ends[first], 1 + count_lines(head[: ends[first]]))
+    above = [
+        Reject.of(1 + count_lines(head[: ends[row]]), ABOVE_HEADER, head[ends[row] : ends[row + 1]])
+        for row in rows_of_data_above(rows, first - 1)
+    ]
+    layout = Layout(syntax, names, ends[first], 1 + count_lines(head[: ends[first]]), above)
     if syntax.quoted and len(names) > 1 and head[ends[max(first - 1, 0)] :].startswith(b'"') and first:
         fitting += 0.001  # A writer that quotes the header quotes the cells too.
     return (known, len(names) > 1 and fitting > 0, fitting, len(names)), layout
@@ -208,7 +241,7 @@ def _records(request: Request, layout: Layout) -> Iterator[Records]:
         data = rest + block.data[skip:] if block else rest
         first_line, position, skip = line, 0, 0
         kept: list[bytes] = []
-        rejects: list[Reject] = []
+        rejects = list(layout.above_header) if first_line == layout.first_line and not rest else []
         if not damaged and (lines := syntax.plain_lines(data, width)):
             kept, position, line = [data], len(data), line + lines
         while position < len(data):
@@ -229,7 +262,7 @@ def _records(request: Request, layout: Layout) -> Iterator[Records]:
             position, line = end, line + lines
         rest = data[position:]
         if kept or first_line == layout.first_line:
-            yield Records(b"".join([b"\r\n", *kept]), first_line - 1, line - first_line + 1, rejects)
+            yield Records(syntax.unpadded(b"".join([b"\r\n", *kept])), first_line - 1, line - first_line + 1, rejects)
 
 
 def _fault(cells: list[str] | None, width: int, lines: int) -> str | None:

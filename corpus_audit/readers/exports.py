@@ -3,51 +3,24 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Batch, Request, table_of
+from corpus_audit.readers.label_studio import annotations, as_list_of_answers, tidied_json_min
+from corpus_audit.readers.nested import Nested, Object, Steps
 
-Object = dict[str, Any]
-Steps = tuple[str | int, ...]
-
-
-class Nested(NamedTuple):
-    """A row, and where it is in its object."""
-
-    cells: Object
-    path: Steps
-    spans: list[Steps] | None = None
-    """Where each span is, if they are not in one list of their own."""
+__all__ = ["Export", "Nested", "Steps", "export_of", "flattened"]
 
 
 def questions(article: Object) -> Iterator[Nested]:
+    """Yield a row for each question of a SQuAD article."""
     for p, paragraph in enumerate(article["paragraphs"]):
         outer = {key: value for key, value in (article | paragraph).items() if key not in ("paragraphs", "qas")}
         for q, question in enumerate(paragraph["qas"]):
             yield Nested(outer | question, ("paragraphs", p, "qas", q))
-
-
-def annotations(task: Object) -> Iterator[Nested]:
-    """A row for each annotation of a task, or one with no answers for a task that has none."""
-    done = [(a, found) for a, found in enumerate(task["annotations"] or []) if not found.get("was_cancelled")]
-    for a, annotation in done or [(0, {})]:
-        rater = annotation.get("completed_by")
-        answers: Object = {"annotator": rater.get("id") if isinstance(rater, dict) else rater}
-        spans: list[Steps] = []
-        for r, result in enumerate(annotation.get("result") or []):
-            value = result.get("value") or {}
-            if "start" in value:
-                answers.setdefault("spans", []).append(value)
-                spans.append(("result", r, "value"))
-            elif answer := value.get(result.get("type")) or value.get("text"):
-                alone = isinstance(answer, list) and len(answer) == 1
-                answers[result.get("from_name") or "label"] = answer[0] if alone else answer
-        cells = {"id": task.get("id")} | task["data"]
-        cells |= {f"{key}_answer" if key in cells else key: answer for key, answer in answers.items()}
-        yield Nested(cells, ("annotations", a), spans)
 
 
 class Export(NamedTuple):
@@ -75,17 +48,21 @@ def export_of(request: Request, batch: Batch) -> Export | None:
 
 
 def flattened(request: Request, batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Yield the batches with the rows of a known export brought out, and any others as they are."""
     export, count = None, 0
+    is_list: dict[str, bool] = {}
     for index, batch in enumerate(batches):
-        export = export if index else export_of(request, batch)
+        if index == 0:
+            export = export_of(request, batch)
         if not export:
-            yield batch
+            yield tidied_json_min(batch)
             continue
-        rows, lines = [], []
+        rows: list[Nested] = []
+        lines: list[int] = []
         for line, cells in zip(batch.lines, batch.cells.to_pylist(), strict=True):
             try:
                 record = cells | {column: json.loads(cells[column] or "null") for column in export.marks}
-                found = [nested.cells for nested in export.rows(record)]
+                found = list(export.rows(record))
             except (KeyError, TypeError, AttributeError, ValueError):
                 raise UnreadableError(
                     f"{request.name}, {batch.unit} {line}: this is not laid out as {export.name} is, "
@@ -95,4 +72,19 @@ def flattened(request: Request, batches: Iterable[Batch]) -> Iterator[Batch]:
             lines += [line] * len(found)
         places = np.arange(count + 1, count + len(rows) + 1) if export.unit else np.array(lines, np.int64)
         count += len(rows)
-        yield replace(batch, cells=table_of(rows, request.name), lines=places, unit=export.unit or batch.unit)
+        for row in rows:
+            for name, answer in (row.answers or {}).items():
+                is_list[name] = is_list.get(name, False) or isinstance(answer, list)
+        table = table_of([_with_answers(row, is_list) for row in rows], request.name)
+        yield replace(batch, cells=table, lines=places, unit=export.unit or batch.unit)
+
+
+def _with_answers(row: Nested, is_list: dict[str, bool]) -> Object:
+    """Return a row's cells. `is_list` has the name of each answer in the file, and whether any row has several.
+
+    What came with a task under an answer's name is no answer, even where the annotator gave none.
+    """
+    cells = {f"{name}_prefilled" if name in is_list else name: cell for name, cell in row.cells.items()}
+    for name, answer in (row.answers or {}).items():
+        cells[name] = as_list_of_answers(answer) if is_list[name] else answer
+    return cells

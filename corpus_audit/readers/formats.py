@@ -19,11 +19,13 @@ from corpus_audit.readers.json_document import read_json
 from corpus_audit.readers.line_files import read_line_files
 from corpus_audit.readers.streams import chunks
 from corpus_audit.readers.token_tables import merged_sentences
+from corpus_audit.readers.translations import read_translations
 from corpus_audit.readers.workbook import read_workbook
-from corpus_audit.sources.listing import format_of, suffix_of
+from corpus_audit.sources.listing import format_of, refuse_other_archives, suffix_of
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 TEXT = "text"
+_HEAD_BYTES = 1 << 16
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -40,6 +42,7 @@ def declared_format(request: Request) -> Format:
         return "txt"
     if found:
         return found
+    refuse_other_archives([request.name])
     raise UnreadableError(
         f"The name {request.name} does not tell its format. Give `format` in the contract: "
         f"{listed(get_args(Format), quote='')}."
@@ -79,22 +82,31 @@ def _read_file(request: Request) -> Iterator[Batch]:
         case "csv" | "tsv":
             return read_delimited(request, DELIMITERS[kind])
         case "json" | "jsonl":
-            return flattened(request, read_json(request, kind))
+            integers = _integer_keys(request)
+            return (replace(batch, integer_columns=integers) for batch in flattened(request, read_json(request, kind)))
         case "parquet" | "arrow":
             return read_columnar(request, kind)
         case "xlsx":
             return read_workbook(request)
         case "conll" | "conllu":
             return read_conll(request, kind)
+        case "tmx" | "xliff":
+            return read_translations(request, kind)
         case "txt":
             return read_line_files((request.part.header or [TEXT])[:1], [request])
+
+
+def _integer_keys(request: Request) -> set[str]:
+    """Return the keys whose values, at the start of a JSON file, are numbers with no quotes or lists of them."""
+    found = re.findall(rb'"([^"\\]{1,100})"\s*+:\s*+\[?\s*+-?\d', next(chunks(request))[:_HEAD_BYTES])
+    return {key.decode(errors="replace") for key in found}
 
 
 def _is_plain_text(request: Request) -> bool:
     """Return whether a .txt file is lines of text, and not a table: it has neither a header nor tabs."""
     if request.part.header or request.part.delimiter or TEXT not in request.header_names:
         return False
-    head = next(chunks(request))[: 1 << 16].splitlines()
+    head = next(chunks(request))[:_HEAD_BYTES].splitlines()
     lines = [line.decode(errors="replace") for line in head if line.strip()][:ROWS_SEARCHED]
     if sum("\t" in line for line in lines) * 2 > len(lines):
         return False
@@ -108,4 +120,5 @@ def _renamed(request: Request, batch: Batch) -> Batch:
         batch,
         cells=batch.cells.rename_columns([renamed(name, new_names) for name in batch.cells.column_names]),
         class_names={renamed(name, new_names): classes for name, classes in batch.class_names.items()},
+        integer_columns=[renamed(name, new_names) for name in batch.integer_columns],
     )

@@ -1,6 +1,7 @@
 """Apply a part's settings to its rows: `unnest`, dotted names, class names, `set` and `where`."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,9 +21,25 @@ def columns_wanted(part: Part, role_columns: Iterable[str]) -> list[str]:
 
 
 def prefixes(name: str) -> list[str]:
-    """The columns that a dotted name could be a field of, longest first."""
+    """Return the columns that a dotted name could be a field of, longest first."""
     steps = name.split(".")
     return [".".join(steps[:length]) for length in range(len(steps) - 1, 0, -1)]
+
+
+def _are_names(cells: pa.ChunkedArray, names: Sequence[str]) -> bool:
+    """Return whether the cells hold class names that look like ids, such as -1, 0 and 1, and not the ids."""
+    ids = {NO_CLASS, *map(str, range(len(names)))}
+    if not any(name in ids and name != str(index) for index, name in enumerate(names)):
+        return False
+    numbers = {number for cell in cells.unique().drop_null().to_pylist() for number in re.findall(r"-?[\d.]+", cell)}
+    return len(numbers & set(names)) >= len(numbers & (ids - {NO_CLASS}))
+
+
+def is_among(cells: pa.Array | pa.ChunkedArray, values: Iterable[str]) -> pa.Array | pa.ChunkedArray:
+    """Return for each cell whether it is one of the values, in any letter case or spacing."""
+    cells, wanted = cells.fill_null(""), set(map(fold_header, values))
+    spellings = [cell for cell in cells.unique().to_pylist() if fold_header(cell) in wanted]
+    return pc.is_in(cells, pa.array(spellings, pa.string()))
 
 
 @dataclass
@@ -39,6 +56,7 @@ class Shaper:
 
     def __post_init__(self) -> None:
         self.columns: dict[str, None] = {}
+        self._holds_names: dict[str, bool] = {}
         self.card_classes = {renamed(name, self.part.rename): names for name, names in self.card_classes.items()}
 
     def shape(self, batch: Batch) -> pa.Table:
@@ -51,13 +69,13 @@ class Shaper:
         if self.part.unnest:
             rows = self._unnested(rows)
         rows = self._with_fields(rows)
-        rows = self._with_class_names(rows, {**self.card_classes, **batch.class_names})
+        rows = self._with_class_names(rows, {**self.card_classes, **batch.class_names}, batch.integer_columns)
         for name, value in self.part.set.items():
             rows = self._with(rows, self.names.stored_as[name], pa.repeat(value, len(rows)))
         for name, values in self.part.where.items():
             column = self.names.stored_as[name]
             cells = rows[column] if column in rows.column_names else pa.nulls(len(rows), pa.string())
-            rows = rows.filter(pc.is_in(cells.fill_null(""), pa.array(values, pa.string())))
+            rows = rows.filter(is_among(cells, values))
         return rows
 
     def _with(self, rows: pa.Table, column: str, cells: pa.Array) -> pa.Table:
@@ -94,10 +112,18 @@ class Shaper:
                     rows = self._with(rows, stored, cells)
         return rows
 
-    def _with_class_names(self, rows: pa.Table, classes: Mapping[str, list[str]]) -> pa.Table:
+    def _with_class_names(
+        self, rows: pa.Table, classes: Mapping[str, list[str]], integer_columns: Collection[str]
+    ) -> pa.Table:
+        """Return the rows with each class id replaced by its name, and -1 by nothing."""
         by_folded_name = {fold_header(column): column for column in rows.column_names}
         for name, names in classes.items():
             if not (column := by_folded_name.get(fold_header(name))):
+                continue
+            if column not in self._holds_names:
+                is_text = fold_header(name) not in map(fold_header, integer_columns)
+                self._holds_names[column] = is_text and _are_names(rows[column], names)
+            if self._holds_names[column]:
                 continue
             cell, known = identifier(column), {str(index): label for index, label in enumerate(names)}
             named, unlabelled = self._select(

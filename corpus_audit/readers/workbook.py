@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from corpus_audit.errors import UnreadableError, listed
-from corpus_audit.readers.batches import Batch, Request, fold_header, refuse_width, without_empty_rows
-from corpus_audit.readers.headers import ROWS_SEARCHED, find_header
+from corpus_audit.readers.batches import Batch, Reject, Request, fold_header, refuse_width, without_empty_rows
+from corpus_audit.readers.headers import ABOVE_HEADER, ROWS_SEARCHED, find_header, rows_of_data_above
 from corpus_audit.readers.streams import unpacked
 from corpus_audit.sources.archive import ZIP_ERRORS, open_zip
 
@@ -32,13 +32,14 @@ def read_workbook(request: Request) -> Iterator[Batch]:
     yield from _batches(request, sheet)
 
 
-def sheet_names(request: Request) -> list[str]:
+def sheet_names(request: Request, with_hidden: bool = False) -> list[str]:
+    """Return the names of the visible sheets, and then, if asked, of the hidden ones."""
     with _opened(request) as workbook:
-        return _worksheets(workbook)
+        return _worksheets(workbook, with_hidden)
 
 
 def cell_text(value: Any) -> str:
-    """A cell as the same sheet saved as CSV would have it, whatever its number or date format."""
+    """Return a cell as the same sheet saved as CSV would have it, whatever its number or date format."""
     match value:
         case str():
             return value
@@ -99,12 +100,15 @@ def _width(column: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(column)))
 
 
-def _worksheets(workbook: CalamineWorkbook) -> list[str]:
-    return [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+def _worksheets(workbook: CalamineWorkbook, with_hidden: bool) -> list[str]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    hidden = [sheet.name for sheet in sheets if sheet.name not in visible]
+    return visible + hidden if with_hidden else visible
 
 
 def _sheet_name(request: Request, workbook: CalamineWorkbook) -> str:
-    names, wanted = _worksheets(workbook), request.part.sheet
+    names, wanted = _worksheets(workbook, with_hidden=True), request.part.sheet
     found = [name for name in names if wanted in (None, name)] or [
         n for n in names if fold_header(n) == fold_header(wanted or "")
     ]
@@ -120,11 +124,13 @@ def _batches(request: Request, sheet: CalamineSheet) -> Iterator[Batch]:
     line = sheet.start[0] + 1
     rows: Iterator[Sequence[Any]] = islice(sheet.iter_rows(preserve_errors=True), sheet.start[0], None)
     head = list(islice(rows, ROWS_SEARCHED))
-    names = request.part.header
+    names, rejects = request.part.header, []
     if not names:
         texts = [list(map(cell_text, row)) for row in head]
         if not (header := find_header(texts, request.header_names)):
             return
+        for row in rows_of_data_above(texts, header.row):
+            rejects.append(Reject.of(line + row, ABOVE_HEADER, "\t".join(texts[row]).encode()))
         names, head, line = texts[header.row], head[header.row + 1 :], line + header.row + 1
     refuse_width(request.name, sheet.width)
     width = max(sheet.width, len(names))
@@ -132,9 +138,9 @@ def _batches(request: Request, sheet: CalamineSheet) -> Iterator[Batch]:
     while True:
         columns = [_column(cells) for cells in zip(*head, strict=True)]
         columns += [pa.array([""] * len(head), pa.string())] * (width - len(columns))
-        batch = Batch(pa.table(columns, names=names), np.arange(line, line + len(head)), unit="row", sheet=sheet.name)
+        batch = Batch(pa.table(columns, names=names), np.arange(line, line + len(head)), rejects, "row", sheet.name)
         yield without_empty_rows(replace(batch, first_column=sheet.start[1]))
-        line += len(head)
+        line, rejects = line + len(head), []
         if not (head := list(islice(rows, max(1, _CELLS_PER_BATCH // width)))):
             return
 

@@ -18,7 +18,8 @@ class Folder(Listing):
         names = list(islice(_walk(path), MAX_FILES + 1)) if path.is_dir() else [path.name]
         if len(names) > MAX_FILES:
             raise UnreadableError(f"The delivery has more than {MAX_FILES:,} files. Put the data in fewer.")
-        self.names = in_order(names)
+        self.hidden = sorted(name for name in names if path.is_dir() and (name.endswith("/") or is_litter(name)))
+        self.names = in_order(list(set(names) - set(self.hidden)))
 
     def fetch(self, name: str) -> Path:
         path = Path(os.path.realpath(self._root / name))
@@ -30,12 +31,14 @@ class Folder(Listing):
 
 
 def tree_stamp(path: Path) -> str:
-    """What changes whenever anything in a file or folder does."""
+    """Return a hash that changes whenever anything in a file or folder does."""
     below = (Path(folder, name) for folder, _, names in os.walk(path) for name in names) if path.is_dir() else [path]
     return digest(sorted((ascii(file.name), stamp(file)) for file in islice(below, MAX_FILES)))
 
 
 def _walk(root: Path) -> Iterator[str]:
+    """Yield the name of each file, and of each folder that is not entered, with a slash at its end."""
+
     def refuse(error: OSError) -> None:
         folder = Path(error.filename).relative_to(root).as_posix()
         raise UnreadableError(f"The folder '{folder}' cannot be listed: {error.strerror}. Check its permissions.")
@@ -44,11 +47,12 @@ def _walk(root: Path) -> Iterator[str]:
         # Neither a store nor a virtual environment that happens to lie in the folder is part of the delivery.
         if FORMAT_FILE in files or "pyvenv.cfg" in files:
             folders.clear()
+            yield f"{Path(folder).relative_to(root).as_posix()}/"
             continue
+        yield from (f"{Path(folder, name).relative_to(root).as_posix()}/" for name in folders if is_litter(name))
         folders[:] = [name for name in folders if not is_litter(name)]
         for file in files:
             name = Path(folder, file).relative_to(root).as_posix()
             if name != name.encode(errors="replace").decode():
                 raise UnreadableError(f"The file name {name!a} is not UTF-8. Rename the file.")
-            if not is_litter(file):
-                yield name
+            yield name

@@ -10,14 +10,14 @@ import pyarrow.parquet as pq
 
 from corpus_audit.contract.names import legal_names
 from corpus_audit.errors import ContractError
-from corpus_audit.sources.cells import as_cell
+from corpus_audit.sources.cells import FRAME_INDEX, as_cell
 from corpus_audit.sources.hashing import pin_file
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
 
 def store_frames(frames: Mapping[str, Any], store: Store) -> tuple[Path, dict[str, str]]:
-    """The folder, named by its content, and the file of each split."""
+    """Return the folder, named by its content, and the file of each split."""
     if not frames:
         raise ContractError("There are no splits. Give a dict such as {'train': frame, 'test': frame}.")
     files = {split: f"{name}.parquet" for split, name in legal_names(map(str, frames)).items()}
@@ -34,12 +34,22 @@ def store_frames(frames: Mapping[str, Any], store: Store) -> tuple[Path, dict[st
 
 def _table(split: str, frame: Any) -> pa.Table:
     if isinstance(frame, pd.DataFrame):
-        if any(name is not None for name in frame.index.names):
-            frame = frame.reset_index(allow_duplicates=True)
-        return pa.table([_column(cells) for _, cells in frame.items()], names=list(map(str, frame.columns)))
+        return _frame_table(frame)
     if hasattr(frame, "with_format") and hasattr(frame, "num_rows"):
         return frame.with_format("arrow")[:].replace_schema_metadata(frame.features.arrow_schema.metadata)
     raise ContractError(f"The split '{split}' is a {type(frame).__name__}. Give a pandas DataFrame or a Dataset.")
+
+
+def _frame_table(frame: pd.DataFrame) -> pa.Table:
+    """Return a frame with its index. One that has a name, or is not of integers, is a column like the others."""
+    index = frame.index
+    is_of_integers = pd.api.types.is_integer_dtype(index.dtype) and not index.hasnans
+    if not is_of_integers or index.name is not None:
+        frame = frame.reset_index(allow_duplicates=True)
+    table = pa.table([_column(cells) for _, cells in frame.items()], names=list(map(str, frame.columns)))
+    if is_of_integers and table.num_columns:
+        return table.append_column(FRAME_INDEX, pa.array(index.to_numpy("int64")))
+    return table
 
 
 def _column(cells: "pd.Series[Any]") -> pa.Array:

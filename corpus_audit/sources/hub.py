@@ -20,7 +20,7 @@ from huggingface_hub.utils import disable_progress_bars, parse_ratelimit_headers
 from corpus_audit.contract.locations import HubRepo
 from corpus_audit.errors import AuditError, UnreadableError
 from corpus_audit.progress import progress
-from corpus_audit.sources.listing import MAX_FILES, Listing, in_order, is_litter
+from corpus_audit.sources.listing import MAX_FILES, Listing, hidden_among, in_order, is_litter
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
@@ -53,10 +53,11 @@ class HubCommit(Listing):
         self._repo = repo
         self.commit = current_commit(repo)
         # A commit never changes, so its list of files is asked for once.
-        known = store.unpacked / f"{digest(HfApi().endpoint, repo.repo, self.commit)}.json"
+        known = store.unpacked / f"{digest(HfApi().endpoint, repo.repo, self.commit, 'all files')}.json"
         if not known.exists():
             store.scratch.write(known, json.dumps(_ask(repo, self._list)))
-        self.names = json.loads(known.read_bytes())
+        names = json.loads(known.read_bytes())
+        self.names, self.hidden = [name for name in names if not is_litter(name)], hidden_among(names)
 
     def fetch(self, name: str) -> Path:
         progress.info("Fetching %s", name)
@@ -68,7 +69,7 @@ class HubCommit(Listing):
         names = list(islice((entry.path for entry in tree if isinstance(entry, RepoFile)), MAX_FILES + 1))
         if len(names) > MAX_FILES:
             raise UnreadableError(f"{self._repo} has more than {MAX_FILES:,} files. Put the data in fewer.")
-        return in_order([name for name in names if not is_litter(name) and not name.startswith("/")])
+        return in_order([name for name in names if not name.startswith("/")])
 
 
 def current_commit(repo: HubRepo, attempts: int = ATTEMPTS) -> str:

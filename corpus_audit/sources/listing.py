@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from fsspec.utils import glob_translate
 
 from corpus_audit.contract.parts import PLACEHOLDER, Format
+from corpus_audit.errors import UnreadableError
 from corpus_audit.sources.compression import compression_of, without_compression
 
 MAX_FILES = 200_000
@@ -34,8 +35,14 @@ _FORMATS: dict[str, Format] = {
     ".bio": "conll",
     ".bmes": "conll",
     ".conllu": "conllu",
+    ".tmx": "tmx",
+    ".xlf": "xliff",
+    ".xliff": "xliff",
+    ".sdlxliff": "xliff",
+    ".mqxliff": "xliff",
+    ".mxliff": "xliff",
 }
-_OTHER_DATA = {".zip", ".tar", ".tgz", ".7z", ".rar", ".xml", ".tmx"}
+_OTHER_DATA = {".zip", ".tar", ".tgz", ".7z", ".rar", ".xml"}
 _PAPERWORK = re.compile(
     r"(readme|licen[cs]e|copying|notice|citation|changelog|requirements)([-_. ].*)?\.txt"
     r"|(dataset_infos?|dataset_dict|dataset-metadata|state|config|croissant)\.json"
@@ -48,6 +55,8 @@ class Listing(ABC):
     """An opened source. Names are relative and use forward slashes."""
 
     names: list[str]
+    hidden: list[str]
+    """The hidden files and the litter that `names` leaves out. A folder is named once, with a slash at its end."""
     top: str = ""
     commit: str | None = None
 
@@ -62,6 +71,22 @@ def is_litter(name: str) -> bool:
     return parts[-1] in ("Thumbs.db", "desktop.ini") or any(
         part.startswith((".", "~$")) or part in ("__MACOSX", "__pycache__") for part in parts
     )
+
+
+def hidden_among(names: Iterable[str]) -> list[str]:
+    """Return the litter among these names, with each hidden folder in place of its files."""
+    hidden = set()
+    for name in filter(is_litter, names):
+        ends = [slash.end() for slash in re.finditer("/", name)]
+        hidden.add(next((name[:end] for end in ends if is_litter(name[:end])), name))
+    return sorted(hidden)
+
+
+def refuse_other_archives(names: Iterable[str]) -> None:
+    """Raise an error if one of the names is that of a kind of archive that is not read."""
+    for name in names:
+        if (suffix := suffix_of(name)) in (".rar", ".7z"):
+            raise UnreadableError(f"{name} is a {suffix} archive, which cannot be read. Pack the files as a .zip.")
 
 
 def suffix_of(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from corpus_audit.contract.parts import PLACEHOLDER, Files, Part
 from corpus_audit.errors import ContractError, UnreadableError, listed
-from corpus_audit.sources.listing import Listing, is_data, matching, placeholder_values
+from corpus_audit.sources.listing import Listing, is_data, matching, placeholder_values, refuse_other_archives
 from corpus_audit.store.records import PinnedFile, SourceSnapshot
 
 Pinned = list[tuple[str, PinnedFile]]
@@ -57,6 +57,7 @@ def file_groups(part: Part, pinned: Pinned) -> list[tuple[Part, Pinned]]:
 def _matches(split: str, pattern: str, source: Listing | SourceSnapshot) -> list[str]:
     matches = matching(pattern, source.names, source.top)
     if not matches:
+        refuse_other_archives(source.names)
         there = [name for name in source.names if is_data(name)] or source.names
         raise UnreadableError(
             f"Split '{split}': no file matches '{pattern}'. The files there are: {listed(there)}. "

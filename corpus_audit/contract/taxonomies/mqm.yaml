@@ -8,6 +8,8 @@ weights:
   critical: 25
   Fluency/Punctuation: {minor: 0.1}
   Non-translation: 25
+  Accuracy/Creative reinterpretation: 0
+  Source issue: 0
 categories:
   accuracy:
     - addition
@@ -52,6 +54,7 @@ categories:
     - time format
   audience appropriateness: [culture-specific reference]
   design and markup: [layout, markup tag, truncation]
-  source error | source issue:
+  source error:
+  source issue:
   non-translation:
   other:
