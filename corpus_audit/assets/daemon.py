@@ -3,8 +3,7 @@
 import os
 import signal
 import threading
-
-from dagster._daemon.cli import main
+from importlib.metadata import entry_points
 
 
 def _end_with_the_parent() -> None:
@@ -14,4 +13,4 @@ def _end_with_the_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
-    main()
+    entry_points(group="console_scripts")["dagster-daemon"].load()()

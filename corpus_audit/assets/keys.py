@@ -16,14 +16,21 @@ SOURCE_TAG = "corpus-audit/source"
 """A delivery to audit in place of the contract's source."""
 COMMITS_TAG = "corpus-audit/commits"
 ARRIVAL_TAG = "corpus-audit/arrival"
+DATASET_TAG, DELIVERY_TAG, VERDICT_TAG = "dataset", "delivery", "verdict"
+"""For people: the list of runs shows them."""
+_REVIEW_TABLE = "review"
 
 
 class Keys:
+    """The keys of one contract's assets and checks, and the steps behind them."""
+
     def __init__(self, contract: Contract, group: str) -> None:
         self.group = group
         self.steps = steps_of(contract)
         self.source = dg.AssetKey([group, "source"])
         self.report = dg.AssetKey([group, "report"])
+        self.verdict = dg.AssetCheckKey(self.report, "verdict")
+        self.review_sheets = dg.AssetKey([group, "inputs", "review_sheets"]) if contract.review else None
         self.splits = {s: dg.AssetKey([group, "splits", legal]) for s, legal in legal_names(contract.splits).items()}
         models = {
             PREDICTIONS + name: ["predictions", legal] for name, legal in legal_names(contract.classifiers).items()
@@ -38,6 +45,12 @@ class Keys:
         self.contract_tag = f"corpus-audit/contract.{group}"
         self.job = f"audit_{group}"
         self._checks = legal_names(step.spec.name for step in self.steps if isinstance(step.spec, CheckSpec))
+
+    def feeding(self, table: str) -> list[dg.AssetKey]:
+        """Return the assets that only this audit table reads."""
+        if table == _REVIEW_TABLE and self.review_sheets:
+            return [self.review_sheets]
+        return self.shards.get(table, [])
 
     def check(self, step: Step) -> dg.AssetCheckKey:
         return dg.AssetCheckKey(self.splits[step.split] if step.split else self.source, self._checks[step.spec.name])

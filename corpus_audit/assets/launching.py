@@ -7,21 +7,25 @@ from typing import Any
 import dagster as dg
 
 from corpus_audit.assets.graph import Graph
-from corpus_audit.assets.keys import ONLY_TAG
+from corpus_audit.assets.keys import ONLY_TAG, SOURCE_TAG
 from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError
-from corpus_audit.resources.instance import executor, open_instance
+from corpus_audit.resources.instance import open_instance
 from corpus_audit.resources.settings import is_cluster
 from corpus_audit.resources.store import STORE, store_resource
-from corpus_audit.store.home import Store
+from corpus_audit.store.home import Store, storage_problem
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def materialize(contract: Contract, store: Store, only: Sequence[str], tags: Mapping[str, str]) -> str:
-    """Run the audit, and give its key in the store."""
-    tags = {**tags, **({ONLY_TAG: json.dumps(list(only))} if only else {})}
+    """Run the audit, and return its key in the store."""
+    tags = dict(tags)
+    if contract.source:
+        tags[SOURCE_TAG] = contract.source
+    if only:
+        tags[ONLY_TAG] = json.dumps(list(only))
     options: dict[str, Any] = {"run_config": _QUIET, "tags": tags, "raise_on_error": False}
     with open_instance(store) as instance:
         if is_cluster():
@@ -40,18 +44,18 @@ def materialize(contract: Contract, store: Store, only: Sequence[str], tags: Map
     if not errors or any("Interrupt" in (error.cls_name or "") for error in errors):
         raise KeyboardInterrupt
     cause = " ".join(errors[0].message.partition("Stack Trace:")[0].split())
-    raise AuditError(f"The audit stopped: {cause} The run's log in `corpus-audit ui` has the details.")
+    stopped = f"The audit stopped: {cause} The run's log in `corpus-audit ui` has the details."
+    raise AuditError(storage_problem(cause) or stopped)
 
 
 def job_from_json(contract: str, only: Sequence[str]) -> dg.JobDefinition:
-    """How a worker of a cluster gets the same job."""
+    """Return the job for a worker of a cluster."""
     return _job(Contract.model_validate_json(contract), only)
 
 
 def _job(contract: Contract, only: Sequence[str]) -> dg.JobDefinition:
-    graph = Graph(contract, legal_names([contract.name])[contract.name])
-    job = dg.define_asset_job(graph.keys.job, graph.selection(only), executor_def=executor())
+    graph = Graph(contract, legal_names([contract.name])[contract.name], rejection_fails_run=True)
     definitions = dg.Definitions(
-        graph.assets(), jobs=[job], asset_checks=[graph.checks()], resources={STORE: store_resource}
+        graph.assets(), jobs=[graph.job(only)], asset_checks=[graph.checks()], resources={STORE: store_resource}
     )
     return definitions.resolve_job_def(graph.keys.job)

@@ -6,11 +6,23 @@ from typing import Any
 
 import dagster as dg
 
+from corpus_audit.contract.locations import short_name
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.findings import COLUMNS
 from corpus_audit.engine.status import CheckOutcome
-from corpus_audit.store.records import Delivery, Fault, Figure, Finding, InputSnapshot, SplitRecord
-from corpus_audit.text.escaping import markdown_table
+from corpus_audit.report.wording import result_in_words, scope_lines, verdict_sentence
+from corpus_audit.store.records import (
+    Attached,
+    Decision,
+    Delivery,
+    Fault,
+    Figure,
+    Finding,
+    InputSnapshot,
+    PinnedFile,
+    SplitRecord,
+)
+from corpus_audit.text.escaping import markdown, markdown_table
 
 Metadata = dict[str, Any]
 REPORTS_ROUTE = "/reports"
@@ -27,12 +39,17 @@ def of_fault(fault: Fault) -> Metadata:
 def of_pin(pin: InputSnapshot) -> Metadata:
     if pin.fault:
         return of_fault(pin.fault)
-    files = [(name, f.size, f.sha256) for snapshot in pin.snapshots.values() for name, f in snapshot.files.items()]
-    return {
-        "revision": pin.revision,
-        "files": len(files),
-        "preview": _table(["file", "bytes", "SHA-256"], files[:50]),
-    }
+    files = [named for snapshot in pin.snapshots.values() for named in snapshot.files.items()]
+    return {"name": short_name(pin.source), "revision": pin.revision} | _of_files(files)
+
+
+def of_attached(attached: Attached) -> Metadata:
+    return of_fault(attached.fault) if attached.fault else _of_files(attached.files)
+
+
+def _of_files(files: Sequence[tuple[str, PinnedFile]]) -> Metadata:
+    rows = [(name, file.size, file.sha256) for name, file in files[:50]]
+    return {"files": len(files), "preview": _table(["file", "bytes", "SHA-256"], rows)}
 
 
 def of_split(record: SplitRecord, folder: Path) -> Metadata:
@@ -44,30 +61,56 @@ def of_split(record: SplitRecord, folder: Path) -> Metadata:
     }
 
 
-def of_table(judgements: Sequence[CheckOutcome], figures: Sequence[Figure]) -> Metadata:
-    findings = [(judgement.name, finding) for judgement in judgements for finding in judgement.examples[:3]]
-    return _sized(sum(judgement.count or 0 for judgement in judgements), _FINDING_COLUMNS) | {
-        "checks": _statuses(judgements),
+def of_table(outcomes: Sequence[CheckOutcome], figures: Sequence[Figure]) -> Metadata:
+    findings = [(outcome.name, finding) for outcome in outcomes for finding in outcome.examples[:3]]
+    return _sized(sum(outcome.count or 0 for outcome in outcomes), _FINDING_COLUMNS) | {
+        "checks": _statuses(outcomes),
         "preview": _table(["check", *_HEADER], ([name, *_cells(finding)] for name, finding in findings)),
         "figures": _figures(figures),
     }
 
 
-def of_check(judgement: CheckOutcome) -> Metadata:
-    if judgement.status == "error":
-        return {"status": "error", "problem": judgement.message}
-    metadata: Metadata = {"status": judgement.status, "count": judgement.count}
-    if judgement.examples:
-        metadata["first rows"] = _table(_HEADER, map(_cells, judgement.examples[:_PREVIEW_ROWS]))
-        metadata["remedy"] = judgement.remedy
+def check_result(key: dg.AssetCheckKey, outcome: CheckOutcome) -> dg.AssetCheckResult:
+    return _result(key, outcome.status, result_in_words(outcome), _of_check(outcome))
+
+
+def verdict_result(key: dg.AssetCheckKey, audit: Audit, decision: Decision | None) -> dg.AssetCheckResult:
+    """Return the check that makes the report red for a delivery that is not accepted."""
+    name, status, sentence = short_name(audit.source), str(audit.verdict), verdict_sentence(audit)
+    if decision:
+        status = "warn" if decision.accepted else "fail"
+        sentence += f" The owner has {'accepted' if decision.accepted else 'rejected'} it."
+    description = " ".join([f"{name or audit.dataset}: {sentence}", *scope_lines(audit)])
+    return _result(key, status, description, {"verdict": audit.verdict, "name": name})
+
+
+def _result(key: dg.AssetCheckKey, status: str, description: str, shown: Metadata) -> dg.AssetCheckResult:
+    return dg.AssetCheckResult(
+        asset_key=key.asset_key,
+        check_name=key.name,
+        passed=status == "pass",
+        severity=dg.AssetCheckSeverity.WARN if status == "warn" else dg.AssetCheckSeverity.ERROR,
+        description=markdown(description, 2000),
+        metadata=shown,
+    )
+
+
+def _of_check(outcome: CheckOutcome) -> Metadata:
+    if outcome.status == "error":
+        return {"status": "error", "problem": outcome.message}
+    metadata: Metadata = {"status": outcome.status, "count": outcome.count}
+    if outcome.examples:
+        metadata["first rows"] = _table(_HEADER, map(_cells, outcome.examples[:_PREVIEW_ROWS]))
+        metadata["remedy"] = outcome.remedy
     return metadata
 
 
 def of_report(key: str, audit: Audit, files: Sequence[Path]) -> Metadata:
     columns = dict.fromkeys(("name", "split", "status", "message"), "varchar")
     return (
-        _sized(len(audit.checks), columns)
-        | {"verdict": audit.verdict, "revision": audit.revision, "audit": key, "partial": audit.partial}
+        {"verdict": audit.verdict, "name": short_name(audit.source)}
+        | _sized(len(audit.checks), columns)
+        | {"revision": audit.revision, "audit": key, "partial": audit.partial}
         | {"preview": _statuses(audit.checks), "figures": _figures(audit.figures)}
         | {path.name: dg.MetadataValue.url(f"{REPORTS_ROUTE}/{key}/{path.name}") for path in files}
         | {"folder": dg.MetadataValue.path(files[0].parent)}
@@ -75,7 +118,7 @@ def of_report(key: str, audit: Audit, files: Sequence[Path]) -> Metadata:
 
 
 def of_delivery(entry: Delivery, history: Sequence[dict[str, Any]]) -> Metadata:
-    """The UI plots each number over the materializations."""
+    """Return a delivery's counts, which the UI plots over the materializations."""
     header = ["sequence", "time", "name", "revision", "rows", "verdict", "standing"]
     return (
         {"delivery": entry.first, "findings": sum(entry.findings.values())}
@@ -98,8 +141,8 @@ def _sized(rows: int, columns: dict[str, Any]) -> Metadata:
     return {"dagster/row_count": rows, "dagster/column_schema": schema}
 
 
-def _statuses(judgements: Iterable[CheckOutcome]) -> dg.MetadataValue[str]:
-    return _table(["check", "split", "status", "result"], ((j.name, j.split, j.status, j.message) for j in judgements))
+def _statuses(outcomes: Iterable[CheckOutcome]) -> dg.MetadataValue[str]:
+    return _table(["check", "split", "status", "result"], ((o.name, o.split, o.status, o.message) for o in outcomes))
 
 
 def _figures(figures: Sequence[Figure]) -> dg.MetadataValue[str]:
@@ -109,7 +152,7 @@ def _figures(figures: Sequence[Figure]) -> dg.MetadataValue[str]:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> dg.MetadataValue[str]:
-    """Without the columns that are empty in every row."""
+    """Return a Markdown table, without the columns that are empty in every row."""
     body = list(rows)
     used = [index for index in range(len(header)) if any(row[index] not in (None, "") for row in body)]
     table = markdown_table([header[index] for index in used], ([row[index] for index in used] for row in body))

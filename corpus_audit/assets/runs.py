@@ -1,9 +1,10 @@
-"""What a step learns from its run: the pin, and the checks that were asked for."""
+"""What a step learns from its Dagster run: the pin, and the checks that were asked for."""
 
 import json
 import time
 import traceback
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 
 import dagster as dg
 
@@ -12,60 +13,102 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.steps import pin_inputs
 from corpus_audit.errors import AuditError, MissingInputError
+from corpus_audit.operations.standing import standing_source
 from corpus_audit.resources.store import STORE
-from corpus_audit.store.home import Store
+from corpus_audit.store.home import Store, storage_problem
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import AcceptedBatch, Fault, InputSnapshot
 
-Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext
 
-
-def store_of(context: Context) -> Store:
-    store: Store = getattr(context.resources, STORE)
-    return store
-
-
-def pin_for(context: Context, contract: Contract) -> InputSnapshot:
-    """A contract that has only an inbox stands for its last delivery."""
-    store, tags = store_of(context), context.run.tags
-    source = tags.get(SOURCE_TAG) or contract.source
-    source = source or next((entry.source for entry in reversed(store.history(contract.name).deliveries())), "")
-    commits = json.loads(tags.get(COMMITS_TAG, "{}"))
-    pin = pin_inputs(contract.with_source(source), store, partial(fault_of, context), commits)
-    if UNLOGGED_TAG in tags:
-        return pin.model_copy(update={"batches": [AcceptedBatch(**batch) for batch in json.loads(tags[UNLOGGED_TAG])]})
-    return pin
-
-
-def plan_of(context: Context, contract: Contract, keys: Keys) -> Plan:
-    """At the pin of this run's `source`; in a run without it, at the last pin from before the run began."""
-    store, record = store_of(context), context.instance.get_run_record_by_id(context.run.run_id)
-    assert record
-    tags = record.dagster_run.tags
-    if keys.contract_tag in tags and tags[keys.contract_tag] != digest(contract):
-        raise dg.Failure("The contract changed during the run. Start a new one.", allow_retries=False)
-    key = tags.get(keys.pin_tag) or store.history(contract.name).last_pin(before=record.start_time or time.time())
-    try:
-        if key and (pin := store.pins.get(key)):
-            plan = Plan(contract.with_source(pin.source), key, store)
-            _ = plan.inputs
-            return plan
-    except MissingInputError:
-        pass
-    raise missing([keys.source])
-
-
-def only_of(context: Context) -> list[str]:
-    only: list[str] = json.loads(context.run.tags.get(ONLY_TAG, "[]"))
-    return only
+def stop(message: str) -> dg.Failure:
+    """Return the failure that ends a step with a message, and no retry."""
+    return dg.Failure(message, allow_retries=False)
 
 
 def missing(assets: list[dg.AssetKey]) -> dg.Failure:
     names = ", ".join(asset.to_user_string() for asset in assets)
-    return dg.Failure(f"An input is missing for this revision. Materialize {names} first.", allow_retries=False)
+    return stop(f"An input is missing for this revision. Materialize {names} first.")
 
 
-def fault_of(context: Context, error: Exception) -> Fault:
-    """The run's log gets the traceback of a crash. Nothing else does."""
-    context.log.error(str(error) if isinstance(error, AuditError) else "".join(traceback.format_exception(error)))
-    return Fault.of(error)
+@dataclass(frozen=True)
+class AuditRun:
+    """One step's view of the run that it is part of."""
+
+    context: dg.AssetExecutionContext | dg.AssetCheckExecutionContext
+    contract: Contract
+    keys: Keys
+
+    @property
+    def store(self) -> Store:
+        store: Store = getattr(self.context.resources, STORE)
+        return store
+
+    @property
+    def only(self) -> list[str]:
+        only: list[str] = json.loads(self.context.run.tags.get(ONLY_TAG, "[]"))
+        return only
+
+    @property
+    def is_logged(self) -> bool:
+        return UNLOGGED_TAG not in self.context.run.tags
+
+    def add_tags(self, tags: dict[str, str]) -> None:
+        self.context.instance.add_run_tags(self.context.run.run_id, tags)
+
+    def new_pin(self) -> InputSnapshot:
+        """Pin the delivery that the run names, else the one that stands."""
+        tags = self.context.run.tags
+        default = self.contract.source if COMMITS_TAG in tags else standing_source(self.contract, self.store)
+        contract = self.contract.with_source(tags.get(SOURCE_TAG) or default)
+        pin = pin_inputs(contract, self.store, self.fault_of, json.loads(tags.get(COMMITS_TAG, "{}")))
+        if self.is_logged:
+            return pin
+        return pin.model_copy(update={"batches": [AcceptedBatch(**batch) for batch in json.loads(tags[UNLOGGED_TAG])]})
+
+    def use_pin(self, key: str) -> None:
+        """Make every later step of the run read this pin, under this contract."""
+        self.add_tags({self.keys.pin_tag: key, self.keys.contract_tag: digest(self.contract)})
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The plan at the pin of this run's `source`. A run without it takes the last pin, if that is still true."""
+        record = self.context.instance.get_run_record_by_id(self.context.run.run_id)
+        assert record
+        tags = record.dagster_run.tags
+        if self.keys.contract_tag in tags and tags[self.keys.contract_tag] != digest(self.contract):
+            raise stop("The contract changed during the run. Start a new one.")
+        key = tags.get(self.keys.pin_tag) or self._last_pin(before=record.start_time or time.time())
+        try:
+            if key and (pin := self.store.pins.get(key)):
+                plan = Plan(self.contract.with_source(pin.source), key, self.store)
+                _ = plan.inputs
+                return plan
+        except MissingInputError:
+            pass
+        raise missing([self.keys.source])
+
+    def plan_with_splits(self) -> Plan:
+        if unread := [key for name, key in self.keys.splits.items() if self.plan.split_outcome(name) is None]:
+            raise missing(unread)
+        return self.plan
+
+    def fault_of(self, error: Exception) -> Fault:
+        """Return the fault to store for an error. Only the run's log gets the traceback of a crash."""
+        if isinstance(error, AuditError):
+            self.context.log.error(str(error))
+            return Fault.of(error)
+        self.context.log.error("".join(traceback.format_exception(error)))
+        problem = storage_problem(error)
+        return Fault.of(AuditError(problem) if problem else error)
+
+    def _last_pin(self, before: float) -> str | None:
+        key = self.store.history(self.contract.name).last_pin(before)
+        if not (key and (pin := self.store.pins.get(key))):
+            return None
+        if pin_inputs(self.contract.with_source(pin.source), self.store, self.fault_of) != pin:
+            raise stop(
+                "The source has changed since it was last pinned, so the stored results are out of date. "
+                "Choose Materialize all to audit it as it is now."
+            )
+        self.use_pin(key)
+        return key

@@ -3,15 +3,25 @@
 import json
 import time
 from collections.abc import Iterator
+from itertools import takewhile
 
 import dagster as dg
 
-from corpus_audit.assets.keys import ARRIVAL_TAG, COMMITS_TAG, NOTIFY_TAG, SOURCE_TAG, Keys
+from corpus_audit.assets.keys import ARRIVAL_TAG, COMMITS_TAG, NOTIFY_TAG, SOURCE_TAG, VERDICT_TAG, Keys
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Watch
 from corpus_audit.notifications.recording import alert_owner
 from corpus_audit.notifications.sending import send_due, unsent_in_words
-from corpus_audit.operations.arrivals import Candidate, HubWatcher, InboxWatcher, Watcher, hub_sources
+from corpus_audit.operations.arrivals import (
+    Candidate,
+    ContractWatcher,
+    HubWatcher,
+    InboxWatcher,
+    Watcher,
+    hub_sources,
+    is_at_rest,
+)
+from corpus_audit.operations.standing import standing_source
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
@@ -35,13 +45,20 @@ class Watching:
             yield self._sensor("commits", "Audits each new commit of the repo.", HubWatcher)
         if self.watch.inbox:
             yield self._sensor("inbox", "Audits each delivery that has settled in the inbox.", InboxWatcher)
+        if self.contract.watch or self.contract.notify:
+            yield self._sensor(
+                "contract", "Audits the latest delivery again when the contract changes.", ContractWatcher
+            )
         if self.contract.notify:
             yield self._outbox()
 
     def schedules(self) -> Iterator[dg.ScheduleDefinition]:
         def audit(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-            if self._is_busy(context.instance, Store()):
+            store = Store()
+            if self._is_busy(context.instance, store):
                 return dg.SkipReason("An audit is running already.")
+            if not is_at_rest(self.contract, store, standing_source(self.contract, store)):
+                return dg.SkipReason("The inbox has no delivery that has been audited and is still as it was.")
             return dg.RunRequest(tags=self._tags)
 
         if self.watch.schedule:
@@ -80,9 +97,14 @@ class Watching:
     def _request(
         self, instance: dg.DagsterInstance, store: Store, candidate: Candidate
     ) -> dg.RunRequest | dg.SkipReason | None:
-        """None once it has had all its attempts. A changed contract earns it new ones."""
+        """Return the run for a candidate, or None once it has had all its attempts.
+
+        A changed contract earns it new ones.
+        """
         attempt_at = digest(candidate.token, self.contract)
         runs = instance.get_run_records(dg.RunsFilter(tags={_ATTEMPT_TAG: attempt_at}))
+        # A run that gave a verdict belongs to an earlier occasion with the same token.
+        runs = list(takewhile(lambda record: record.dagster_run.tags.get(VERDICT_TAG, "error") == "error", runs))
         if len(runs) >= ATTEMPTS:
             body = (
                 f"{ATTEMPTS} runs on {candidate.name} ended without a verdict, so it is not tried again until it or "
@@ -93,11 +115,14 @@ class Watching:
         if runs and time.time() < runs[0].update_timestamp.timestamp() + (len(runs) - 1) * self.watch.every:
             return dg.SkipReason(f"The last run on {candidate.name} gave no verdict. It will be tried again.")
         tags = {ARRIVAL_TAG: candidate.token, _ATTEMPT_TAG: attempt_at}
-        tags |= {SOURCE_TAG: candidate.source} if candidate.source else {COMMITS_TAG: json.dumps(candidate.commits)}
+        if candidate.source:
+            tags[SOURCE_TAG] = candidate.source
+        if candidate.commits:
+            tags[COMMITS_TAG] = json.dumps(candidate.commits)
         return dg.RunRequest(tags=self._tags | tags)
 
     def _is_busy(self, instance: dg.DagsterInstance, store: Store) -> bool:
-        """Dagster cannot tell that a run's process was killed, so such a run is failed here."""
+        """Return whether a watched run is going. One whose process was killed is failed here."""
         is_busy = False
         for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED, tags=self._tags)):
             run, age = record.dagster_run, time.time() - record.create_timestamp.timestamp()

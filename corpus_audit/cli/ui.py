@@ -29,14 +29,20 @@ def ui(
         raise AuditError(
             f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Choose one with --port."
         ) from None
-    from corpus_audit.assets.definitions import contract_folders
-    from corpus_audit.assets.serving import serve
+    from corpus_audit.assets.serving import LOG_FILE, serve
+    from corpus_audit.operations.catalog import FOLDERS_VARIABLE, contract_folders
+    from corpus_audit.resources.instance import dagster_home
     from corpus_audit.store.home import Store
 
+    store, screen = Store(), console()
     folders = [contracts.resolve()] if contracts else contract_folders()
-    os.environ["CORPUS_AUDIT_CONTRACTS"] = os.pathsep.join(map(str, folders))
-    console().print(f"The UI is starting at http://{host}:{port}. Press Ctrl-C to stop it.")
+    os.environ[FOLDERS_VARIABLE] = os.pathsep.join(map(str, folders))
+    screen.print(f"The UI is starting at http://{host}:{port}. Press Ctrl-C to stop it.")
+    for folder in folders:
+        remark = "" if folder.exists() else ", which does not exist yet"
+        screen.print(f"Watching the contracts in {folder}{remark}.", soft_wrap=True)
+    screen.print(f"Its log is {dagster_home(store) / LOG_FILE}", soft_wrap=True)
     # A shell's & makes a process ignore Ctrl-C, and a service manager sends SIGTERM.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
-    serve(Store(), host, port)
+    serve(store, host, port)

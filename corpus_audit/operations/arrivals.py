@@ -1,4 +1,4 @@
-"""What is waiting to be audited: new commits of a Hub repo, and deliveries in an inbox.
+"""What is waiting to be audited: new commits of a Hub repo, deliveries in an inbox, and a changed contract.
 
 A watcher is a record, so that a sensor can keep it as its cursor. Losing it costs a poll, and never an audit.
 """
@@ -16,12 +16,16 @@ from corpus_audit.contract.locations import hub_repo
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Watch
 from corpus_audit.errors import AuditError, UnreadableError
-from corpus_audit.notifications.recording import alert_owner
+from corpus_audit.notifications.recording import alert_owner, subject_of
+from corpus_audit.operations.standing import standing_source
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.listing import is_data, is_litter, suffix_of
 from corpus_audit.sources.patterns import files_of
+from corpus_audit.store.history import History, contract_digest
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
+from corpus_audit.store.outbox import Outbox
+from corpus_audit.store.records import Delivery
 
 FAILED_POLLS_TOLD = 3
 _STILL_COPYING = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp")
@@ -30,6 +34,8 @@ _PATIENCE = 15
 
 
 class Candidate(NamedTuple):
+    """Something that a sensor may start a run for."""
+
     token: str
     """It names this arrival, and no other."""
     name: str
@@ -38,12 +44,14 @@ class Candidate(NamedTuple):
 
 
 class Watcher(BaseModel):
+    """What a sensor remembers from one look to the next."""
+
     failures: int = 0
     failing_since: float = 0
     problem: str | None = None
 
     def look(self, contract: Contract, store: Store, now: float) -> list[Candidate]:
-        """What is ready and has had no verdict, oldest first."""
+        """Return what is ready and has had no verdict, oldest first."""
         raise NotImplementedError
 
     def _watching(self, contract: Contract, store: Store, now: float, poll: Callable[[], None]) -> None:
@@ -104,8 +112,47 @@ class InboxWatcher(Watcher):
         ]
 
 
+class ContractWatcher(Watcher):
+    """Finds that the latest delivery had its notices under another contract than today's."""
+
+    def look(self, contract: Contract, store: Store, now: float) -> list[Candidate]:
+        history = store.history(contract.name)
+        latest = history.latest()
+        if not latest or not (then := _contract_when_announced(store, history, latest)):
+            return []
+        token = f"contract:{digest(latest.first, then, contract_digest(contract))}"
+        # Only the last of these counts, since a contract may be changed, changed back, and changed again.
+        done = [arrival for arrival in history.arrivals() if arrival.startswith("contract:")]
+        if then == contract_digest(contract) or token in done[-1:]:
+            return []
+        if latest.source != standing_source(contract, store) or not is_at_rest(contract, store, latest.source):
+            return []
+        commits = {latest.source: str(latest.revision)} if hub_repo(latest.source) else {}
+        return [Candidate(token, latest.name, latest.source, commits)]
+
+
+def is_at_rest(contract: Contract, store: Store, source: str) -> bool:
+    """Return whether a source can be audited again: it is still there, and no new version is landing in the inbox."""
+    path = Path(source)
+    if hub_repo(source) or not (contract.watch and contract.watch.inbox == str(path.parent)):
+        return bool(source) or not contract.splits
+    return path.exists() and _inbox_token(path) in store.history(contract.name).arrivals()
+
+
+def _contract_when_announced(store: Store, history: History, entry: Delivery) -> str | None:
+    if noted := history.announced_under(entry):
+        return noted
+    # Release 0.1 noted no contract with its notices.
+    manifest = store.audits.get(entry.audit)
+    return contract_digest(manifest.contract) if manifest and Outbox(history).about(subject_of(entry)) else None
+
+
+def _inbox_token(path: Path) -> str:
+    return f"inbox:{digest(ascii(path.name), tree_stamp(path))}"
+
+
 def hub_sources(contract: Contract) -> list[str]:
-    """A repo is watched for a contract that has a source of its own, and not only an inbox."""
+    """Return the repos to watch. A contract that has only an inbox has none."""
     places = dict.fromkeys(map(contract.source_of, contract.parts())) if contract.source else {}
     return [place for place in places if hub_repo(place)]
 
@@ -122,12 +169,12 @@ def _entries(inbox: Path) -> Iterator[tuple[str, Path]]:
             continue
         with suppress(FileNotFoundError):
             if any(path.iterdir()) if path.is_dir() else is_data(path.name) and suffix_of(path.name) != ".txt":
-                dated.append((path.stat().st_mtime_ns, f"inbox:{digest(ascii(path.name), tree_stamp(path))}", path))
+                dated.append((path.stat().st_mtime_ns, _inbox_token(path), path))
     return ((token, path) for _, token, path in sorted(dated))
 
 
 def _looks_whole(contract: Contract, path: Path) -> bool:
-    """A zip ends in its directory, and a folder has a file for each split."""
+    """Return whether a zip ends in its directory, or a folder has a file for each split."""
     try:
         if path.suffix.lower() == ".zip" and path.is_file():
             with path.open("rb") as file:

@@ -9,12 +9,11 @@ from typing import Any
 import dagster as dg
 from celery import signals
 from celery.exceptions import WorkerLostError
-from dagster._core.execution.retries import RetryMode
 from dagster_celery.executor import CeleryExecutor
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
-from dagster_shared.serdes import unpack_value
 
+from corpus_audit.resources.dagster_internals import RetryMode, run_id_of_task
 from corpus_audit.resources.settings import BROKER
 from corpus_audit.store.home import Store
 
@@ -65,8 +64,7 @@ def work(name: str, steps_at_once: int) -> None:
     create_task(app)  # type: ignore[no-untyped-call]
 
     def begin(task_id: str, kwargs: dict[str, Any], **_: object) -> None:
-        step: Any = unpack_value(kwargs["execute_step_args_packed"])
-        locks.enter_context(store.workers.working(step.run_id, task_id))
+        locks.enter_context(store.workers.working(run_id_of_task(kwargs), task_id))
 
     signals.task_prerun.connect(begin, weak=False)
     signals.task_postrun.connect(lambda **_: locks.close(), weak=False)

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, Self
 
 import sqlalchemy
-from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
 
+from corpus_audit.resources.dagster_internals import ConsolidatedSqliteEventLogStorage
 from corpus_audit.store.home import default_home
 
 

@@ -15,9 +15,9 @@ telemetry:
 nux:
   enabled: false
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
+  module: corpus_audit.resources.dagster_internals
   class: NoOpComputeLogManager
-# Else each event of each run is printed where `corpus-audit ui` was started. The UI still has them all.
+# Else each event of each run is printed as well. The UI still has them all.
 python_logs:
   python_log_level: INFO
 # A run that was killed would stay "started" for ever.
@@ -25,6 +25,7 @@ run_monitoring:
   enabled: true
   max_runtime_seconds: 86400
 """
+_NO_QUEUE = {"module": "dagster", "class": "DefaultRunCoordinator"}
 _ALONE = "event_log_storage: {module: corpus_audit.resources.event_log, class: EventLog}\n"
 _IN_A_CLUSTER = f"storage: {{postgres: {{postgres_url: {{env: {POSTGRES}}}}}}}\n"
 
@@ -41,19 +42,23 @@ def executor() -> dg.ExecutorDefinition:
     return celery_executor
 
 
-def open_instance(store: Store) -> dg.DagsterInstance:
-    """The first call makes its databases, alone, and starts over if an earlier attempt was killed."""
+def open_instance(store: Store, starts_runs_at_once: bool = False) -> dg.DagsterInstance:
+    """Return the store's instance. The first call makes its databases, and starts over if an earlier one was killed.
+
+    `starts_runs_at_once` is for runs that a person asks for, which need not wait for the daemon to poll its queue.
+    """
+    overrides = {"run_coordinator": _NO_QUEUE} if starts_runs_at_once else None
     home = dagster_home(store)
     ready = home / "ready"
     if ready.exists():
-        return dg.DagsterInstance.from_config(str(home))
+        return dg.DagsterInstance.local_temp(str(home), overrides)
     with FileLock(store.home / "dagster.lock"):
         if not ready.exists():
             for folder in filter(Path.is_dir, home.glob("*")):
                 shutil.rmtree(folder)
             if not (home / "dagster.yaml").exists():
                 store.scratch.write(home / "dagster.yaml", _SETTINGS + (_IN_A_CLUSTER if is_cluster() else _ALONE))
-        instance = dg.DagsterInstance.from_config(str(home))
+        instance = dg.DagsterInstance.local_temp(str(home), overrides)
         # Each storage makes its tables when it is first touched.
         _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
         ready.touch()
