@@ -34,7 +34,11 @@ COLUMNS = {
 _ROW_MASK = (1 << ROW_BITS) - 1
 _LONGEST_EXAMPLE = 500
 _NAMED_ROWS = 1000
-_ADDED_LATER = "select false as waived, false as warn_only, false as private, '' as marked_in limit 0"
+_STORED_COLUMNS = {
+    **dict.fromkeys(("check_name", "partner_split"), "varchar"),
+    **dict.fromkeys(("result_no", "finding_no", "row_no", "partner_row_no"), "bigint"),
+    "waived": "boolean",
+}
 _PLACE_COLUMNS = (
     "split, row_no, file, sheet, unit, line, id, text, reference, output, over_text, label, dialect, identity"
 )
@@ -121,16 +125,16 @@ def _waive(context: CheckContext, check: str, path: Path, waivers: list[str]) ->
 def stored(files: Sequence[tuple[str, Path]], limit: int | None = None, skip_waived: bool = False) -> str:
     """A query for the findings in these files, each file with the name of its check. `limit` is for each file."""
     names = ", ".join(literal(name) for name, _ in files)
+    written = f"""
+        select *, [{names}][file_index::bigint + 1] as check_name,
+               file_index::bigint as result_no, file_row_number as finding_no
+        from {parquet(path for _, path in files)} union all by name
+    """
+    # An audit may have no findings, and a file from a store of format 1 lacks some of the columns.
+    no_rows = ", ".join(f"null::{kind} as {name}" for name, kind in (COLUMNS | _STORED_COLUMNS).items())
     counted = "count(*) filter (waived is not true)" if skip_waived else "count(*)"
     first = f"qualify {counted} over (partition by result_no order by finding_no) <= {limit}" if limit else ""
-    return f"""
-        from (
-            select *, [{names}][file_index::bigint + 1] as check_name,
-                   file_index as result_no, file_row_number as finding_no
-            from {parquet(path for _, path in files)}
-            union all by name ({_ADDED_LATER})
-        ) {first}
-    """
+    return f"from ({written if files else ''} (select {no_rows} limit 0)) {first}"
 
 
 def located(
@@ -153,7 +157,7 @@ def located(
                    reason, value, suggestion,
                    case when span_no is not null then own.over_text when marked_in = 'reference' then own.reference
                         when marked_in = 'output' then own.output else own.text end as text,
-                   own.reference, own.label, own.dialect,
+                   own.text as input, own.reference, own.label, own.dialect,
                    partner_split, other.file as partner_file, other.sheet as partner_sheet, other.unit as partner_unit,
                    other.line as partner_line, other.id as partner_id, other.text as partner_text,
                    other.label as partner_label, marked_in, span_start, span_end, true_start,

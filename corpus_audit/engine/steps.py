@@ -55,4 +55,9 @@ def _last_accepted(contract: Contract, store: Store, revision: str | None) -> di
     accepted = [status.entry.audit for status in earlier if status.accepted]
     if not (accepted and (manifest := store.audits.get(accepted[-1]))):
         return {}
-    return {name: record.rows for name, key in manifest.splits.items() if (record := store.splits.get(key))}
+    records = {name: store.splits.get(key) for name, key in manifest.splits.items()}
+    return {
+        name: sum(file.rows for file in record.files if not file.is_owners)
+        for name, record in records.items()
+        if record
+    }

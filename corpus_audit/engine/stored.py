@@ -20,7 +20,7 @@ class OpenAudit:
     """The check and split of each file."""
 
     def findings(self, limit: int | None = None) -> str:
-        """A table of all findings, or of at least the first of each result. Call it only if there are files."""
+        """A table of all findings, waived ones too, or of at least the first of each result."""
         if self.context.has("all_findings") or not limit:
             return self.context.shared("all_findings", located(self.context, self.files))
         return f"({located(self.context, self.files, limit)})"

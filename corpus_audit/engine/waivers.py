@@ -44,6 +44,8 @@ def read_waivers(contract: Contract, store: Store) -> list[Waiver]:
         rows = database.sql(f"select {cells}, _line from {stored_rows(record, folder)} order by _row").to_arrow_table()
     waivers = []
     for row in rows.to_pylist():
+        if row["finding"].lstrip("\ufeff") == "finding":
+            continue  # The header of a second file that was appended.
         if not _FINDING_ID.fullmatch(row["finding"]):
             raise ContractError(
                 f"waivers: {path}, line {row['_line']}: this is no finding's id. findings.csv has them."

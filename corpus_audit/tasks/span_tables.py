@@ -1,8 +1,14 @@
 """A split's spans as tables, with a row for each span."""
 
+from collections.abc import Iterator
+
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
+from corpus_audit.errors import ContractError, listed
+from corpus_audit.readers.typed.lists import parse_cell
+
+_SAMPLED_CELLS = 200
 
 
 def translation_key(context: CheckContext) -> str:
@@ -20,7 +26,7 @@ def judged_spans(context: CheckContext, split: Split) -> str:
         split,
         "judged",
         f"""
-        with held as (select *, offsets_hold({span}) as sound from ({_spans(context, split)})),
+        with held as (select *, offsets_hold({span}) as sound from ({each_span(context, split)})),
         counted as (
             select category, count(*) as size, min((seq::hugeint << 32) + span_no) as first,
                    case when not sound or flaw = 'unbalanced'
@@ -40,16 +46,17 @@ def judged_spans(context: CheckContext, split: Split) -> str:
 def all_spans(context: CheckContext, split: Split) -> str:
     """A table with a row for each span, without its text."""
     columns = "* exclude (over_text, span_text), hash(span_text, category) as content"
-    return _unless_withheld(context, split, "spans", f"select {columns} from ({_spans(context, split)})")
+    return _unless_withheld(context, split, "spans", f"select {columns} from ({each_span(context, split)})")
 
 
-def _spans(context: CheckContext, split: Split) -> str:
+def each_span(context: CheckContext, split: Split) -> str:
     """A query with a row for each span. A cell that cannot be read gives one row, with `unread` set."""
     if not (context.contract.spans and split.has("spans") and split.has("over")):
         raise SkipError("the split has no spans" if split.has("over") else "the split lacks the text of the spans")
     if shape := split.shape("over"):
         raise SkipError(f"the spans are over a {shape}, and offsets are checked only in plain text")
     context.use_spans()
+    context.memoize(f"span fields {split.name}", lambda: _refuse_other_fields(context, split))
     prefix = "span.{0}" if context.contract.spans.is_inline else "null::varchar"
     origin = ", ".join(f"{prefix.format(name)} as {name}" for name in ("file", "line", "flaw"))
     return f"""
@@ -66,6 +73,36 @@ def _spans(context: CheckContext, split: Split) -> str:
                span.first as span_start, span.last as span_end, {origin}
         from each_span
     """
+
+
+def _refuse_other_fields(context: CheckContext, split: Split) -> None:
+    """Raise if no span has a field that the contract counts on. That is the contract's mistake, not the data's."""
+    spans = context.contract.spans
+    assert spans
+    if spans.layout != "list":
+        return
+    cells = context.fetch(f"select spans_cell from {split.view} where len(spans) > 0 limit {_SAMPLED_CELLS}")
+    found = list(dict.fromkeys(key for (cell,) in cells for key in _keys_in(parse_cell(cell))))
+    needed = {"start", *({"end", "text"} & spans.model_fields_set)}
+    if spans.text not in found:
+        needed.add("end")
+    names = {field: getattr(spans, field) for field in ("start", "end", "text") if field in needed}
+    missing = [field for field, name in names.items() if name not in found and name.split(".")[0] not in found]
+    has_offsets = f"from (select unnest(spans) as span from {split.view}) where span.first < span.last limit 1"
+    if found and missing and (missing[0] in spans.model_fields_set or not context.fetch(has_offsets)):
+        raise ContractError(
+            f"spans.{missing[0]}: no span in '{split.name}' has the field '{names[missing[0]]}'. "
+            f"Their fields are: {listed(found)}. Name the right one."
+        )
+
+
+def _keys_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _keys_in(item)
 
 
 def _unless_withheld(context: CheckContext, split: Split, name: str, sql: str) -> str:

@@ -33,6 +33,8 @@ _MACROS = rf"""
     -- A character that takes two UTF-16 units is followed by a filler, a code point that no text holds.
     create macro in_utf16(text) as regexp_replace(text, '[\x{{10000}}-\x{{10ffff}}]', '\0' || chr(1114111), 'g');
 
+    create macro inside_word(text, place) as
+        place > 0 and regexp_full_match(substring(text, place, 2), '[\pL\pM]{{2}}');
     create macro offsets_hold(text, first, last, span) as
         coalesce(case when span is null then inside(length(text), first, last)
                       else cut(text, first, last) = span end, false);

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from corpus_audit.checks.overlap import GROUP
+from corpus_audit.engine.conditions import Condition
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import (
     EXACT_KEYS,
@@ -41,3 +42,25 @@ def leakage(context: CheckContext, split: Split) -> Query:
 def leaked_texts(context: CheckContext, split: Split) -> Iterator[Figure]:
     for level, key in EXACT_KEYS.items():
         yield from leakage_figures(context, split, level, leaks(copies(context, "normalized"), split, key))
+
+
+_SEVERAL_TEXTS = Condition("several text columns", lambda contract, _: len(contract.columns.text) > 1)
+
+
+@measure(group=GROUP, scope="later", applies=_SEVERAL_TEXTS, parent_check="leakage")
+def leaked_in_any_column(context: CheckContext, split: Split) -> Iterator[Figure]:
+    cells = ", ".join(f"text_{index}" for index in range(len(context.contract.columns.text)))
+    sides = context.shared(
+        "text_sides",
+        f"""
+        select seq, position, dialect, fingerprint(normalized(side)) as code
+        from (select seq, position, dialect, unnest([{cells}]) as side from rows) where not blank(side)
+        """,
+    )
+    leaked = f"""
+        select own.dialect, list_sort(list(distinct earlier.position)) as positions
+        from {sides} own join (select distinct code, position from {sides} where position < {split.position}) earlier
+            using (code)
+        where own.position = {split.position} group by own.seq, own.dialect
+    """
+    return leakage_figures(context, split, "any_column", leaked)

@@ -16,8 +16,10 @@ from corpus_audit.engine.specs import (
     check,
     measure,
 )
-from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.engine.splits import ROW_BITS, Split
+from corpus_audit.store.records import Figure, ReportTable
+
+_TOP_TEXTS, _SHOWN_CHARACTERS = 10, 300
 
 
 @check(
@@ -41,3 +43,26 @@ def unique_text(context: CheckContext, split: Split) -> Query:
 def duplicates(context: CheckContext, split: Split) -> Iterator[Figure]:
     for level, key in EXACT_KEYS.items():
         yield duplicate_figure(context, copies(context, "normalized"), split, level, key)
+
+
+@measure(group=GROUP, parent_check="unique_text")
+def most_repeated(context: CheckContext, split: Split) -> Iterator[Figure | ReportTable]:
+    top = context.fetch(
+        f"""
+        select min(seq) & {(1 << ROW_BITS) - 1} as row_no, count(*) as size from {copies(context, "normalized")}
+        where position = {split.position} group by normalized having size > 1
+        order by size desc, row_no limit {_TOP_TEXTS}
+        """
+    )
+    yield Figure(name="most_repeated", split=split.name, value=top[0][1] if top else 1)
+    if top:
+        numbers = ", ".join(str(row_no) for row_no, _ in top)
+        sql = f"select row_no, left(text, {_SHOWN_CHARACTERS}), place from {split.view} where row_no in ({numbers})"
+        first = {row_no: (text, place) for row_no, text, place in context.fetch(sql)}
+        yield ReportTable(
+            name="most_repeated",
+            title="The most repeated texts",
+            split=split.name,
+            columns=["Rows", "Text", "First at"],
+            rows=[[size, *first[row_no]] for row_no, size in top],
+        )
