@@ -1,0 +1,55 @@
+"""Cells in which something else stands in place of the text."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from corpus_audit.checks.content import GROUP
+from corpus_audit.checks.content.marking import Mark, first_of_each_row, marked_cells
+from corpus_audit.engine.context import CheckContext, Query
+from corpus_audit.engine.prose import ProseColumn, prose_columns
+from corpus_audit.engine.specs import check
+from corpus_audit.engine.splits import Split
+
+if TYPE_CHECKING:
+    from corpus_audit.text.junk.finding import Purpose
+
+# A rejected answer and a system's output are left out, since they are allowed to be bad.
+_PURPOSES: dict[str, "Purpose"] = {"text": "text", "reference": "reference", "reply": "reply", "chosen": "reply"}
+
+
+@check(
+    group=GROUP,
+    title="Junk in place of text",
+    severity="warn",
+    fail_share=10,
+    problem="with junk in place of text",
+    remedy="Write the missing text, and remove what a model, a template or a web page left behind.",
+    advice="Where such rows are wanted, as refusals are in safety data, set `junk_text: {severity: warn}`.",
+)
+def junk_text(context: CheckContext, split: Split) -> Query:
+    """No text, reference, chosen answer or assistant's turn is a placeholder, a model's refusal or boilerplate in
+    English or Arabic, a loop, or only punctuation, and none holds leftover markup. Emoji, laughter, code and numbers
+    are sound.
+    """
+    columns = [column for column in prose_columns(split) if column.role in _PURPOSES]
+    return first_of_each_row(context, [table for column in columns for table in _judged(context, split, column)])
+
+
+def _judged(context: CheckContext, split: Split, column: ProseColumn) -> Iterator[pa.Table | None]:
+    from corpus_audit.text.junk.finding import ColumnStyle, junk_by_row
+
+    texts = [f"text_{index}" for index in range(len(context.contract.roles()["text"]))]
+    others = [cell for cell in texts if cell != column.cell]
+    if column.role == "text":
+        others.append("reference")
+    rest = others[0] if len(others) == 1 else f"concat_ws(chr(10), {', '.join(others)})"
+    style = None
+    for batch in context.batches(column.cells(split, f"{rest} as rest"), split):
+        style = style or ColumnStyle.of(batch["cell"], _PURPOSES[column.role], may_be_optional=column.cell in texts[1:])
+        marks = (
+            Mark(row, f"'{column.name}' {junk.kind.value}", junk.start, junk.end, junk.is_minor)
+            for row, junk in junk_by_row(batch["cell"], style, batch["rest"])
+        )
+        yield marked_cells(batch, column, marks)

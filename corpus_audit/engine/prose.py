@@ -1,0 +1,58 @@
+"""Every cell of a split that holds running text, whatever its role, for the checks that read the words."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from corpus_audit.engine.splits import Split
+from corpus_audit.readers.typed.turns import ASIDE, ASKING
+
+_MARKED_IN = {"text_0": "text", "reference_0": "reference", "output_0": "output"}
+
+
+class ProseColumn(NamedTuple):
+    """One column's texts. A row may have several, such as its choices or its turns."""
+
+    name: str
+    """The user's name for the column."""
+    role: str
+    """A role of the contract; or `reply` for an assistant's turns, or `aside` for a system's or a tool's."""
+    cell: str
+    """SQL over the split's view."""
+
+    @property
+    def marked_in(self) -> str:
+        """Where a finding's offsets into this cell point: a column of the row, or the finding's own `value`."""
+        return _MARKED_IN.get(self.cell, "value")
+
+    def cells(self, split: Split, more: str = "") -> str:
+        """Return a query for `seq` and `cell`, and for the columns that `more` selects."""
+        return f"select seq, {self.cell} as cell, {more} from {split.view}"
+
+
+def prose_columns(split: Split) -> Iterator[ProseColumn]:
+    """Yield the split's texts first, and then its answers of every kind."""
+    roles, shapes = split.contract.roles(), split.record.shapes
+
+    def present(role: str) -> list[tuple[int, str]]:
+        return [(index, name) for index, name in enumerate(roles.get(role, [])) if name in split.record.stored_as]
+
+    for role in ("text", "reference", "output"):
+        for index, name in present(role):
+            is_reply = role == "reference" and shapes.get(name) == "chat"
+            yield ProseColumn(name, "reply" if is_reply else role, f"{role}_{index}")
+    if listed := [name for _, name in present("reference") if shapes.get(name) == "list"]:
+        yield ProseColumn(listed[0], "reference", "unnest(answers[2:])")
+    if chats := [name for role in ("text", "reference") for _, name in present(role) if shapes.get(name) == "chat"]:
+        speaker = "lower(coalesce(turn.speaker, ''))"
+        yield ProseColumn(chats[0], "reply", _turns(f"not list_contains({[*ASKING, *ASIDE]}, {speaker})"))
+        yield ProseColumn(chats[0], "aside", _turns(f"list_contains({list(ASIDE)}, {speaker})"))
+    for role in ("chosen", "rejected"):
+        for _, name in present(role):
+            yield ProseColumn(name, role, role)
+    choices = present("choices")
+    for index, name in choices:
+        yield ProseColumn(name, "choices", "unnest(choices)" if len(roles["choices"]) == 1 else f"choices[{index + 1}]")
+
+
+def _turns(condition: str) -> str:
+    return f"unnest(list_transform(list_filter(turns, lambda turn: {condition}), lambda turn: turn.content))"
