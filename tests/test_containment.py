@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pyarrow as pa
 import pytest
+from support.deliveries import texts
 
 from corpus_audit.text.containment import ContainmentIndex, item_grams, word_spans
 
@@ -55,3 +56,56 @@ def test_a_hit_is_marked_in_the_text_as_it_is_written():
         cells[cell].as_py()[start:end] for cell, start, end in zip(*word_spans(cells, row_starts, hits), strict=True)
     ]
     assert marked == [written, "Short one!"]
+
+
+ITEM = "A baker packs twelve rolls in each of seven baskets and sells all but five of them before noon"
+OTHER = "كم كتابا بقي على الرف بعد أن استعار الطلاب تسعة كتب من أصل عشرين"
+
+
+def audit_against(work, rows, benchmarks, **settings):
+    for name, items in (("sums", [ITEM, "What is zero times six?", "unused " * 9]), ("shelf", [OTHER])):
+        work.write({"items.jsonl": [{"q": item} for item in items]}, under=name)
+    named = {name: {"source": name, "files": "items.jsonl", "text": "q"} | own for name, own in benchmarks.items()}
+    return work.audit({"train.jsonl": rows}, only=["contamination"], benchmarks=named, **settings)
+
+
+def test_items_are_found_in_any_cell_and_those_of_a_private_benchmark_are_private(work):
+    rows = texts(
+        f"Solve this: {ITEM.upper()}! Show the steps.",
+        "Recite one",
+        "what is zero times six",
+        "So what is zero times six, then?",
+        " ".join(ITEM.split()[:12]),
+        f"{OTHER} {ITEM}",
+        answer=["79", f"سؤال: {OTHER}؟", "0", "0", "", ""],
+    )
+    columns = {"text": "text", "reference": "answer"}
+    audit = audit_against(work, rows, {"shelf": {"private": False}, "sums": {}}, columns=columns)
+    assert audit.status("contamination", "train") == "fail"
+    assert audit.found("contamination", "line", "private") == [(1, True), (2, False), (3, True), (6, True)]
+    assert audit.found("contamination", "reason", "span_start", "span_end")[0] == (
+        "it holds 100% of an item of sums (items.jsonl, line 1)",
+        12,
+        13 + len(ITEM),
+    )
+    assert [audit.figure("contamination.items", "train", name) for name in ("sums", "shelf")] == [2, 1]
+
+
+@pytest.mark.parametrize(("wrong", "message"), [({"text": "question"}, "no column"), ({"files": "x.csv"}, "x.csv")])
+def test_a_benchmark_that_cannot_be_read_is_an_error_and_no_pass(work, wrong, message):
+    outcome = audit_against(work, texts("hello"), {"sums": wrong}).checks["contamination", "train"]
+    assert outcome.status == "error" and message in outcome.message
+
+
+@pytest.mark.parametrize("most_grams", [1, 1000])
+def test_contained_leakage_is_counted_for_each_earlier_split(work, monkeypatch, most_grams):
+    monkeypatch.setattr("corpus_audit.engine.contained.MAX_INDEXED_GRAMS", most_grams)
+    monkeypatch.setattr("corpus_audit.engine.splits.Split.batch_rows", lambda split: 2)
+    files = {
+        "train.csv": texts(f"First, {ITEM}.", "Short one", "other"),
+        "dev.csv": texts(f"{ITEM} and {OTHER}"),
+        "test.csv": texts(ITEM, "short ONE!", "short", ITEM, OTHER),
+    }
+    audit = work.audit(files, only=["similarity"])
+    assert [audit.figure("leakage.contained", "test", part) for part in (None, "train", "dev")] == [4, 3, 3]
+    assert audit.figure("leakage.contained", "dev") == 0
