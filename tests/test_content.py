@@ -147,3 +147,15 @@ def test_cells_that_became_dates_are_found_unless_dates_are_meant(work):
     files = {name: workbook({"s": [["text", "answer"], *own]}) for name, own in (("a.xlsx", rows), ("b.xlsx", dated))}
     audit = work.audit(files, only=["text_hygiene"], columns={"text": "text", "reference": "answer"})
     assert audit.found("text_hygiene", "split", "value") == [("a", "2025-02-03"), ("a", "03:02:00"), ("a", "4-Jun")]
+
+
+def test_every_role_with_words_is_read(work):
+    damaged = "d@example.com \ufffd"
+    sound = {"text": "Pick one", "refs": ["a", "b"], "mt": "c", "A": "yes", "B": "no", "votes": ["A", "B"]}
+    changes = [{}, {"refs": ["a", damaged]}, {"mt": damaged}, {"B": damaged}, {"votes": ["A", "\ufffd"]}]
+    columns = {"text": "text", "reference": "refs", "output": "mt", "choices": ["A", "B"], "votes": "votes"}
+    audit = work.audit(
+        {"a.jsonl": [sound | each for each in changes]}, only=["content", "text_hygiene"], columns=columns
+    )
+    assert marked(audit, "personal_data") == ["d@example.com"] * 3
+    assert marked(audit, "text_hygiene") == ["\ufffd"] * 4

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from corpus_audit.engine.splits import Split
 from corpus_audit.readers.typed.turns import ASIDE, ASKING
 
-_MARKED_IN = {"text_0": "text", "reference_0": "reference", "output_0": "output"}
+_MARKED_IN = {"text_0": "text", "reference_0": "reference", "output": "output"}
 
 
 class ProseColumn(NamedTuple):
@@ -36,7 +36,7 @@ def prose_columns(split: Split) -> Iterator[ProseColumn]:
     def present(role: str) -> list[tuple[int, str]]:
         return [(index, name) for index, name in enumerate(roles.get(role, [])) if name in split.record.stored_as]
 
-    for role in ("text", "reference", "output"):
+    for role in ("text", "reference"):
         for index, name in present(role):
             is_reply = role == "reference" and shapes.get(name) == "chat"
             yield ProseColumn(name, "reply" if is_reply else role, f"{role}_{index}")
@@ -46,7 +46,7 @@ def prose_columns(split: Split) -> Iterator[ProseColumn]:
         speaker = "lower(coalesce(turn.speaker, ''))"
         yield ProseColumn(chats[0], "reply", _turns(f"not list_contains({[*ASKING, *ASIDE]}, {speaker})"))
         yield ProseColumn(chats[0], "aside", _turns(f"list_contains({list(ASIDE)}, {speaker})"))
-    for role in ("chosen", "rejected"):
+    for role in ("output", "chosen", "rejected"):
         for _, name in present(role):
             yield ProseColumn(name, role, role)
     choices = present("choices")

@@ -23,7 +23,8 @@ CONTEXT_LETTERS = "abcdefghijklmnopqrstuvwxyz "
 """What a match may begin or end with that is not itself damaged."""
 _MOJIBAKE = (
     # UTF-8 read as cp1252. One pair alone can be sound, as in Portuguese «IRMÃ», so it needs a small letter beside it.
-    f"(?:[Â-ß]{_WESTERN}){{2,}}|(?:[à-ï]{_WESTERN}{{2}}){{2,}}|[a-z ][ÂÃ]{_WESTERN}|Ã{_WESTERN}[a-z]|â€{_WESTERN}|ðŸ|ï»¿"
+    f"(?:[Â-ß]{_WESTERN}){{2,}}|(?:[à-ï]{_WESTERN}{{2}}){{2,}}|[a-z ][ÂÃ]{_WESTERN}|Ã{_WESTERN}[a-z]"
+    f"|â€{_WESTERN}|ðŸ|ï»¿"
     # Arabic in UTF-8 read as cp1256, and in cp1256 read as cp1252.
     f"|(?:[طظ]{_ARABIC}){{3,}}|[Á-ÖØ-í]{{4,}} [Á-ÖØ-í]{{2,}}|[Á-ÖØ-í]{{2,}} [Á-ÖØ-í]{{4,}}|Çá[Á-ÖØ-í]{{2,}}"
 )
