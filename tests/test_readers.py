@@ -146,7 +146,7 @@ def test_json_rows_are_numbered_by_line_unless_all_are_on_one(work):
         ("a.json", '[{"text": "a"},\n{"text": "b', "cut off"),
         ("a.json", '[{"text": "a"},\n{"text" "b"}]', "line 2: it is not valid JSON"),
         ("a.json", '[{"text": "a"}] [{"text": "b"}]', "goes on after"),
-        ("a.json", '{"a": [{"text": "a"}], "b": [{"text": "b"}]}', "Name one as `field`"),
+        ("a.json", '{"a": [{"text": "a"}], "b": [{"text": "b"}]}', "name one as `field`"),
         ("a.json", "[" * 100_000, "nested deeper"),
         ("a.jsonl", '{"text": "a", "x": ' + "[" * 5000 + "]" * 5000 + "}", "line 1, is nested deeper"),
         ("a.csv", "text\nقطة\n".encode("cp1256"), r"a\.csv, line 2.*`encoding`"),
@@ -156,7 +156,7 @@ def test_json_rows_are_numbered_by_line_unless_all_are_on_one(work):
         ("a.parquet", "version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         ("a.parquet", encoded("a.parquet", CLEAN)[:-9], "not a whole Parquet"),
         ("a.xlsx", "text\na\n", "cannot be opened as a workbook"),
-        ("a.dat", "text\na\n", "Give `format`"),
+        ("a.dat", "text\na\n", "give `format`"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -61,8 +61,8 @@ class Batch:
     first_column: int = 0
     """How many empty columns of the sheet lie to the left of the table."""
     class_names: Mapping[str, list[str]] = field(default_factory=dict)
-    integer_columns: Collection[str] = ()
-    """The columns that the file itself types as integers, or lists of them, where its format has types."""
+    integer_columns: Collection[str] | None = None
+    """The columns that the file itself types as integers, or lists of them. None in a format with no types."""
 
 
 def fold_header(name: str) -> str:
@@ -79,7 +79,11 @@ def column_indices(request: Request, batch: Batch, names: Sequence[str], key: st
     """Return the position of each column that the contract names under `key`."""
     header = [fold_header(name) for name in batch.cells.column_names]
     if missing := [name for name in names if fold_header(name) not in header]:
-        raise UnreadableError(f"{request.name} has no column {listed(missing)}, which `{key}` needs. Deliver it.")
+        raise UnreadableError(
+            f"{request.name} has no column {listed(missing)}. Deliver the column.",
+            advice=f"If it has another name, correct `{key}` in the contract, or `rename` it.",
+            missing_columns=missing,
+        )
     return [header.index(fold_header(name)) for name in names]
 
 

@@ -1,6 +1,5 @@
 """Parquet, and the Arrow files that `datasets` saves."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -103,16 +102,9 @@ def _as_text(request: Request, column: pa.Array) -> pa.Array | pa.ChunkedArray:
 
 def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
     """Return the names that `datasets` saved for each column of class ids, or of lists of them."""
-    try:
-        features = json.loads((schema.metadata or {})[b"huggingface"])["info"]["features"]
-        # A list's feature is under "feature", or in older files the only element of a list.
-        inner = {
-            name: kind[0] if isinstance(kind, list) else kind.get("feature", kind) for name, kind in features.items()
-        }
-        return {
-            name: [str(label) for label in kind["names"]]
-            for name, kind in inner.items()
-            if name in schema.names and kind.get("_type") == "ClassLabel"
-        }
-    except (LookupError, ValueError, TypeError, AttributeError):
+    if b"ClassLabel" not in (schema.metadata or {}).get(b"huggingface", b""):
         return {}
+    from datasets import ClassLabel, Features
+
+    inner = {column: getattr(kind, "feature", kind) for column, kind in Features.from_arrow_schema(schema).items()}
+    return {column: list(map(str, kind.names)) for column, kind in inner.items() if isinstance(kind, ClassLabel)}

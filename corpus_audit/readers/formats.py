@@ -44,8 +44,8 @@ def declared_format(request: Request) -> Format:
         return found
     refuse_other_archives([request.name])
     raise UnreadableError(
-        f"The name {request.name} does not tell its format. Give `format` in the contract: "
-        f"{listed(get_args(Format), quote='')}."
+        f"The name {request.name} does not tell its format. Give it the extension of its format, such as .csv.",
+        advice=f"Or give `format` in the contract: {listed(get_args(Format), quote='')}.",
     )
 
 
@@ -64,8 +64,7 @@ def read_batches(requests: Sequence[Request]) -> Iterator[Batch]:
     if part.sentence_id:
         batches = merged_sentences(request, batches)
     if part.join:
-        others = ((other, batch) for other in joined_requests(requests) for batch in read_batches([other]))
-        batches = joined(request, batches, others)
+        batches = joined(request, batches, joined_batches(requests))
     return batches
 
 
@@ -75,6 +74,13 @@ def joined_requests(requests: Sequence[Request]) -> list[Request]:
     if not join:
         return []
     return [replace(other, part=join.as_part(), expected=other.header_names) for other in requests[1:]]
+
+
+def joined_batches(requests: Sequence[Request]) -> Iterator[tuple[Request, Batch]]:
+    """Yield the batches of the files that are joined to the first, each with its file's request."""
+    for other in joined_requests(requests):
+        for batch in read_batches([other]):
+            yield other, batch
 
 
 def _read_file(request: Request) -> Iterator[Batch]:
@@ -120,5 +126,5 @@ def _renamed(request: Request, batch: Batch) -> Batch:
         batch,
         cells=batch.cells.rename_columns([renamed(name, new_names) for name in batch.cells.column_names]),
         class_names={renamed(name, new_names): classes for name, classes in batch.class_names.items()},
-        integer_columns=[renamed(name, new_names) for name in batch.integer_columns],
+        integer_columns=batch.integer_columns and [renamed(name, new_names) for name in batch.integer_columns],
     )

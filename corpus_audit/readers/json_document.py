@@ -35,7 +35,7 @@ class Items(NamedTuple):
 
 
 def is_json_lines(request: Request, declared: str) -> bool:
-    """Both extensions are used for both formats, so the first lines decide."""
+    """Return whether a file has an object on each line. Both extensions are used for both formats."""
     head = next(chunks(request))
     return not re.match(rb"\s*+\[\s*+\{", head) if declared == "jsonl" else bool(_ONE_OBJECT_A_LINE.match(head))
 
@@ -88,9 +88,9 @@ def list_items(request: Request) -> Iterator[Items] | dict[str, Any]:
     return _items(request, _slices(document, start, end), start, 1 + document.count(b"\n", 0, start))
 
 
-def unread_fields(request: Request) -> list[str]:
+def unread_fields(request: Request, declared: str) -> list[str]:
     """Return the keys under which a JSON document has further lists of rows, beside the one that is read."""
-    if not next(chunks(request)).lstrip().startswith(b"{"):
+    if is_json_lines(request, declared) or not next(chunks(request)).lstrip().startswith(b"{"):
         return []
     document, starts, _ = _outer_object(request)
     fields = [_key(found) for start in starts if (found := _LIST_OF_ROWS.match(document, start))]
@@ -133,7 +133,10 @@ def _field(request: Request, lists: Collection[str]) -> str | None:
 
 class SeveralListsError(UnreadableError):
     def __init__(self, name: str, fields: list[str]) -> None:
-        super().__init__(f"{name} has lists of rows under {listed(fields)}. Name one as `field` in the contract.")
+        super().__init__(
+            f"{name} has lists of rows under {listed(fields)}. Deliver one list in each file.",
+            advice="Or name one as `field` in the contract.",
+        )
         self.fields = fields
 
 
@@ -147,7 +150,10 @@ def _items(request: Request, pieces: Iterable[bytes], offset: int, line: int) ->
     for piece in pieces:
         marks, data = scanner.feed(piece), rest + piece
         if not is_open and data.lstrip()[:1] not in (b"[", b""):
-            raise UnreadableError(f"{request.name} is neither a JSON list nor an object. Check its `format`.")
+            raise UnreadableError(
+                f"{request.name} is neither a JSON list nor an object. Export it again.",
+                advice="Or name its real `format` in the contract.",
+            )
         # The rest starts at the last mark.
         cuts = np.concatenate([np.zeros(int(is_open), np.int64), marks.offsets + len(rest)])
         if (is_closed and piece.strip()) or marks.closing[:-1].any():

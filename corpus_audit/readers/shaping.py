@@ -26,13 +26,17 @@ def prefixes(name: str) -> list[str]:
     return [".".join(steps[:length]) for length in range(len(steps) - 1, 0, -1)]
 
 
-def _are_names(cells: pa.ChunkedArray, names: Sequence[str]) -> bool:
-    """Return whether the cells hold class names that look like ids, such as -1, 0 and 1, and not the ids."""
+def _are_names(cells: pa.ChunkedArray, names: Sequence[str], is_typed_as_text: bool) -> bool:
+    """Return whether the cells hold class names that look like ids, such as -1, 0 and 1, and not the ids.
+
+    Where either fits, `datasets` takes text for a name, and a number in a CSV file for an id.
+    """
     ids = {NO_CLASS, *map(str, range(len(names)))}
     if not any(name in ids and name != str(index) for index, name in enumerate(names)):
         return False
     numbers = {number for cell in cells.unique().drop_null().to_pylist() for number in re.findall(r"-?[\d.]+", cell)}
-    return len(numbers & set(names)) >= len(numbers & (ids - {NO_CLASS}))
+    as_names, as_ids = len(numbers & set(names)), len(numbers & (ids - {NO_CLASS}))
+    return as_names > as_ids or (as_names == as_ids and is_typed_as_text)
 
 
 def is_among(cells: pa.Array | pa.ChunkedArray, values: Iterable[str]) -> pa.Array | pa.ChunkedArray:
@@ -113,7 +117,7 @@ class Shaper:
         return rows
 
     def _with_class_names(
-        self, rows: pa.Table, classes: Mapping[str, list[str]], integer_columns: Collection[str]
+        self, rows: pa.Table, classes: Mapping[str, list[str]], integer_columns: Collection[str] | None
     ) -> pa.Table:
         """Return the rows with each class id replaced by its name, and -1 by nothing."""
         by_folded_name = {fold_header(column): column for column in rows.column_names}
@@ -121,8 +125,9 @@ class Shaper:
             if not (column := by_folded_name.get(fold_header(name))):
                 continue
             if column not in self._holds_names:
-                is_text = fold_header(name) not in map(fold_header, integer_columns)
-                self._holds_names[column] = is_text and _are_names(rows[column], names)
+                is_integer = fold_header(name) in map(fold_header, integer_columns or ())
+                is_text = integer_columns is not None and not is_integer
+                self._holds_names[column] = not is_integer and _are_names(rows[column], names, is_text)
             if self._holds_names[column]:
                 continue
             cell, known = identifier(column), {str(index): label for index, label in enumerate(names)}

@@ -134,9 +134,9 @@ def _line_at(request: Request, offset: int) -> int:
 def wrong_encoding(request: Request, line: int | None) -> UnreadableError:
     place = f"{request.name}, line {line}" if line else request.name
     return UnreadableError(
-        f"{place}: this is not {request.part.encoding.upper()} text. Save the file as UTF-8, or name its `encoding` "
-        f"in the contract, as in {{files: {request.name}, encoding: cp1256}}. Arabic Windows writes cp1256, and "
-        "Excel's 'Unicode text' is utf-16."
+        f"{place}: this is not {request.part.encoding.upper()} text. Save the file as UTF-8.",
+        advice=f"Or name its `encoding` in the contract, as in {{files: {request.name}, encoding: cp1256}}. "
+        "Arabic Windows writes cp1256, and Excel's 'Unicode text' is utf-16.",
     )
 
 

@@ -22,6 +22,7 @@ from corpus_audit.sources.archive import ZIP_ERRORS, open_zip
 
 MAX_CELLS = 100_000_000
 _CELLS_PER_BATCH = 250_000
+_SHEET_MEMBER = re.compile(r"xl/worksheets/[^/]+\.xml")
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 
@@ -36,6 +37,14 @@ def sheet_names(request: Request, with_hidden: bool = False) -> list[str]:
     """Return the names of the visible sheets, and then, if asked, of the hidden ones."""
     with _opened(request) as workbook:
         return _worksheets(workbook, with_hidden)
+
+
+def has_one_sheet(request: Request) -> bool:
+    """Return whether an .xlsx file's list of members shows a single sheet, which is quicker than opening it."""
+    if not zipfile.is_zipfile(request.path):
+        return False
+    with open_zip(request.path, request.name) as archive:
+        return sum(bool(_SHEET_MEMBER.fullmatch(name)) for name in archive.namelist()) == 1
 
 
 def cell_text(value: Any) -> str:
@@ -65,8 +74,8 @@ def _opened(request: Request) -> Iterator[CalamineWorkbook]:
                 yield workbook
     except (CalamineError, *ZIP_ERRORS) as error:
         raise UnreadableError(
-            f"{request.name} cannot be opened as a workbook ({error}). Save it again as .xlsx with no password, "
-            "or name its real `format` in the contract."
+            f"{request.name} cannot be opened as a workbook ({error}). Save it again as .xlsx with no password.",
+            advice="Or name its real `format` in the contract.",
         ) from None
 
 
@@ -76,7 +85,7 @@ def _refuse_size(request: Request, path: Path) -> None:
         return
     with open_zip(path, request.name) as archive:
         for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            if not _SHEET_MEMBER.fullmatch(name):
                 continue
             with archive.open(name) as xml:
                 extent = _EXTENT.search(head := xml.read(4096))

@@ -17,7 +17,15 @@ from corpus_audit.contract.locations import ARCHIVE_SUFFIX
 from corpus_audit.errors import UnreadableError
 from corpus_audit.sources.compression import compression_of, refuse_inflation, unpacked_chunks
 from corpus_audit.sources.hashing import confirm_unchanged, pin_file
-from corpus_audit.sources.listing import MAX_FILES, Listing, hidden_among, in_order, is_litter, refuse_other_archives
+from corpus_audit.sources.listing import (
+    MAX_FILES,
+    Listing,
+    hidden_among,
+    in_order,
+    is_litter,
+    other_archive,
+    refuse_other_archives,
+)
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
@@ -59,7 +67,7 @@ class _Packed(Listing, Generic[Member]):
         self._name, self._store, self._pinned = path.name, store, pin_file(path, path.name, store)
         with path.open("rb") as file:
             if real_suffix := _SIGNATURES.get(file.read(4)):
-                refuse_other_archives([path.name + real_suffix])
+                raise other_archive(path.name, real_suffix)
         members: dict[str, Member] = {}
         try:
             for written, member in self._files(path):

@@ -51,7 +51,8 @@ def _walk(root: Path) -> Iterator[str]:
             continue
         yield from (f"{Path(folder, name).relative_to(root).as_posix()}/" for name in folders if is_litter(name))
         folders[:] = [name for name in folders if not is_litter(name)]
-        for file in files:
+        # A link to a folder is not followed. It is listed as a file, so that it does not go unmentioned.
+        for file in [*files, *(name for name in folders if Path(folder, name).is_symlink())]:
             name = Path(folder, file).relative_to(root).as_posix()
             if name != name.encode(errors="replace").decode():
                 raise UnreadableError(f"The file name {name!a} is not UTF-8. Rename the file.")

@@ -11,6 +11,7 @@ from fsspec.utils import glob_translate
 from corpus_audit.contract.parts import PLACEHOLDER, Format
 from corpus_audit.errors import UnreadableError
 from corpus_audit.sources.compression import compression_of, without_compression
+from corpus_audit.sources.revision import PAPERWORK
 
 MAX_FILES = 200_000
 _FORMATS: dict[str, Format] = {
@@ -43,10 +44,13 @@ _FORMATS: dict[str, Format] = {
     ".mxliff": "xliff",
 }
 _OTHER_DATA = {".zip", ".tar", ".tgz", ".7z", ".rar", ".xml"}
-_PAPERWORK = re.compile(
-    r"(readme|licen[cs]e|copying|notice|citation|changelog|requirements)([-_. ].*)?\.txt"
-    r"|(dataset_infos?|dataset_dict|dataset-metadata|state|config|croissant)\.json"
-    r"|audit\.json|junit\.xml|findings\.xlsx|findings-.*\.csv|corpus-audit-(changes|realigned-.*)\.csv",
+_BY_PRODUCTS = re.compile(r"cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow|findings\.csv", re.IGNORECASE)
+_NO_DATA = re.compile(
+    r".*\.(md|rst|pdf|docx?|pptx?|odt|rtf|tex|bib|cff|html?|css|log|lock|ya?ml|toml|ini|cfg|md5|sha\d*"  # Documents
+    r"|py|pyc|ipynb|sh|bat|ps1|perl|rb|js|java|jar|c|cpp|h|r|go|rs"  # Code
+    r"|png|jpe?g|gif|svg|webp|ico|bmp|tiff?|wav|mp[34]|flac|ogg|opus|m4a|ttf|otf|woff2?"  # Media
+    r"|safetensors|ckpt|pth|onnx|model)"  # Models
+    r"|(readme|licen[cs]e|copying|notice|citation|changelog|changes|authors|contributors|makefile|dockerfile)\b.*",
     re.IGNORECASE,
 )
 
@@ -62,11 +66,11 @@ class Listing(ABC):
 
     @abstractmethod
     def fetch(self, name: str) -> Path:
-        """A local file with the content of this one."""
+        """Return a local file with the content of this one."""
 
 
 def is_litter(name: str) -> bool:
-    """Hidden files, and what macOS, Windows and Office leave behind."""
+    """Return whether a file is hidden, or is one that macOS, Windows or Office leaves behind."""
     parts = name.split("/")
     return parts[-1] in ("Thumbs.db", "desktop.ini") or any(
         part.startswith((".", "~$")) or part in ("__MACOSX", "__pycache__") for part in parts
@@ -86,7 +90,11 @@ def refuse_other_archives(names: Iterable[str]) -> None:
     """Raise an error if one of the names is that of a kind of archive that is not read."""
     for name in names:
         if (suffix := suffix_of(name)) in (".rar", ".7z"):
-            raise UnreadableError(f"{name} is a {suffix} archive, which cannot be read. Pack the files as a .zip.")
+            raise other_archive(name, suffix)
+
+
+def other_archive(name: str, suffix: str) -> UnreadableError:
+    return UnreadableError(f"{name} is a {suffix} archive, which cannot be read. Pack the files as a .zip.")
 
 
 def suffix_of(name: str) -> str:
@@ -98,13 +106,23 @@ def format_of(name: str) -> Format | None:
 
 
 def is_data(name: str) -> bool:
-    """Whether a file looks like data, and not like the paperwork beside it."""
+    """Return whether a file looks like data, and not like the paperwork beside it."""
     has_data_suffix = suffix_of(name) in _FORMATS or suffix_of(name) in _OTHER_DATA or bool(compression_of(name))
-    return has_data_suffix and not _PAPERWORK.fullmatch(name.rpartition("/")[2])
+    return has_data_suffix and not _is_paperwork(name)
+
+
+def may_be_data(name: str) -> bool:
+    """Return whether a file is data, or is of no known kind and so may be, as train.orig and test.ar are."""
+    return is_data(name) or not (_is_paperwork(name) or _NO_DATA.fullmatch(name.rpartition("/")[2]))
+
+
+def _is_paperwork(name: str) -> bool:
+    file = name.rpartition("/")[2]
+    return bool(PAPERWORK.fullmatch(file) or _BY_PRODUCTS.fullmatch(file))
 
 
 def matching(pattern: str, names: Sequence[str], top: str = "") -> list[str]:
-    """The file of that very name, else those that the glob matches, else the same in another letter case.
+    """Return the file of that very name, else those that the glob matches, else the same in another letter case.
 
     A pattern may start with the zip's top folder. macOS writes names decomposed, so they are compared in NFC.
     """
@@ -149,5 +167,5 @@ def _expression(pattern: str) -> str:
 
 
 def in_order(names: Sequence[str]) -> list[str]:
-    """Sorted as a file manager does, with part-2 before part-10."""
+    """Return the names sorted as a file manager does, with part-2 before part-10."""
     return sorted(names, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name))

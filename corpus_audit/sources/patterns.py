@@ -60,8 +60,8 @@ def _matches(split: str, pattern: str, source: Listing | SourceSnapshot) -> list
         refuse_other_archives(source.names)
         there = [name for name in source.names if is_data(name)] or source.names
         raise UnreadableError(
-            f"Split '{split}': no file matches '{pattern}'. The files there are: {listed(there)}. "
-            "Deliver the file, or correct its name under `splits`."
+            f"Split '{split}': no file matches '{pattern}'. The files there are: {listed(there)}. Deliver the file.",
+            advice="If it has another name, correct the contract's `splits`.",
         )
     return [name for name in matches if is_data(name)] or matches
 

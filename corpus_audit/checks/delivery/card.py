@@ -2,10 +2,7 @@
 
 from corpus_audit.checks.delivery import GROUP
 from corpus_audit.engine.context import CheckContext, Query
-from corpus_audit.engine.specs import (
-    SkipError,
-    check,
-)
+from corpus_audit.engine.specs import SkipError, check
 from corpus_audit.sources.card import CARD, config_files
 from corpus_audit.sources.listing import is_data
 from corpus_audit.sources.split_names import same_split, split_in
@@ -57,7 +54,7 @@ def card(context: CheckContext) -> Query:
 
 
 def audited_config(context: CheckContext, declared: Card) -> CardConfig:
-    """The contract's config; else the default one, unless the files that are read are another's."""
+    """Return the contract's config; else the default one, unless the files that are read are another's."""
     if not context.contract.config:
         for config in [declared.config(None), *declared.configs.values()]:
             if any(
@@ -68,7 +65,7 @@ def audited_config(context: CheckContext, declared: Card) -> CardConfig:
 
 
 def _has_file_for(context: CheckContext, split: str) -> bool:
-    """Whether the split is delivered, though the contract leaves it out."""
+    """Return whether the split is delivered, though the contract leaves it out."""
     return any(
         is_data(name) and (split in name or same_split(split_in(name) or "", split)) for name in context.source.names
     )

@@ -4,10 +4,7 @@ from corpus_audit.checks.delivery import GROUP
 from corpus_audit.contract.check_settings import Options
 from corpus_audit.contract.sections import Names
 from corpus_audit.engine.context import CheckContext, Query
-from corpus_audit.engine.specs import (
-    SkipError,
-    check,
-)
+from corpus_audit.engine.specs import SkipError, check
 from corpus_audit.errors import listed
 from corpus_audit.sources.card import CARD
 from corpus_audit.store.records import Card
