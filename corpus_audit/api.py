@@ -9,29 +9,33 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from corpus_audit.contract.loading import SUFFIXES, load_contract
-from corpus_audit.contract.locations import absolute, hub_repo
+from corpus_audit.changes.diff import CHANGES_FILE
+from corpus_audit.contract.loading import SUFFIXES, load_contract, make_contract
+from corpus_audit.contract.locations import absolute, hub_repo, short_name, viewer_config
 from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery.inference import infer_contract
 from corpus_audit.engine.audit import Audit, read_audit
+from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import check_selection, full_review
 from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.engine.stored import open_audit
-from corpus_audit.errors import AuditError, ContractError, listed
+from corpus_audit.errors import AuditError, ContractError, UnreadableError, listed
 from corpus_audit.notifications.sending import notify_of
 from corpus_audit.operations.standing import standing_source
 from corpus_audit.progress import progress
-from corpus_audit.report.publishing import report_files, side_of
+from corpus_audit.report.publishing import publish, report_files, side_of
 from corpus_audit.report.workbook import WORKBOOK_FILE, write_workbook
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import AcceptedBatch, Figure, Finding, Verdict
+from corpus_audit.store.keys import digest
+from corpus_audit.store.records import AcceptedBatch, Fault, Figure, Finding, InputSnapshot, Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Location = str | os.PathLike[str]
 Frames = Mapping[str, Any]
+_OVERFLOW_FILES = "findings-*.csv"
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,12 +72,10 @@ class AuditResult:
 
     @cached_property
     def findings(self) -> "pd.DataFrame":
-        """Every offending row of every check."""
+        """Every offending row of every check, waived ones too."""
         import pandas as pd
 
         with open_audit(self.store, side_of(self.store, self.key).manifest) as opened:
-            if not opened.files:
-                return pd.DataFrame(columns=["check", *Finding.model_fields])
             columns = ", ".join(Finding.model_fields)
             found = opened.context.database.sql(
                 f'select check_name as "check", {columns} from {opened.findings()}'
@@ -90,6 +92,9 @@ class AuditResult:
         """Copy the reports into a folder."""
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
+            # What an earlier audit left in the folder would be read as this one's.
+            for stale in [Path(folder, CHANGES_FILE), *Path(folder).glob(_OVERFLOW_FILES)]:
+                stale.unlink(missing_ok=True)
             copies = [Path(shutil.copyfile(file, Path(folder, file.name))) for file in self.files]
             if not self.report.partial:
                 return copies
@@ -113,14 +118,19 @@ def audit(
     config: str | None = None,
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
 ) -> AuditResult:
-    """Audit a contract; or, with an inferred one, a folder, file, zip, Hub repo, `DatasetDict` or dict of DataFrames.
+    """Audit a contract, given as a file or a dict; or, with an inferred one, a folder, file, archive, Hub repo,
+    `DatasetDict` or dict of DataFrames.
 
     `source` is another delivery for the same contract. `only` names checks or tables. Without a contract, `config`
     picks a config of the data set card and `columns` sets roles. A mistake in any of them raises `AuditError`;
     bad data never raises, and shows in the verdict.
     """
     store = Store()
-    return run(resolve(target, store, source=source, config=config, columns=columns), store, only)
+    try:
+        contract = resolve(target, store, source=source, config=config, columns=columns)
+    except UnreadableError as error:
+        return _unreadable("frames" if isinstance(target, Mapping) else str(target), error, store)
+    return run(contract, store, only)
 
 
 def resolve(
@@ -132,16 +142,19 @@ def resolve(
     columns: Mapping[str, Any] | None = None,
 ) -> Contract:
     """The contract that a target stands for."""
-    if is_contract(target):
-        if config or columns:
-            raise ContractError("--config and --column are for a target with no contract. Set them in the contract.")
+    if is_contract(target) and (config or columns):
+        raise ContractError("--config and --column are for a target with no contract. Set them in the contract.")
+    if is_contract(target) and isinstance(target, Mapping):
+        contract = make_contract(_with_defaults(target, source), Path.cwd(), full_review)
+    elif is_contract(target):
         path = Path(str(target)).expanduser()
         contract = load_contract(path, full_review)
         store.history(contract.name).note_origin(contract, path)
         if source is None:
             contract = contract.with_source(standing_source(contract, store))
     elif isinstance(target, str | os.PathLike):
-        contract = infer_contract(absolute(os.fspath(target), Path.cwd()), store, config, columns)
+        location = os.fspath(target)
+        contract = infer_contract(absolute(location, Path.cwd()), store, config or viewer_config(location), columns)
     else:
         folder, files = _stored(target, store)
         contract = infer_contract(folder, store, config, columns, files)
@@ -186,7 +199,28 @@ def _materialized(
     return AuditResult(key, contract, read_audit(store, key), store)
 
 
+def _unreadable(location: str, error: UnreadableError, store: Store) -> AuditResult:
+    """The audit of a delivery for which no contract could be inferred. It has only the fault."""
+    settings = {"name": short_name(location) or "data", "source": location, "splits": {"all": "**"}}
+    contract = Contract.model_validate(settings | {"columns": {"text": "text"}})
+    pin = InputSnapshot(source=location, fault=Fault.of(error))
+    store.pins.put(pin_key := digest(pin), pin)
+    key, report, _ = publish(Plan(contract, pin_key, store), [], logged=False)
+    return AuditResult(key, contract, report, store)
+
+
+def _with_defaults(settings: Mapping[str, Any], source: Location | Frames | None) -> dict[str, Any]:
+    """A contract in a dict need not name the source that is given beside it, nor the splits of a dict of frames."""
+    defaults: dict[str, Any] = {} if source is None else {"source": "."}
+    if not isinstance(source, str | os.PathLike | None):
+        defaults["splits"] = dict.fromkeys(source if isinstance(source, Mapping) else ["train"], "frame")
+    return defaults | dict(settings)
+
+
 def is_contract(target: object) -> bool:
+    """Whether the target is a contract's file or its settings, and not data."""
+    if isinstance(target, Mapping):
+        return isinstance(target.get("columns"), Mapping) or isinstance(target.get("name"), str)
     if not isinstance(target, str | os.PathLike):
         return False
     return os.fspath(target).lower().endswith(SUFFIXES) and not hub_repo(os.fspath(target))

@@ -40,3 +40,20 @@ def test_frames_under_a_contract(work):
     assert Audited(corpus_audit.audit(contract, source={"train": frame})).found("labels", "value") == ["q"]
     with pytest.raises(corpus_audit.AuditError, match="has the splits 'train'"):
         corpus_audit.audit(contract, source={"dev": frame})
+
+
+def test_a_contract_in_a_dict_for_frames(work):
+    frames = {"train": pd.DataFrame({"words": ["a b", "a b"]}, index=[10, 0])}
+    result = corpus_audit.audit({"name": "set", "columns": {"text": "words"}}, source=frames, only="unique_text")
+    assert result.findings[["line", "partner_line"]].values.tolist() == [[0, 10]]
+
+
+def test_bad_data_with_no_contract_is_a_verdict(work):
+    result = corpus_audit.audit(work.write({"train.csv": b"text\n\xe3\xd1\xcd\xc8\xc7\n"}))
+    assert (result.verdict, "not UTF-8" in result.problems[0]) == ("unreadable", True)
+
+
+def test_a_reused_folder_keeps_no_changes_of_another_audit(work):
+    work.write({"changes.json": "{}"}, "out")
+    work.audit({"a.csv": [{"text": "x"}]}, "values").result.save("out")
+    assert not (work.folder / "out" / "changes.json").exists()

@@ -12,7 +12,7 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.taxonomy import BUILT_IN, load_taxonomy
 from corpus_audit.errors import AuditError, ContractError, UnreadableError, listed
 from corpus_audit.progress import progress
-from corpus_audit.sources.archive import Archive
+from corpus_audit.sources.archive import open_archive
 from corpus_audit.sources.attached import pin_attached
 from corpus_audit.sources.card import CARD, read_card
 from corpus_audit.sources.folder import Folder, tree_stamp
@@ -37,7 +37,7 @@ def open_source(location: str, store: Store, commit: str | None = None) -> Listi
             f"{path} does not exist. Give a contract, folder, file or zip, or hf://datasets/OWNER/NAME. "
             "A contract's source is relative to the contract."
         )
-    return Archive(path, store) if path.suffix.lower() == ".zip" and path.is_file() else Folder(path)
+    return open_archive(path, store) or Folder(path)
 
 
 def card_of(listing: Listing) -> Card | None:

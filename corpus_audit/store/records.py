@@ -278,7 +278,7 @@ class Finding(Record):
 
 
 def _place(file: str | None, sheet: str | None, unit: str | None, line: int | None) -> str:
-    return ", ".join(filter(None, [file, sheet and f"sheet {sheet}", f"{unit} {line}" if line else None]))
+    return ", ".join(filter(None, [file, sheet and f"sheet {sheet}", f"{unit} {line}" if line is not None else None]))
 
 
 class ReportTable(Record):

@@ -42,10 +42,10 @@ def span_macros(spans: Spans) -> str:
         return f"""
             {_OFFSET_MACROS}
             create macro runs(indices) as list_transform(
-                [list_transform(list_filter(indices, lambda at, n: indices[n + 1] is distinct from at + 1),
-                                lambda at: at + 1)],
+                [list_transform(list_filter(indices, lambda index, n: indices[n + 1] is distinct from index + 1),
+                                lambda index: index + 1)],
                 lambda ends: list_transform(
-                    list_filter(indices, lambda at, n: n = 1 or indices[n - 1] <> at - 1),
+                    list_filter(indices, lambda index, n: n = 1 or indices[n - 1] <> index - 1),
                     lambda start, n: {struct(lambda key, _: bounds.get(key, "null::varchar"))}
                 )
             )[1];

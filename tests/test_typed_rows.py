@@ -1,0 +1,113 @@
+"""Cells parsed once into lists, turns and spans."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.deliveries import texts
+
+from corpus_audit.engine.stored import open_audit
+from corpus_audit.readers.typed.lists import parse_cell
+from corpus_audit.report.publishing import side_of
+
+
+def view(work, rows, selected, name="a.jsonl", **settings):
+    audit = work.audit({name: rows}, "readable", **settings)
+    assert audit.result.problems == []
+    with open_audit(work.store, side_of(work.store, audit.result.key).manifest) as opened:
+        found = opened.context.fetch(f"select {selected} from rows order by seq")
+    return [row if len(row) > 1 else row[0] for row in found]
+
+
+def chat(*turns):
+    return [{"role": speaker, "content": content} for speaker, content in turns]
+
+
+@given(st.lists(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0")), max_size=8))
+def test_a_list_reads_the_same_however_it_was_printed(words):
+    printed = [json.dumps(words), repr(words), str(np.array(words, dtype=object)), repr(np.array(words, dtype=object))]
+    printed = [cell for cell in printed if "shape=" not in cell]
+    assert list(map(parse_cell, printed)) == [words] * len(printed)
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("[0 1\n 2]", [0, 1, 2]),
+        ("[np.int64(3), np.str_('a'), None, nan]", [3, "a", None, None]),
+        ("[{'start': 0, 'tags': array(['a', 'b'], dtype='<U1')}]", [{"start": 0, "tags": ["a", "b"]}]),
+        ("[(0, 4, 'PER')]", [[0, 4, "PER"]]),
+        ("(1)", None),
+        ("[deleted]", None),
+        ("[1 2 ... 8 9]", None),
+        ("[1] and [2]", None),
+        ("['a'", None),
+        ("[" * 5000, None),
+    ],
+)
+def test_printed_cells(cell, value):
+    assert parse_cell(cell) == value
+
+
+def test_a_tool_call_in_one_split_hides_no_leak(work):
+    call = {"role": "assistant", "tool_calls": [{"name": "search"}]}
+    train = [{"text": [*chat(("user", "one")), call]}, {"text": chat(("user", "two"), ("assistant", "a"))}]
+    files = {"train.jsonl": train, "test.jsonl": [{"text": chat(("user", "two"), ("assistant", "b"))}]}
+    assert work.audit(files, "leakage").found("leakage", "text") == ["two"]
+
+
+def test_turns_under_any_names(work):
+    parts = [{"type": "text", "text": "look"}, {"type": "image"}]
+    rows = [
+        {
+            "c": chat(
+                ("system", "be kind"), ("user", parts), ("assistant", "yes"), ("user", "more"), ("assistant", "no")
+            )
+        },
+        {"c": [{"from": "guest", "value": "hello"}, {"from": "clerk", "value": "welcome"}]},
+    ]
+    found = view(work, rows, "text, reference, len(turns)", columns={"text": "c", "reference": "c"})
+    assert found == [("look\nmore", "no", 5), ("hello", "welcome", 2)]
+
+
+def test_a_cell_that_lacks_its_columns_shape_is_a_finding(work):
+    rows = texts("['a', 'b']", "['c']", "['d', 'e")
+    assert work.audit({"a.csv": rows}, "values").found("values", "line") == [4]
+    assert work.audit({"a.csv": rows}, "values", shapes={"text": "text"}).found("values", "line") == []
+
+
+def test_lists_of_each_role(work):
+    row = {"t": "['a' 'b']", "g": "B-X O", "c": "{'text': ['x', 'y'], 'label': ['A', 'B']}", "v": "p; q", "s": "٣٫٥"}
+    row |= {"r": '["", "one", "two"]', "w": '{"from": "gpt", "value": "fine"}', "l": "plain"}
+    columns = {"tokens": "t", "tags": "g", "choices": "c", "votes": "v", "score": "s", "chosen": "w", "rejected": "l"}
+    assert view(
+        work, [row], "text, tokens, tags, choices, votes, score, chosen, rejected", "a.csv", columns=columns
+    ) == [("a b", ["a", "b"], ["B-X", "O"], ["x", "y"], ["p", "q"], 3.5, "fine", "plain")]
+    assert view(work, [row], "reference, answers", columns={"text": "l", "reference": "r"}) == [("one", ["one", "two"])]
+
+
+@pytest.mark.parametrize(
+    ("cell", "settings", "spans"),
+    [
+        ([5, 0, 1, 2, 6], {"layout": "indices"}, [(0, 3, None), (5, 7, None)]),
+        ([], {"layout": "indices"}, []),
+        ([2, 4], {}, [(2, 4, None)]),
+        ({"day": {"span": [0, 2]}, "room": None}, {"start": "span.0", "end": "span.1"}, [(0, 2, "day")]),
+        ({"PER": [[0, 2], [3, 5]], "LOC": [6, 7]}, {}, [(0, 2, "PER"), (3, 5, "PER"), (6, 7, "LOC")]),
+        ([{"at": {"from": 1, "to": 3}}], {"start": "at.from", "end": "at.to"}, [(1, 3, None)]),
+        ({"start": [1], "end": [2], "category": ["x"]}, {}, [(1, 2, "x")]),
+    ],
+)
+def test_layouts_of_spans(work, cell, settings, spans):
+    selected = "list_transform(spans, lambda span: (span.first, span.last, span.category))"
+    assert view(work, [{"text": "abcdefgh", "s": cell}], selected, spans={"column": "s"} | settings) == [spans]
+
+
+@pytest.mark.parametrize("settings", [{}, {"start": "begin", "end": "stop", "text": "words"}, {"start": "begin"}])
+def test_a_field_that_no_span_has_is_the_contracts_mistake(work, settings):
+    rows = [{"text": "abc", "s": [{"begin": 0, "stop": 2, "surface": "ab"}]}]
+    audit = work.audit({"a.jsonl": rows}, "span_offsets", spans={"column": "s"} | settings)
+    assert audit.verdict == "error"
+    assert "Their fields are: 'begin', 'stop', 'surface'" in audit.result.problems[0]
