@@ -8,7 +8,7 @@ import typer
 
 from corpus_audit.cli.auditing import finish, show_files
 from corpus_audit.cli.options import Columns, Config, Source, Target, roles_given
-from corpus_audit.cli.screen import console, show_audit, showing_progress
+from corpus_audit.cli.screen import complain, console, show_audit, showing_progress
 from corpus_audit.errors import ContractError, counted, listed
 from corpus_audit.text.escaping import one_line
 
@@ -24,12 +24,15 @@ def fix(
         bool, typer.Option("--drop-duplicates", help="Drop a row that repeats another in every column but the id.")
     ] = False,
     drop_leaked: Annotated[
-        bool, typer.Option("--drop-leaked", help="Drop the rows whose text is in two splits.")
+        bool, typer.Option("--drop-leaked", help="Drop the rows that are in two splits, or contain a benchmark item.")
     ] = False,
     side: Annotated[
         Literal["earlier", "later"] | None,
         typer.Option("--from", help="Which split loses a leaked row. Default: earlier, so a test set keeps its size."),
     ] = None,
+    mask_personal: Annotated[
+        bool, typer.Option("--mask-personal", help="Replace phone numbers, e-mail addresses and the like.")
+    ] = False,
     source: Source = None,
     config: Config = None,
     column: Columns = None,
@@ -43,6 +46,7 @@ def fix(
         from corpus_audit.repair.choosing import RepairOptions
         from corpus_audit.repair.copying import write_repaired
         from corpus_audit.repair.destination import refuse_folder
+        from corpus_audit.repair.leaks import CONTAMINATION
         from corpus_audit.report.publishing import side_of
         from corpus_audit.store.batches import accepted_before
         from corpus_audit.store.home import Store
@@ -52,12 +56,13 @@ def fix(
         if not contract.splits:
             raise ContractError("The contract has no splits, so there is nothing to repair.")
         refuse_folder(folder, contract.source)
-        read = api.run_unlogged(contract, store, "to repair", only=["readable"])
+        needed = ["readable", CONTAMINATION] if drop_leaked and contract.benchmarks else ["readable"]
+        read = api.run_unlogged(contract, store, "to repair", only=needed)
     if read.problems:
         finish(read)
     with showing_progress():
         plan = Plan(contract, side_of(store, read.key).manifest.pin, store)
-        options = RepairOptions(drop_duplicates, (side or "earlier") if drop_leaked else None)
+        options = RepairOptions(drop_duplicates, (side or "earlier") if drop_leaked else None, mask_personal)
         # A request to stop unwinds as Ctrl-C does, which deletes the unfinished copy.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         repairs = write_repaired(plan, folder, options)
@@ -66,6 +71,9 @@ def fix(
     _show_repairs(repairs, contract, out)
     show_audit(console(), result.report)
     show_files(result.files)
+    if repairs.unmasked:
+        complain(f"The copy is not clean: personal data is left in {counted(repairs.unmasked, 'row')}.")
+        raise typer.Exit(1)
     finish(result)
 
 
@@ -73,8 +81,10 @@ def _show_repairs(repairs: "Repairs", contract: "Contract", out: Path) -> None:
     from corpus_audit.repair.log import LOG_FILE
 
     screen = console()
+    masked = f"Masked personal data in {counted(repairs.made['mask'], 'row')}. " if repairs.made["mask"] else ""
+    moved, dropped = counted(repairs.made["re-anchor"], "span"), counted(repairs.made["drop"], "row")
     screen.print(
-        f"Re-anchored {counted(repairs.made['re-anchor'], 'span')} and dropped {counted(repairs.made['drop'], 'row')}. "
+        f"{masked}Re-anchored {moved} and dropped {dropped}. "
         f"The copy is in {one_line(out, 1000)}, with every change listed in {LOG_FILE}.",
         soft_wrap=True,
     )

@@ -2,22 +2,18 @@
 
 from collections.abc import Sequence
 
-from corpus_audit.contract.spans import Spans
-from corpus_audit.repair.edits import CannotEditError, Edit
-from corpus_audit.repair.json_text import anchored, anchored_at, column_steps
+from corpus_audit.repair.anchoring import anchored_at, spans_path
+from corpus_audit.repair.edits import Edit, Job
 
 
-def edited_cells(names: Sequence[str], cells: Sequence[str], edit: Edit, fields: Spans | None) -> dict[int, str]:
-    """The new text of each cell that changes, by its index. None changes if the edit is refused."""
-    changed = {}
-    if fields and edit.anchors:
-        try:
-            name, *inner = column_steps(names, str(fields.column))
+def edited_cells(names: Sequence[str], cells: Sequence[str], edit: Edit, job: Job) -> dict[int, str]:
+    """The new text of each cell that changes, by its index."""
+    new = list(cells)
+    if edit.anchors:
+        with edit.attempt():
+            name, *inner = spans_path(names, job)
             index = names.index(str(name))
-            if inner:
-                changed[index] = anchored_at(cells[index], tuple(inner), edit.anchors, fields)
-            else:
-                changed[index] = anchored(cells[index], edit.anchors, fields)
-        except CannotEditError as reason:
-            edit.refused = str(reason)
-    return changed
+            new[index] = anchored_at(cells[index], tuple(inner), edit.anchors, job)
+    if edit.masks:
+        new = list(map(edit.masks.in_cell, new))
+    return {index: cell for index, cell in enumerate(new) if cell != cells[index]}

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,39 +10,57 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from corpus_audit.contract.spans import Spans
-from corpus_audit.readers.batches import Request
 from corpus_audit.readers.columnar import typed_batches
 from corpus_audit.readers.formats import declared_format
 from corpus_audit.readers.streams import unpacked
-from corpus_audit.repair.edits import CannotEditError, Edit
-from corpus_audit.repair.json_text import anchored_value, column_steps
+from corpus_audit.repair.anchoring import anchored_value, spans_path, value_at
+from corpus_audit.repair.edits import Edit, Job
 
 
-def edit_columnar(request: Request, edits: list[Edit], fields: Spans | None, target: Path) -> None:
+def edit_columnar(jobs: Sequence[Job], target: Path) -> None:
+    request, edits = jobs[0].request, [edit for job in jobs for edit in job.edits]
     kind = declared_format(request)
     with unpacked(request) as path:
         schema, batches = typed_batches(path, kind, with_media=True)
         if next(typed_batches(path, kind, with_media=False)[1]).num_columns < len(schema):
             for edit in edits:
                 if edit.is_repeat:
-                    edit.refused = "the file has audio or images, which are not compared"
-        tables = _edited(batches, [edit for edit in edits if not edit.refused], fields)
-        _write(tables, schema, kind, like=path, target=target)
+                    edit.refuse("the file has audio or images, which are not compared")
+        _write(_edited(batches, jobs[0]._replace(edits=edits)), schema, kind, like=path, target=target)
 
 
-def _edited(batches: Iterable[pa.RecordBatch], edits: list[Edit], fields: Spans | None) -> Iterator[pa.Table]:
-    edits = sorted(edits, key=lambda edit: edit.record)
+def _edited(batches: Iterable[pa.RecordBatch], job: Job) -> Iterator[pa.Table]:
+    edits = sorted(job.edits, key=lambda edit: edit.record)
     records, first = [edit.record for edit in edits], 0
     for batch in batches:
         here = edits[bisect_left(records, first) : bisect_left(records, first + len(batch))]
         rows, kept = pa.Table.from_batches([batch]), np.ones(len(batch), bool)
-        if fields and (mended := [edit for edit in here if not edit.drop]):
-            rows = _anchored(rows, {edit.record - first: edit for edit in mended}, fields)
+        if rewritten := {edit.record - first: edit for edit in here if not edit.drop}:
+            rows = _rewritten(rows, rewritten, job)
         kept[[edit.record - first for edit in here if edit.drop]] = False
         columns = [_without_unused_values(column.combine_chunks()) for column in rows.filter(kept)]
         yield pa.Table.from_arrays(columns, schema=rows.schema)
         first += len(batch)
+
+
+def _rewritten(rows: pa.Table, edits: dict[int, Edit], job: Job) -> pa.Table:
+    """The rows with their spans moved and their personal data masked. A column that does not change is not touched."""
+    old_rows, new_rows = (rows.take(list(edits)).to_pylist() for _ in range(2))
+    for row, edit in zip(new_rows, edits.values(), strict=True):
+        if edit.anchors:
+            with edit.attempt():
+                path = spans_path(rows.column_names, job)
+                value_at(row, path[:-1])[path[-1]] = anchored_value(value_at(row, path), edit.anchors, job)
+        if edit.masks:
+            row.update(edit.masks.in_value(row))
+    order = np.arange(len(rows))
+    order[list(edits)] = len(rows) + np.arange(len(edits))
+    for index, field in enumerate(rows.schema):
+        cells = [row[field.name] for row in new_rows]
+        if cells != [row[field.name] for row in old_rows]:
+            both = pa.chunked_array([*rows[index].chunks, pa.array(cells, field.type)])
+            rows = rows.set_column(index, field, both.take(order))
+    return rows
 
 
 def _without_unused_values(column: pa.Array) -> pa.Array:
@@ -76,22 +94,3 @@ def _write(tables: Iterable[pa.Table], schema: pa.Schema, kind: str, like: Path,
     with writer:
         for table in tables:
             writer.write_table(table)
-
-
-def _anchored(rows: pa.Table, edits: dict[int, Edit], fields: Spans) -> pa.Table:
-    name, *inner = column_steps(rows.column_names, str(fields.column))
-    index = rows.column_names.index(name)
-    column = rows.column(index)
-    cells = column.take(list(edits)).to_pylist()
-    for number, edit in enumerate(edits.values()):
-        holder, key = cells, number
-        for step in inner:
-            holder, key = holder[key], step  # type: ignore[assignment]
-        try:
-            holder[key] = anchored_value(holder[key], edit.anchors, fields)
-        except CannotEditError as reason:
-            edit.refused = str(reason)
-    order = np.arange(len(rows))
-    order[list(edits)] = len(rows) + np.arange(len(edits))
-    both = pa.chunked_array([*column.chunks, pa.array(cells, column.type)])
-    return rows.set_column(index, rows.schema.field(index), both.take(order))

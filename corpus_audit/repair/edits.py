@@ -1,13 +1,17 @@
-"""What is to change in a file."""
+"""What is to change in a row, and in a file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
-from corpus_audit.readers.batches import Numbers, Request
+from corpus_audit.contract.spans import Spans
+from corpus_audit.readers.batches import Request
+from corpus_audit.repair.masks import Masks
 
-Extent = tuple[int, int]
-Content = TypeVar("Content", str, bytes)
+FileKey = tuple[str, int]
+"""A split, and the number of one of its files. Line-aligned or joined files share a number."""
+Kind = Literal["drop", "re-anchor", "mask"]
 
 
 class CannotEditError(Exception):
@@ -18,13 +22,31 @@ class Anchor(NamedTuple):
     """The right offsets of one span of a row."""
 
     span_no: int
+    old_start: int | None
     start: int
     end: int
+    text: str | None
+    """Its new text, if that changes."""
+
+
+@dataclass
+class Change:
+    """One line of the log: a row to drop or to mask, or a span to move."""
+
+    kind: Kind
+    file: FileKey
+    record: int
+    line: int
+    is_repeat: bool = False
+    anchor: Anchor | None = None
+    masks: Masks | None = None
+    refused: str | None = None
+    """Why it was not made."""
 
 
 @dataclass
 class Edit:
-    """All that is to change in one row."""
+    """All that is to change in one record of a file. It is made whole or not at all."""
 
     record: int
     line: int
@@ -32,8 +54,23 @@ class Edit:
     is_repeat: bool = False
     """It is dropped because the cells that were read repeat those of an earlier row."""
     anchors: list[Anchor] = field(default_factory=list)
+    masks: Masks | None = None
+    changes: list[Change] = field(default_factory=list)
+    """The changes that are given up if the edit is refused. Any others of its row are then tried without them."""
     refused: str | None = None
-    """Why it was not made."""
+
+    def refuse(self, reason: str) -> None:
+        self.refused = reason
+        for change in self.changes:
+            change.refused = reason
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A block in which a `CannotEditError` refuses this edit and no other."""
+        try:
+            yield
+        except CannotEditError as reason:
+            self.refuse(str(reason))
 
 
 class Job(NamedTuple):
@@ -41,23 +78,4 @@ class Job(NamedTuple):
 
     request: Request
     edits: list[Edit]
-
-
-def spliced(content: Content, changes: Iterable[tuple[int, int, Content]]) -> Content:
-    """The content with each range from a start to an end replaced."""
-    pieces: list[Content] = []
-    position = 0
-    for start, end, replacement in sorted(changes):
-        pieces += [content[position:start], replacement]
-        position = end
-    pieces.append(content[position:])
-    return content[:0].join(pieces)
-
-
-def removals(elements: Sequence[Extent] | Numbers, dropped: set[int]) -> list[Extent]:
-    """What to cut from a JSON list to drop these elements with their commas."""
-    kept = next((index for index in reversed(range(len(elements))) if index not in dropped), -1)
-    cuts = [(elements[index][0], elements[index + 1][0]) for index in sorted(dropped) if index < kept]
-    if kept < len(elements) - 1:
-        cuts.append((elements[kept][1] if kept >= 0 else elements[0][0], elements[-1][1]))
-    return cuts
+    spans: Spans | None

@@ -12,15 +12,16 @@ from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.store.database import identifier, literal
 
 
-def propose_realigned(context: CheckContext, folder: Path) -> list[str]:
-    """The names of the files that were written."""
+def propose_realigned(context: CheckContext, folder: Path, dropped: list[int]) -> list[str]:
+    """Write a proposal for each split with shifted rows, less the dropped ones. Returns the files' names."""
     written = []
     for name, legal in legal_names(context.splits).items():
         split, file = context.splits[name], f"corpus-audit-realigned-{legal}.csv"
         if name in alignment.splits(context.contract) and split.record.rows and not context.contract.is_private(name):
             with suppress(SkipError):
                 if context.fetch(f"from {(shifts := similarity_index(context).shifts(split)[1])} limit 1"):
-                    context.database.execute(f"copy ({_realigned(split, shifts)}) to {literal(str(folder / file))}")
+                    copy = f"copy ({_realigned(split, shifts)}) to {literal(str(folder / file))}"
+                    context.database.execute(copy, {"dropped": dropped})
                     written.append(file)
     return written
 
@@ -40,6 +41,7 @@ def _realigned(split: Split, shifts: str) -> str:
         left join {split.stored_rows()} place on shift.place = {first} + place._row
         where {first} + own._row not in (
             select seq from {split.view} where blank(text) and seq in (select place from {shifts})
+            union all select unnest($dropped::bigint[])
         )
         order by own._row
     """

@@ -12,7 +12,6 @@ from xml.sax.saxutils import escape
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
-from corpus_audit.contract.spans import Spans
 from corpus_audit.readers.batches import Request
 from corpus_audit.readers.streams import unpacked
 from corpus_audit.readers.workbook import read_workbook
@@ -36,14 +35,14 @@ class _RowEdit(NamedTuple):
     """The new text of each cell that changes, by the letters of its column."""
 
 
-def edit_workbook(jobs: Sequence[Job], fields: Spans | None, target: Path) -> None:
+def edit_workbook(jobs: Sequence[Job], target: Path) -> None:
     members = _members(jobs[0].request)
     refuse_copies_of_cells(members)
     sheets = _sheet_members(members)
     has_formulas = any(_FORMULA.search(members[member]) for member in sheets.values())
     edits: dict[str, dict[int, _RowEdit]] = {}
     for job in jobs:
-        sheet, rows = _row_edits(job, fields)
+        sheet, rows = _row_edits(job)
         edits.setdefault(sheets[sheet], {}).update(rows)
     for member, rows in edits.items():
         _edit_sheet(members, member, rows, has_formulas)
@@ -74,7 +73,7 @@ def _sheet_members(members: Members) -> dict[str, str]:
     }
 
 
-def _row_edits(job: Job, fields: Spans | None) -> tuple[str, dict[int, _RowEdit]]:
+def _row_edits(job: Job) -> tuple[str, dict[int, _RowEdit]]:
     """The name of the job's sheet, and its edits by row number."""
     found = {edit.line: _RowEdit(edit, {}) for edit in job.edits}
     rewritten, sheet = [edit.line for edit in job.edits if not edit.drop], ""
@@ -85,7 +84,7 @@ def _row_edits(job: Job, fields: Spans | None) -> tuple[str, dict[int, _RowEdit]
         for row in np.flatnonzero(np.isin(batch.lines, rewritten)):
             edit, cells = found[batch.lines[row]]
             old = [column[row].as_py() for column in batch.cells]
-            for index, text in edited_cells(batch.cells.column_names, old, edit, fields).items():
+            for index, text in edited_cells(batch.cells.column_names, old, edit, job).items():
                 cells[xl_col_to_name(batch.first_column + index)] = text
     return sheet, found
 
@@ -116,7 +115,7 @@ def _edit_sheet(members: Members, sheet: str, edits: dict[int, _RowEdit], has_fo
 
     xml = _ROW.sub(rewritten, xml)
     for number in unseen:
-        edits[number].edit.refused = _UNKNOWN_LAYOUT
+        edits[number].edit.refuse(_UNKNOWN_LAYOUT)
     members[sheet] = re.sub(rb"<dimension [^>]*/>", b"", xml, count=1) if rows_gone else xml
     erase_links_and_comments(members, sheet, is_gone)
 
@@ -126,13 +125,13 @@ def _edited_row(row: bytes, number: int, row_edit: _RowEdit) -> bytes:
     edit, new_row = row_edit.edit, row
     if edit.drop:
         if _FORMULA.search(row):
-            edit.refused = _HAS_FORMULA
+            edit.refuse(_HAS_FORMULA)
         return row if edit.refused else b""
     for letters, text in row_edit.cells.items():
         name = f"{letters}{number}".encode()
         cell = re.search(rb'<c r="%s"([^>]*)>.*?</c>' % name, new_row, re.DOTALL)
         if not cell or _FORMULA.search(cell[0]):
-            edit.refused = _HAS_FORMULA if cell else _UNKNOWN_LAYOUT
+            edit.refuse(_HAS_FORMULA if cell else _UNKNOWN_LAYOUT)
             return row
         style = b"".join(re.findall(rb' s="\d+"', cell[1]))
         inline = b'<is><t xml:space="preserve">%s</t></is>' % escape(text).encode()

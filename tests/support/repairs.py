@@ -11,12 +11,13 @@ from corpus_audit.repair.copying import write_repaired
 from corpus_audit.repair.log import LOG_FILE
 
 
-def fixed(work, files, duplicates=True, leaked="earlier", **settings):
+def fixed(work, files, duplicates=True, leaked="earlier", mask=False, **settings):
     """The given files as they are in the repaired copy, which is written to `copy`, and what was done."""
-    result, out = work.audit(files, only=["readable"], **settings).result, work.folder / "copy"
+    only = ["readable", "contamination"] if "benchmarks" in settings else ["readable"]
+    result, out = work.audit(files, only=only, **settings).result, work.folder / "copy"
     shutil.rmtree(out, ignore_errors=True)
     plan = Plan(result.contract, work.store.audits.get(result.key).pin, work.store)
-    repairs = write_repaired(plan, out, RepairOptions(duplicates, leaked))
+    repairs = write_repaired(plan, out, RepairOptions(duplicates, leaked, mask))
     return {name: (out / name).read_bytes() for name in files if (out / name).exists()}, repairs
 
 
