@@ -13,7 +13,8 @@ from corpus_audit.errors import AuditError, ContractError, listed
 from corpus_audit.progress import progress
 from corpus_audit.readers.attached import read_attached
 from corpus_audit.store.database import identifier
-from corpus_audit.text.containment import ContainmentIndex, Grams, Hits, item_grams, word_spans
+from corpus_audit.text.containment import ContainmentIndex, Hits, item_grams, word_spans
+from corpus_audit.text.containment_kernels import Grams
 
 _ITEMS_PER_BATCH = 20_000
 

@@ -9,7 +9,8 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.progress import progress
 from corpus_audit.text.code_points import Array
-from corpus_audit.text.containment import ContainmentIndex, Grams, item_grams
+from corpus_audit.text.containment import ContainmentIndex, item_grams
+from corpus_audit.text.containment_kernels import Grams
 
 MAX_INDEXED_GRAMS = 16_000_000
 """A larger split is indexed in parts, and the earlier splits stream past each. A part takes about half a gigabyte."""
