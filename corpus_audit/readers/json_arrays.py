@@ -22,6 +22,6 @@ def batch_of_arrays(request: Request, names: list[str], rows: Sequence[Any], pla
     """Return a row for each list that has a cell for each name, and a reject for every other element."""
     fits = np.array([isinstance(row, list) and len(row) == len(names) for row in rows], bool)
     reason = f"it is not a list of {len(names)} cells"
-    rejects = [Reject.of(places[n], reason, str(as_cell(rows[n])).encode()) for n in np.flatnonzero(~fits)]
-    objects = [dict(zip(names, rows[index], strict=True)) for index in np.flatnonzero(fits)]
+    rejects = [Reject.of(places[n], reason, str(as_cell(rows[n])).encode()) for n in np.flatnonzero(~fits).tolist()]
+    objects = [dict(zip(names, rows[index], strict=True)) for index in np.flatnonzero(fits).tolist()]
     return Batch(table_of(objects, request.name), places[fits], rejects, unit)

@@ -42,8 +42,8 @@ class ConfigEntry(Described):
     default: bool | None = None
     data_dir: str | None = None
     data_files: Annotated[list[SplitFiles | str], BeforeValidator(lambda files: as_list(files or []))] = []
-    column_names: list[str] | None = Field(None, validation_alias=AliasChoices("column_names", "names"))
-    delimiter: str | None = Field(None, validation_alias=AliasChoices("delimiter", "sep"))
+    column_names: list[str] | None = Field(default=None, validation_alias=AliasChoices("column_names", "names"))
+    delimiter: str | None = Field(default=None, validation_alias=AliasChoices("delimiter", "sep"))
     header: int | str | None = None
     encoding: str | None = None
     field: str | None = None
