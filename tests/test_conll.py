@@ -140,7 +140,7 @@ def test_a_table_of_tokens_is_merged_into_sentences(work, monkeypatch, block_byt
 
 
 def test_a_txt_file_is_lines_unless_it_has_a_header(work):
-    assert work.read("a.txt", 'yes, "so"\n\nno\n')[:2] == (
+    assert work.read("a.txt", 'yes, "so"\n\nno\n\n \n')[:2] == (
         [{"text": 'yes, "so"'}, {"text": ""}, {"text": "no"}],
         [1, 2, 3],
     )

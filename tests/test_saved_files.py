@@ -80,6 +80,24 @@ def test_the_first_visible_sheet_is_read(work):
     assert work.read("a.xlsx", content.getvalue(), sheet="Old")[0] == texts("old")
 
 
+def test_a_cover_sheet_is_passed_over(work):
+    content = workbook({"Empty": [], "Cover": [["Batch 3"], ["Sent in May"]], "Rows": [["text"], ["new"]]})
+    assert work.read("a.xlsx", content)[0] == texts("new")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (['"he said ""no"""', '"a, b"'], ['he said "no"', "a, b"]),
+        (['"he said ""no"""', 'a 5" disk'], ['"he said ""no"""', 'a 5" disk']),
+        (['"a saying"', '""'], ['"a saying"', '""']),
+    ],
+)
+def test_quotes_in_a_tsv_are_text_unless_all_are_a_spreadsheets(work, cells, expected):
+    content = "id\ttext\n" + "".join(f"1\t{cell}\n" for cell in cells)
+    assert [row["text"] for row in work.read("a.tsv", content)[0]] == expected
+
+
 def test_where_matches_in_any_case_or_spacing(work):
     rows = texts("a", "b", "c", "d", split=["test", "Test", " TEST\xa0", "tests"])
     assert work.read("a.jsonl", rows, where={"split": "test"})[0] == rows[:3]

@@ -35,7 +35,7 @@ class _Readable(Section):
     header: Annotated[list[Name], Field(min_length=1)] | None = None
     """The column names of a file that has no header."""
     sheet: Value | None = None
-    """The sheet of a workbook. The default is the first visible one."""
+    """The sheet of a workbook. The default is the first visible one that has any of the columns."""
     field: Name | None = None
     """The key under which a JSON document holds its rows, where it has several lists."""
     rename: dict[Name, Name] = {}

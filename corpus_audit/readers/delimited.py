@@ -23,6 +23,7 @@ from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, 
 _END = rb"(?:\r\n?+|\n)"
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+'
 _LINE = re.compile(rb"[^\r\n]*+" + _END)
+_QUOTED_TSV_CELL = re.compile(rb'"(?<![^\t\r\n]")((?:[^"\t\r\n]++|"")*+)"(?=[\t\r\n])')
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 
@@ -222,13 +223,29 @@ def _reading(request: Request, head: bytes, syntax: Syntax) -> tuple[tuple[int, 
 
 
 def _with_tsv_quoting(request: Request, layout: Layout) -> Layout:
-    """Corpora have bare quotes and spreadsheets real ones. Quotes count only if fewer lines are broken with them."""
+    """Return the layout with or without quoting. Corpora have bare quotes, and spreadsheets real ones.
+
+    Quotes count if fewer lines are broken with them, or if every one of them is as a spreadsheet writes it.
+    """
     bare, quoted = (replace(layout, syntax=Syntax("\t", quoted)) for quoted in (False, True))
     if not any(b'"' in chunk for chunk in chunks(request)):
         return bare
+    if _has_only_escaped_quotes(request):
+        return quoted
     broken = sum(len(records.rejects) for records in _records(request, bare))
     broken_when_quoted = (reject for records in _records(request, quoted) for reject in records.rejects)
     return quoted if broken and len(list(islice(broken_when_quoted, broken))) < broken else bare
+
+
+def _has_only_escaped_quotes(request: Request) -> bool:
+    """Return whether each quote of a TSV file encloses a cell or is doubled inside one, and some are doubled."""
+    has_doubled = False
+    for block in blocks(request):
+        cells = _QUOTED_TSV_CELL.findall(block.data)
+        if sum(cell.count(b'"') + 2 for cell in cells) != block.data.count(b'"'):
+            return False
+        has_doubled = has_doubled or any(b'""' in cell for cell in cells)
+    return has_doubled
 
 
 def _records(request: Request, layout: Layout) -> Iterator[Records]:

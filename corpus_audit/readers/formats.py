@@ -16,7 +16,7 @@ from corpus_audit.readers.exports import flattened
 from corpus_audit.readers.headers import ROWS_SEARCHED
 from corpus_audit.readers.joining import joined
 from corpus_audit.readers.json_document import read_json
-from corpus_audit.readers.line_files import read_line_files
+from corpus_audit.readers.line_files import read_line_files, read_text_file
 from corpus_audit.readers.streams import chunks
 from corpus_audit.readers.token_tables import merged_sentences
 from corpus_audit.readers.translations import read_translations
@@ -99,7 +99,7 @@ def _read_file(request: Request) -> Iterator[Batch]:
         case "tmx" | "xliff":
             return read_translations(request, kind)
         case "txt":
-            return read_line_files((request.part.header or [TEXT])[:1], [request])
+            return read_text_file(request.part.header[0] if request.part.header else TEXT, request)
 
 
 def _integer_keys(request: Request) -> set[str]:

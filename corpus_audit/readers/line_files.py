@@ -1,6 +1,7 @@
 """Line-aligned text files: line n of each file is a cell of row n."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +38,20 @@ def read_line_files(columns: Sequence[str], requests: Sequence[Request]) -> Iter
             f"Line-aligned files must have the same number of lines: {lengths}. "
             "Look for a lost line, a line break inside a text, or empty lines at the end."
         )
+
+
+def read_text_file(column: str, request: Request) -> Iterator[Batch]:
+    """Yield a row for each line, but for the blank lines at the end of the file."""
+    blank: list[Batch] = []
+    for batch in read_line_files([column], [request]):
+        end = len(batch.lines)
+        while end and not batch.cells[0][end - 1].as_py().strip():
+            end -= 1
+        if end or batch.rejects:
+            yield from blank
+            yield replace(batch, cells=batch.cells[:end], lines=batch.lines[:end])
+            blank = []
+        blank.append(Batch(batch.cells[end:], batch.lines[end:]))
 
 
 def text_lines(request: Request) -> Iterator[pa.Array]:

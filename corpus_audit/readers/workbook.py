@@ -29,7 +29,7 @@ _FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 
 def read_workbook(request: Request) -> Iterator[Batch]:
     with _opened(request) as workbook:
-        sheet = workbook.get_sheet_by_name(_sheet_name(request, workbook), load_merged_cells=False)
+        sheet = _chosen_sheet(request, workbook)
     yield from _batches(request, sheet)
 
 
@@ -116,22 +116,33 @@ def _worksheets(workbook: CalamineWorkbook, with_hidden: bool) -> list[str]:
     return visible + hidden if with_hidden else visible
 
 
-def _sheet_name(request: Request, workbook: CalamineWorkbook) -> str:
+def _chosen_sheet(request: Request, workbook: CalamineWorkbook) -> CalamineSheet:
+    """Return the sheet that the contract names, else the first visible one, passing over covers and notes."""
     names, wanted = _worksheets(workbook, with_hidden=True), request.part.sheet
-    found = [name for name in names if wanted in (None, name)] or [
-        n for n in names if fold_header(n) == fold_header(wanted or "")
-    ]
-    if not found:
+    if wanted is None:
+        candidates = _worksheets(workbook, with_hidden=False) or names
+    else:
+        candidates = [wanted] if wanted in names else [n for n in names if fold_header(n) == fold_header(wanted)][:1]
+    if not candidates:
         raise UnreadableError(f"{request.name} has no sheet '{wanted}'. Its sheets are: {listed(names)}.")
-    return found[0]
+    if len(candidates) > 1 and not request.part.header:
+        for name in candidates:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            head = [list(map(cell_text, row)) for row in islice(_rows(sheet), ROWS_SEARCHED)]
+            if (header := find_header(head, request.header_names)) and header.known:
+                return sheet
+    return workbook.get_sheet_by_name(candidates[0], load_merged_cells=False)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Sequence[Any]]:
+    """Return the rows from the first one in use. Calamine starts them at the top of the sheet."""
+    return islice(sheet.iter_rows(preserve_errors=True), sheet.start[0], None) if sheet.start else iter(())
 
 
 def _batches(request: Request, sheet: CalamineSheet) -> Iterator[Batch]:
     if sheet.start is None:
         return
-    # The rows start at the top of the sheet, the columns at the first one in use.
-    line = sheet.start[0] + 1
-    rows: Iterator[Sequence[Any]] = islice(sheet.iter_rows(preserve_errors=True), sheet.start[0], None)
+    line, rows = sheet.start[0] + 1, _rows(sheet)
     head = list(islice(rows, ROWS_SEARCHED))
     names, rejects = request.part.header, []
     if not names:

@@ -42,12 +42,14 @@ def further_tables(readings: Sequence[Reading]) -> Iterator[LeftOut]:
 
 def _further_sheets(readings: Sequence[Reading]) -> Iterator[LeftOut]:
     request = readings[0].requests[0]
-    sheets = sheet_names(request, with_hidden=True)
-    read = {fold_header(reading.part.sheet or sheets[0]) for reading in readings}
-    unread = [sheet for sheet in sheets if fold_header(sheet) not in read]
     # An owner who names a sheet has chosen among them.
     unnamed = [reading.requests[0] for reading in readings if not reading.part.sheet]
-    header = _header(next(read_workbook(unnamed[0]), None)) if unread and unnamed else set()
+    chosen = next(read_workbook(unnamed[0]), None) if unnamed else None
+    read = {fold_header(reading.part.sheet) for reading in readings if reading.part.sheet}
+    if chosen and chosen.sheet:
+        read.add(fold_header(chosen.sheet))
+    unread = [sheet for sheet in sheet_names(request, with_hidden=True) if fold_header(sheet) not in read]
+    header = _header(chosen)
     for sheet in unread:
         name = f"{request.name}, sheet '{sheet}'"
         try:
