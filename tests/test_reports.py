@@ -1,102 +1,141 @@
-import csv
+"""The reports other than the page: findings.csv, the workbook, the summary and JUnit."""
+
 import subprocess
-import zipfile
 from xml.etree import ElementTree
 
 import openpyxl
+import pytest
 from markdown_it import MarkdownIt
 from support.deliveries import texts
+from support.reports import AWKWARD, all_text, awkward_audit, csv_rows, reports, sheet
 
-import corpus_audit
-from corpus_audit.checks import overlap
-from corpus_audit.demo import demo_contracts
 from corpus_audit.report import workbook
+from corpus_audit.report.wording import percent
 
-HOSTILE = [
-    "=1+1",
-    '<script>alert(1)</script><img src="http://127.0.0.1:1/x">',
-    "@SUM(A1) ![x](http://127.0.0.1:1/x) | `y`",
-    "bell\x07 \x00 ]]> &amp; _x0041_",
-    "RT @user: الغرفة 12 نظيفة wifi!",
-    "ق" * 40_000,
-    "😀" * 20_000,
-]
+LABELLED = {"columns": {"text": "text", "label": "y"}}
+WITH_THE_VERDICT = ("report.html", "findings.xlsx", "summary.md", "junit.xml")
 
 
-def reports(audit, folder="out"):
-    return {path.name: path for path in audit.result.save(folder)}
+def test_every_audit_lists_its_findings_for_the_owner(work):
+    def listed(rows):
+        audit = work.audit({"a.csv": rows}, only="unique_text", columns={"text": "text", "id": "id"})
+        rows = csv_rows(reports(audit)["findings.csv"])
+        assert [row["finding"] for row in rows] == audit.found("unique_text", "finding")
+        return [(row["check"], row["line"], row["id"], row["text"], row["state"]) for row in rows]
+
+    assert listed(texts("=نص", "=نص", id="ab")) == [("unique_text", "3", "b", "'=نص", "new")]
+    assert listed(texts("one", "two", id="ab")) == []
 
 
-def sheet(path, title):
-    header, *rows = openpyxl.load_workbook(path)[title].iter_rows(values_only=True)
-    return [dict(zip(header, row, strict=True)) for row in rows]
+def test_findings_are_new_open_or_waived_in_every_report(work):
+    first = work.audit({"a.csv": texts("old", "old", "known", "known")})
+    assert "New" not in reports(first, "first")["summary.md"].read_text()
+    waived = first.found("unique_text", "finding")[1]
+    (work.folder / "waivers.csv").write_text(f"finding,reason,date\n{waived},agreed,2026-01-01\n")
+    second = work.audit({"a.csv": texts("fresh", "fresh", "known", "known", "old", "old")}, waivers="waivers.csv")
+    files, states = reports(second), [("fresh", "new"), ("known", "waived"), ("old", "open")]
+    for rows in (csv_rows(files["findings.csv"]), sheet(files["findings.xlsx"], "unique_text")):
+        assert [(row["text"], row["state"]) for row in rows if row["finding"].startswith("unique_text")] == states
+    summary = MarkdownIt().render(files["summary.md"].read_text())
+    assert "<strong>New</strong> since the last delivery: <code>unique_text</code> 1." in summary
+    assert "The owner has waived 1 finding." in summary
 
 
-def hostile(work):
-    rows = texts(*HOSTILE, y=HOSTILE)
-    files, splits = {"a.jsonl": rows, "b.jsonl": rows}, {"<b>a</b>": "a.jsonl", "=b\x1b": "b.jsonl"}
-    rules = {"<i>[r]/*": "from rows"}
-    return work.audit(files, name=HOSTILE[1], splits=splits, columns={"text": "text", "label": "y"}, rules=rules)
+def test_each_output_with_the_verdict_says_what_was_checked_and_what_was_not(work):
+    work.write({"forgotten.csv": texts("x")})
+    rows = [{"tweet": text, "y": "a", "sarcasm": "no"} for text in ("one", "two", "three", "three")]
+    audit = work.audit({"train.csv": rows}, columns={"text": "tweet", "label": "y"})
+    files = reports(audit)
+    for name in WITH_THE_VERDICT:
+        content = all_text(files[name])
+        assert "4 rows (train 4)" in content, name
+        assert "Columns: tweet as text, y as label." in content, name
+        assert "Columns: sarcasm." in content, name
+        assert "forgotten.csv" in content, name
+        assert "Skipped checks: " in content, name
+        assert ("<v>0.25</v>" if name.endswith("xlsx") else "25.0%") in content, name
 
 
-def opened(page, path):
-    """Open a report, and give every request and message other than its own load."""
-    noise, address = [], path.resolve().as_uri()
-    page.on("request", lambda request: request.url == address or noise.append(request.url))
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda message: noise.append(message))
-    page.goto(address, wait_until="networkidle")
-    return noise
+def test_near_copies_across_splits_are_called_leakage(work):
+    text = "الغرفة واسعة ونظيفة والفطور متنوع والموظفين محترمين جدا والموقع قريب من البحر"
+    audit = work.audit(
+        {"train.csv": texts(text), "test.csv": texts(f"{text} والله", "غير")}, only="leakage,similar_text"
+    )
+    assert audit.status("leakage", "test") == "pass"
+    summary = reports(audit)["summary.md"].read_text()
+    assert "Leakage, counting near copies of an earlier split's texts: 1 row of test (50.0%)." in summary
 
 
-def test_the_report_shows_text_as_text_and_fetches_nothing(work, page):
-    assert opened(page, reports(hostile(work))["report.html"]) == []
-    assert page.locator("h1").inner_text() == HOSTILE[1]
-    assert page.locator("script, img, b:text-is('a'):not(:has(bdi))").count() == 0
-    assert page.locator(".text", has_text="RT @user").first.get_attribute("dir") == "rtl"
-    page.set_viewport_size({"width": 375, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
+def test_a_broken_rule_does_not_hide_the_verdict_on_the_data(work):
+    audit = work.audit({"a.csv": texts("a", "a")}, only="unique_text,rules", rules={"mine": "select nope from rows"})
+    assert audit.verdict == "error"
+    for name in WITH_THE_VERDICT:
+        content = all_text(reports(audit)[name])
+        assert "The data fails the audit. Part of the audit could not be run." in content, name
+        assert "Checks that could not be run: mine." in content, name
+        assert "says nothing about the data" not in content, name
 
 
-def test_a_span_is_marked_beside_its_repair_and_print_shows_every_row(work, page):
-    assert opened(page, corpus_audit.audit(demo_contracts()[0]).files[0]) == []
-    assert [page.locator(f".{kind} mark").first.text_content() for kind in ("wrong", "right")] == [
-        "أريد أن ",
-        "أريد أن",
-    ]
-    assert page.locator(".heat td").first.inner_text() == "1 (16.7%)"
-    folded = page.locator("details .finding").first
-    assert not folded.evaluate("row => row.checkVisibility()")
-    page.emulate_media(media="print")
-    assert folded.evaluate("row => row.checkVisibility()")
-
-
-def test_the_report_stays_small_and_says_where_it_is_cut(work):
-    rows = texts(*['"<&>"' * 300] * 70)
-    audit = work.audit({f"s{n}.csv": rows for n in range(14)})
-    page = reports(audit)["report.html"]
-    assert 1_000_000 < page.stat().st_size < 5_000_000
-    assert "of 69 are shown" in page.read_text()
+@pytest.mark.parametrize(("share", "words"), [(0, "0.0%"), (0.01, "<0.1%"), (99.99, ">99.9%"), (100, "100.0%")])
+def test_a_share_never_rounds_to_none_or_all(share, words):
+    assert percent(share) == words
 
 
 def test_markdown_and_junit_keep_text_as_text(work):
-    files = reports(hostile(work))
+    files = reports(awkward_audit(work))
     html = MarkdownIt("commonmark").enable("table").render(files["summary.md"].read_text())
     assert not any(tag in html for tag in ("<script", "<img", "<b>", "<i>", "<a ", "\x1b"))
     assert "&lt;b&gt;a&lt;/b&gt;" in html
     suite = ElementTree.parse(files["junit.xml"]).find("testsuite")
-    assert [case.get("name") for case in suite.findall("testcase[failure]")] == ["leakage", "<i>[r]/*", "<i>[r]/*"]
-    assert (suite.get("failures"), suite.get("skipped")) == ("3", "6")
+    assert [case.get("name") for case in suite.findall("testcase[failure]")] == ["leakage", *["<i>[`r`]/*"] * 2]
+    assert (suite.get("failures"), suite.get("skipped")) == ("3", "2")
+
+
+def test_junit_has_only_what_the_schema_of_jenkins_allows(work):
+    """The attributes and children that junit-10.xsd gives each of the elements that are used."""
+    counts = {"name", "time", "tests", "failures", "errors"}
+    allowed = {
+        "testsuites": (counts, {"testsuite"}),
+        "testsuite": (counts | {"skipped"}, {"testcase", "system-out"}),
+        "testcase": ({"name", "classname"}, {"failure", "error", "skipped", "system-out"}),
+        "system-out": (set(), set()),
+    } | dict.fromkeys(("failure", "error", "skipped"), ({"message", "type"}, set()))
+    only, rows = "unique_text,text_hygiene,labels,rules", texts("a", "a", "\ufffd", y="xxx")
+    audit = work.audit({"a.csv": rows}, only, rules={"mine": "select nope from rows"}, **LABELLED)
+    root = ElementTree.parse(reports(audit)["junit.xml"]).getroot()
+    assert {element.tag for element in root.iter()} == set(allowed)
+    for element in root.iter():
+        attributes, children = allowed[element.tag]
+        assert set(element.attrib) <= attributes
+        assert {child.tag for child in element} <= children
+    assert {"name", "tests", "failures", "errors"} <= set(root[0].attrib)
+
+
+def test_the_workbook_gives_the_partner_and_lays_arabic_out_from_the_right(work):
+    files = {
+        "train.csv": texts("RT @user: الأوضة حلوة", y=["pos"]),
+        "test.csv": texts("RT @user: الاوضه حلوه", y=["neg"]),
+    }
+    path = reports(work.audit(files, only="leakage", **LABELLED))["findings.xlsx"]
+    [row] = sheet(path, "leakage")
+    assert (row["label"], row["its text"], row["its label"]) == ("neg", "RT @user: الأوضة حلوة", "pos")
+    header, cells = openpyxl.load_workbook(path)["leakage"].rows
+    layout = {name.value: cell.alignment for name, cell in zip(header, cells, strict=True)}
+    assert [(layout[name].readingOrder, layout[name].horizontal) for name in ("text", "its text", "reason")] == [
+        (2, "right"),
+        (2, "right"),
+        (1, "left"),
+    ]
 
 
 def test_the_workbook_opens_in_libreoffice_with_no_formula(work, soffice):
-    path = reports(hostile(work))["findings.xlsx"]
+    path = reports(awkward_audit(work))["findings.xlsx"]
     command = [soffice, f"-env:UserInstallation={(work.folder / 'profile').as_uri()}", "--headless"]
     subprocess.run([*command, "--convert-to", "xlsx", "--outdir", "resaved", path], check=True, capture_output=True)
     resaved = work.folder / "resaved/findings.xlsx"
     assert not any(c.data_type == "f" for page in openpyxl.load_workbook(resaved) for row in page for c in row)
     found = [row["text"] for row in sheet(resaved, "leakage")]
-    assert found[:3] + found[4:5] == [*HOSTILE[:3], HOSTILE[4]]
+    assert found[:3] + found[4:5] == [*AWKWARD[:3], AWKWARD[4]]
     assert found[3].startswith("bell\\x07 \\x00 ]]> &amp; _x")
     assert all(text.endswith("[…]") and len(text.encode("utf-16-le")) < 2 * 32_767 for text in found[5:])
 
@@ -104,45 +143,17 @@ def test_the_workbook_opens_in_libreoffice_with_no_formula(work, soffice):
 def test_what_exceeds_a_sheet_goes_to_csv(work, monkeypatch):
     monkeypatch.setattr(workbook, "ROWS_PER_SHEET", 2)
     rows = texts("a", "b", "=c", "-d", "e", y=["Pos"] * 5)
-    files = reports(work.audit({"a.csv": rows}, columns={"text": "text", "label": "y"}, labels=["pos"]))
-    assert [(row["line"], row["suggested value"]) for row in sheet(files["findings.xlsx"], "labels")] == [
-        (2, "pos"),
-        (3, "pos"),
-    ]
-    with files["findings-labels.csv"].open(encoding="utf-8-sig") as file:
-        assert [(row["line"], row["text"]) for row in csv.DictReader(file)] == [("4", "'=c"), ("5", "'-d"), ("6", "e")]
-    summary = str(list(openpyxl.load_workbook(files["findings.xlsx"])["Summary"].values))
-    assert "the other 3 are in findings-labels.csv" in summary
-
-
-def test_what_is_passed_on_only_counts_private_rows_and_crashes(work, monkeypatch):
-    work.write({"hidden.csv": texts("shared text", "SECRET one", "SECRET one", y=["x", "SECRET", "y"])}, "own")
-    splits = {"gold": {"files": "hidden.csv", "source": "own"}, "train": "train.csv"}
-    monkeypatch.setattr(overlap, "_conflict_figure", lambda *_: (work.folder / "SECRET").read_text())
-    files = {"train.csv": texts("shared text", "twice", "twice", y="yxx")}
-    audit = work.audit(files, splits=splits, columns={"text": "text", "label": "y"}, labels=["x", "y"])
-    files = reports(audit)
-    with zipfile.ZipFile(files["findings.xlsx"]) as book:
-        passed_on = "".join(book.read(name).decode() for name in book.namelist())
-    assert "twice" in passed_on
-    assert "touch a private split" in passed_on
-    passed_on += files["summary.md"].read_text() + files["junit.xml"].read_text()
-    assert not [word for word in ("SECRET", "shared text", "hidden.csv", str(work.folder)) if word in passed_on]
-    assert "SECRET one" in files["report.html"].read_text()
+    files = reports(work.audit({"a.csv": rows}, labels=["pos"], **LABELLED))
+    listed = sheet(files["findings.xlsx"], "labels")
+    assert [(row["line"], row["suggested value"]) for row in listed] == [(2, "pos"), (3, "pos")]
+    overflow = csv_rows(files["findings-labels.csv"])
+    assert [(row["line"], row["text"]) for row in overflow] == [("4", "'=c"), ("5", "'-d"), ("6", "e")]
+    assert "the other 3 are in findings-labels.csv" in all_text(files["findings.xlsx"])
 
 
 def test_a_partial_or_unreadable_audit_has_reports_too(work):
-    partial = reports(work.audit({"a.csv": texts("a", "a")}, only="unique_text"))
-    assert [row["line"] for row in sheet(partial["findings.xlsx"], "unique_text")] == [3]
+    partial = reports(work.audit({"a.csv": texts("a", "b")}, only="unique_text"))
+    assert all("Only some checks were run." in all_text(partial[name]) for name in WITH_THE_VERDICT)
+    assert "No decision: only some checks were run" in partial["report.html"].read_text()
     unreadable = reports(work.audit({}, splits={"a": "gone.csv"}), "second")
-    assert all("gone.csv" in unreadable[name].read_text() for name in ("report.html", "summary.md", "junit.xml"))
-
-
-def test_every_audit_lists_its_findings_for_the_owner(work):
-    def listed(rows):
-        audit = work.audit({"a.csv": rows}, only="unique_text", columns={"text": "text", "id": "id"})
-        with reports(audit)["findings.csv"].open(encoding="utf-8-sig") as file:
-            return [(row["check"], row["line"], row["id"], row["text"]) for row in csv.DictReader(file)]
-
-    assert listed(texts("=نص", "=نص", id="ab")) == [("unique_text", "3", "b", "'=نص")]
-    assert listed(texts("one", "two", id="ab")) == []
+    assert all("gone.csv" in all_text(unreadable[name]) for name in WITH_THE_VERDICT)

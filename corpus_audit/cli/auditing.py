@@ -9,7 +9,7 @@ import typer
 
 from corpus_audit.cli.notices import confirm_channels, show_waiting
 from corpus_audit.cli.options import EXIT_STATUS, AsJson, Columns, Config, Notify, Source, Target, roles_given
-from corpus_audit.cli.screen import complain, console, show_audit, show_inferred, showing_progress
+from corpus_audit.cli.screen import complain, console, fit_for, show_audit, show_inferred, showing_progress
 from corpus_audit.text.escaping import one_line
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def run(
         result = api.run(contract, store, only, notify)
     files = result.save(out) if out else result.files
     if as_json:
-        sys.stdout.buffer.write(next(file for file in files if file.name == "audit.json").read_bytes())
+        sys.stdout.buffer.write(fit_for(console(), result.report).model_dump_json(indent=1).encode() + b"\n")
     else:
         show_audit(screen, result.report)
         show_files(files)
@@ -77,8 +77,10 @@ def demo(out: Out = None) -> None:
 
 
 def finish(result: "AuditResult") -> None:
-    for problem in result.problems:
-        complain(problem)
+    """Print the audit's problems, and exit with the status of its verdict."""
+    if result.problems:
+        for problem in fit_for(console(stderr=True), result.report).problems:
+            complain(problem.message)
     raise typer.Exit(EXIT_STATUS[result.verdict])
 
 

@@ -3,7 +3,6 @@
 import logging
 import os
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -77,65 +76,68 @@ def showing_progress() -> Iterator[None]:
 
 
 def show_inferred(out: Console, contract: "Contract") -> None:
+    from corpus_audit.text.personal import masked_text
+
     out.print("No contract was given, so one was inferred:", style="bold")
     for name, parts in contract.splits.items():
         files = ", ".join(pattern for part in parts for pattern in part.patterns)
-        indented(out, f"{one_line(name)}: {one_line(files)}{' (blind)' * parts[0].blind}", 2)
+        indented(out, f"{one_line(name)}: {one_line(files)}{' (blind)' if parts[0].blind else ''}", 2)
     roles = (f"{role} = {' + '.join(map(one_line, names))}" for role, names in contract.roles().items())
     indented(out, ", ".join(roles), 2)
     for note in contract.notes:
-        indented(out, one_line(note, 600), 2, "yellow")
+        indented(out, one_line(masked_text(note) if is_log(out) else note, 600), 2, "yellow")
     out.print()
 
 
 def show_audit(out: Console, audit: "Audit") -> None:
+    """Print the verdict, the checks that have findings, and what was and was not checked."""
+    from corpus_audit.report import wording
     from corpus_audit.report.headlines import headlines
 
     audit = fit_for(out, audit)
     verdict = Text(f" {audit.verdict.upper()} ", f"bold reverse {STYLES[audit.verdict]}")
-    partial = "  (only some checks were run)" if audit.partial else ""
-    out.print(Text.assemble(verdict, " ", (one_line(audit.dataset), "bold"), partial))
-    sizes = [f"{one_line(split.name)} {split.rows:,}{' (blind)' * split.blind}" for split in audit.splits]
-    if sizes:
-        out.print(f"Rows: {', '.join(sizes)}. Revision {(audit.revision or '')[:12]}.", style="dim")
-    flagged = audit.flagged()
+    revision = f"  revision {audit.revision[:12]}" if audit.revision else ""
+    out.print(Text.assemble(verdict, " ", (one_line(audit.dataset), "bold"), (revision, "dim")))
+    if audit.data_verdict:
+        out.print(wording.verdict_sentence(audit), style=STYLES[audit.data_verdict])
+    flagged = wording.flagged_checks(audit)
     if flagged:
         out.print()
-    for index, checks in enumerate(flagged.values()):
+    for index, checks in enumerate(flagged):
         _show_check(out, checks, detailed=index < _MAX_DETAILED)
     out.print()
     for sentence in [*headlines(audit).values(), *audit.remarks[:3]]:
         out.print(one_line(sentence, 600))
-    counts = [(sum(check.status == status for check in audit.checks), status) for status in STYLES]
-    out.print("Checks: " + ", ".join(f"{count} {status}" for count, status in counts if count) + ".")
-    skipped: dict[str, dict[str, None]] = defaultdict(dict)
-    ran = {check.name for check in audit.checks if check.status != "skipped"}
-    for check in audit.checks:
-        if check.status == "skipped" and not audit.problems:
-            skipped[check.message][one_line(check.name + f" in {check.split}" * (check.name in ran))] = None
-    if skipped:
-        out.print(
-            "Skipped: " + "; ".join(f"{', '.join(n)} ({one_line(why)})" for why, n in skipped.items()) + ".",
-            style="dim",
-        )
+    out.print(f"Checks: {wording.status_counts(audit)}.")
+    for line in wording.scope_lines(audit):
+        out.print(line)
+    if audit.unused_waivers:
+        out.print(f"Waivers that match no finding: {len(audit.unused_waivers):,}. The report lists them.")
+    if audit.private_splits and is_log(out):
+        out.print("Private rows are only counted here, since this output may be a log.", style="dim")
 
 
 def _show_check(out: Console, checks: Sequence["CheckOutcome"], detailed: bool) -> None:
+    """Print one check, given its results with findings, the worst first."""
     from corpus_audit.report.sharing import in_words
+    from corpus_audit.report.wording import count_in_words, result_in_words
 
     first, *others = checks
-    result = f"{f' in {first.split}' if first.split else ''}: {first.message}"
-    result += "".join(
-        f"; in {check.split}: {check.count or 0:,}{' (warn)' * (check.status != first.status)}" for check in others
-    )
+    result = f" in {first.split}: {result_in_words(first)}" if first.split else f": {result_in_words(first)}"
+    for check in others:
+        result += f"; in {check.split}: {count_in_words(check)}"
+        if check.status != first.status:
+            result += f", {check.status}"
     status = (f"{first.status:<5}", f"bold {STYLES[first.status]}")
     out.print(Text.assemble(status, (one_line(first.name), "bold"), one_line(result, 600)))
-    if detailed and first.examples:
-        indented(out, one_line(in_words(first.examples[0]), 400), 5)
-        if shown := first.examples[0].value or first.examples[0].text:
+    if not detailed:
+        return
+    if example := next((finding for check in checks for finding in check.examples), None):
+        indented(out, one_line(in_words(example), 400), 5)
+        if shown := example.value or example.text:
             indented(out, f"“{one_line(shown, 70)}”", 5, "cyan")
-        if first.status == "fail":
-            indented(out, first.remedy, 5, "dim")
+    if first.status == "fail":
+        indented(out, one_line(f"{first.remedy} {first.advice}".strip(), 600), 5, "dim")
 
 
 def indented(out: Console, line: str, by: int, style: str = "") -> None:

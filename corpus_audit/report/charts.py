@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from corpus_audit.engine.audit import Audit
@@ -10,8 +11,12 @@ MAX_SPLITS = 8
 _MAX_BARS = 15
 _MAX_SLICES = 12
 _SHOWN_ELSEWHERE = re.compile(
-    r"findings|(label|dialect)_rows|leaderboard\.(below|entries)|(rank|errors|error_share|rater)\..*|.*\.(gain|p)"
+    r"findings|waived|(label|dialect|language|script)_rows|leaderboard\.(below|entries)"
+    r"|(rank|errors|error_share|rater|review)\..*|.*\.(gain|p)"
 )
+
+Counts = Mapping[str, Mapping[str, float]]
+"""How many rows have each value, by split."""
 
 
 class Cell(NamedTuple):
@@ -20,7 +25,7 @@ class Cell(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """Rows by splits. A cell is None where it has no meaning."""
+    """A table with a column for each split. A cell is None where it has no meaning."""
 
     columns: list[str]
     rows: list[tuple[str, list[Cell | None]]]
@@ -31,47 +36,60 @@ class Grid(NamedTuple):
         return max((cell.share for _, cells in self.rows for cell in cells if cell), default=0) or 1
 
 
-def shares(audit: Audit, figure: str) -> Grid | None:
-    """The commonest values of `label_rows` or `dialect_rows`, as a share of each split."""
-    sizes = {split.name: split.rows for split in audit.splits}
-    counts = dict([item for item in audit.slices(figure).items() if any(item[1].values())][:MAX_SPLITS])
+class FigureRow(NamedTuple):
+    name: str
+    slice: str | None
+    values: list[float | None]
+
+
+class FigureTable(NamedTuple):
+    splits: list[str | None]
+    """None stands for all splits together."""
+    rows: list[FigureRow]
+
+
+def grid_of(counts: Counts, sizes: Mapping[str, float], order: Sequence[str] = ()) -> Grid | None:
+    """The commonest values, or those of `order`, each as a share of its split's size."""
+    splits = [split for split, by_value in counts.items() if any(by_value.values())][:MAX_SPLITS]
     totals = Counter[str]()
-    for by_value in counts.values():
-        totals.update({value: int(count) for value, count in by_value.items()})
+    for split in splits:
+        totals.update({value: int(rows) for value, rows in counts[split].items()})
     rows: list[tuple[str, list[Cell | None]]] = [
-        (value, [Cell(n := by_value.get(value, 0), 100 * n / sizes[split]) for split, by_value in counts.items()])
-        for value, _ in totals.most_common(_MAX_BARS)
+        (value, [_cell(counts[split].get(value, 0), sizes[split]) for split in splits])
+        for value in order or [value for value, _ in totals.most_common(_MAX_BARS)]
     ]
-    return Grid(list(counts), rows, len(totals) - len(rows)) if rows else None
+    return Grid(splits, rows, 0 if order else len(totals) - len(rows)) if rows else None
 
 
-def leakage_matrix(audit: Audit) -> Grid | None:
-    """For each split, its rows whose text is in each earlier one."""
-    leaked, splits = audit.slices("leakage.normalized"), audit.splits[:MAX_SPLITS]
-    rows = [
-        (
-            split.name,
-            [
-                Cell(n := leaked[split.name].get(other.name, 0), 100 * n / split.rows) if column < index else None
-                for column, other in enumerate(splits[:-1])
-            ],
-        )
-        for index, split in enumerate(splits)
-        if split.name in leaked
-    ]
-    return Grid([split.name for split in splits[:-1]], rows, len(audit.splits) - len(splits)) if rows else None
+def leakage_matrix(audit: Audit) -> tuple[str, Grid] | None:
+    """The loosest level at which leakage was measured, and each split's rows that have a copy in each earlier one."""
+    levels = (level for level in ("near", "folded", "normalized") if audit.slices(f"leakage.{level}"))
+    if not (level := next(levels, None)):
+        return None
+    leaked, splits = audit.slices(f"leakage.{level}"), audit.splits[:MAX_SPLITS]
+    rows: list[tuple[str, list[Cell | None]]] = []
+    for position, split in enumerate(splits):
+        if split.name in leaked:
+            cells = [_cell(leaked[split.name].get(earlier.name, 0), split.rows) for earlier in splits[:position]]
+            rows.append((split.name, [*cells, *(None for _ in splits[position:-1])]))
+    return level, Grid([split.name for split in splits[:-1]], rows, len(audit.splits) - len(splits))
 
 
-def figure_table(audit: Audit) -> tuple[list[str | None], list[tuple[str, str | None, list[float | None]]]]:
-    """Whatever figures the audit has, by split, each followed by its first slices that are not zero everywhere."""
+def figure_table(audit: Audit) -> FigureTable:
+    """The figures that no other part of the report shows, each followed by its first slices that are not all zero."""
     values: dict[str, dict[str | None, dict[str | None, float]]] = {}
     for figure in audit.figures:
         if not (figure.of or len(figure.by or {}) > 1 or _SHOWN_ELSEWHERE.fullmatch(figure.name)):
             values.setdefault(figure.name, {}).setdefault(figure.slice, {})[figure.split] = figure.value
     used = {split for slices in values.values() for by_split in slices.values() for split in by_split}
-    columns = [name for name in (*(split.name for split in audit.splits[:MAX_SPLITS]), None) if name in used]
+    splits = [name for name in (*(split.name for split in audit.splits[:MAX_SPLITS]), None) if name in used]
     rows = []
     for name, slices in values.items():
-        shown = [item for item in slices.items() if item[0] is None or any(item[1].values())][: _MAX_SLICES + 1]
-        rows += [(name, slice_, [by_split.get(column) for column in columns]) for slice_, by_split in shown]
-    return columns, rows
+        shown = [slice_ for slice_, by_split in slices.items() if slice_ is None or any(by_split.values())]
+        for slice_ in shown[: _MAX_SLICES + 1]:
+            rows.append(FigureRow(name, slice_, [slices[slice_].get(split) for split in splits]))
+    return FigureTable(splits, rows)
+
+
+def _cell(rows: float, size: float) -> Cell:
+    return Cell(rows, 100 * rows / size)

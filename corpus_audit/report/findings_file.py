@@ -1,22 +1,97 @@
-"""findings.csv, for the owner: every finding of an audit, with nothing withheld."""
+"""The table of an audit's findings that every report reads, and findings.csv, the owner's whole copy of it."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
+
+from corpus_audit.engine.audit import Audit
+from corpus_audit.engine.findings import located
 from corpus_audit.engine.stored import OpenAudit
-from corpus_audit.store.database import identifier
+from corpus_audit.store.database import Connection
+from corpus_audit.store.records import Finding
 from corpus_audit.store.spreadsheets import write_csv
 
 FINDINGS_CSV = "findings.csv"
-_COLUMNS = (
-    "split", "file", "sheet", "line", "id", "reason", "value", "suggestion", "text", "span_start", "span_end",
-    "partner_split", "partner_file", "partner_sheet", "partner_line", "partner_id", "partner_text",
-)  # fmt: skip
+_WHOLE_TEXTS = ("text", "reference", "value", "partner_text")
+_CSV_COLUMNS = """
+    finding, check_name as "check", state, split, file, sheet, line, id, dialect, label, reason, value, suggestion,
+    text, reference, span_start, span_end, partner_split, partner_file, partner_sheet, partner_line, partner_id,
+    partner_label, partner_text, private
+"""
 
 
-def write_findings_csv(opened: OpenAudit, folder: Path) -> None:
-    """Write the file into a folder. An audit with no findings gets the header alone."""
+@dataclass(frozen=True)
+class ReportedFindings:
+    """Every finding, with a `state` of `new`, `open` or `waived`."""
+
+    database: Connection
+    table: str
+    has_earlier: bool
+    """Whether there was a delivery to compare with. Without one every finding is new, and none is marked as such."""
+
+    def new_counts(self) -> dict[str, int]:
+        """How many findings of each check the earlier delivery did not have."""
+        if not self.has_earlier:
+            return {}
+        sql = f"select check_name, count(*) from {self.table} where state = 'new' group by all order by all"
+        return dict(self.database.execute(sql).fetchall())
+
+    def with_private_examples_marked(self, audit: Audit) -> Audit:
+        """The audit, with each example marked as private that only another check's finding shows to be so."""
+        ids = [example.finding for check in audit.checks for example in check.examples]
+        sql = f"select finding from {self.table} where private and finding in (select unnest($ids::varchar[]))"
+        private = {finding for (finding,) in self.database.execute(sql, {"ids": ids}).fetchall()}
+        checks = []
+        for check in audit.checks:
+            examples = [
+                each.model_copy(update={"private": True}) if each.finding in private else each
+                for each in check.examples
+            ]
+            checks.append(check.model_copy(update={"examples": examples}))
+        return audit.model_copy(update={"checks": checks})
+
+
+def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> ReportedFindings:
+    """The findings of an audit, each new unless its id is in the `finding` column of `earlier_ids`."""
+    database, is_known = opened.context.database, "false"
+    if earlier_ids is not None:
+        database.register("earlier_ids", earlier_ids)
+        is_known = "finding in (select finding from earlier_ids)"
+    table = opened.context.shared(
+        "reported_findings",
+        f"""
+        select *, case when waived then 'waived' when {is_known} then 'open' else 'new' end as state
+        from ({_every_finding(opened)}) order by result_no, finding_no
+        """,
+    )
+    # A vendor's row may hold a private text, as leakage or contamination shows. No other finding may then quote it.
+    if database.sql(f"from {table} where private limit 1").fetchall():
+        database.execute(
+            f"""
+            create or replace temp table private_texts as
+            select distinct quoted from (select unnest([text, partner_text]) as quoted from {table} where private)
+            where trim(quoted) <> '';
+            update {table} set private = true
+            where {" or ".join(f"{name} in (from private_texts)" for name in _WHOLE_TEXTS)}
+            """
+        )
+    return ReportedFindings(database, table, earlier_ids is not None)
+
+
+def finding_ids(opened: OpenAudit) -> pa.Table:
+    """The ids of an audit's findings, in a column called `finding`."""
+    return opened.context.database.sql(f"select finding from ({_every_finding(opened)})").to_arrow_table()
+
+
+def _every_finding(opened: OpenAudit) -> str:
     if opened.files:
-        sql = f'select check_name as "check", {", ".join(_COLUMNS)} from {opened.findings()}'
-    else:
-        sql = f"select {', '.join(f'null::varchar as {identifier(name)}' for name in ('check', *_COLUMNS))} limit 0"
-    write_csv(opened.context.database, sql, folder / FINDINGS_CSV)
+        return f"from ({located(opened.context, opened.files)}) union all by name (select '' as input limit 0)"
+    types = dict.fromkeys(["check_name", "input", *Finding.model_fields], "varchar")
+    types |= dict.fromkeys(["result_no", "finding_no", "span_start", "span_end", "true_start"], "bigint")
+    types |= dict.fromkeys(["waived", "private", "warn_only"], "boolean")
+    return f"select {', '.join(f'null::{kind} as {name}' for name, kind in types.items())} limit 0"
+
+
+def write_findings_csv(findings: ReportedFindings, folder: Path) -> None:
+    write_csv(findings.database, f"select {_CSV_COLUMNS} from {findings.table}", folder / FINDINGS_CSV)

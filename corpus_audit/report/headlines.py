@@ -1,35 +1,75 @@
 """What an audit found beside its verdict, a sentence each."""
 
 from collections import Counter
-from collections.abc import Callable
 
 from corpus_audit.engine.audit import Audit
+from corpus_audit.errors import counted
 from corpus_audit.report.scoreboards import scoreboards
+from corpus_audit.report.wording import Escape, percent
 from corpus_audit.text.escaping import one_line
 
+_AGREEMENT = {
+    "agreement.char_f1": "a character F1 of {:.1f} out of 100",
+    "agreement.alpha": "an alpha of {:.2f}, where chance is 0 and full agreement 1",
+}
 
-def headlines(audit: Audit, escaped: Callable[[str], str] = one_line) -> dict[str, str]:
-    """By the section of the report that says more. A split's name is the only text of the user's in them."""
-    sentences = {"claims": _claims(audit), "ratings": _agreement(audit, escaped), "floors": _floors(audit, escaped)}
+
+def headlines(audit: Audit, escaped: Escape = one_line) -> dict[str, str]:
+    """The sentences, by the section of the report that says more. The only users' text in them is names."""
+    sentences = {
+        "leakage": _near_leakage(audit, escaped),
+        "review": _review(audit),
+        "claims": _claims(audit),
+        "ratings": _agreement(audit, escaped),
+        "floors": _floors(audit, escaped),
+    }
     return {section: sentence for section, sentence in sentences.items() if sentence}
+
+
+def _near_leakage(audit: Audit, escaped: Escape) -> str | None:
+    """The leakage of each split in which near copies add to what the check `leakage` has flagged."""
+    flagged = {check.split: (check.count or 0) + check.waived for check in audit.checks if check.name == "leakage"}
+    sizes = {split.name: split.rows for split in audit.splits}
+    splits = [
+        f"{counted(int(figure.value), 'row')} of {escaped(figure.split)} "
+        f"({percent(100 * figure.value / sizes[figure.split])})"
+        for figure in audit.figures
+        if figure.name == "leakage.near" and figure.split and figure.slice is None
+        if figure.value > flagged.get(figure.split, 0)
+    ]
+    return f"Leakage, counting near copies of an earlier split's texts: {', '.join(splits[:8])}." if splits else None
+
+
+def _review(audit: Audit) -> str | None:
+    for figure in audit.figures:
+        if (figure.name, figure.split, figure.slice) == ("review.error_rate", None, None):
+            interval = f"{percent(figure.low or 0)} to {percent(figure.high or 0)}"
+            return f"Reviewers marked {percent(figure.value)} of a sample wrong (95% interval: {interval})."
+    return None
 
 
 def _claims(audit: Audit) -> str | None:
     counts = Counter(claim.outcome for claim in audit.claims)
-    words = f"{counts['holds']:,} hold, {counts['rounding']:,} off in the last decimal, {counts['differs']:,} differ"
+    holding = f"{counts['holds']:,} {'holds' if counts['holds'] == 1 else 'hold'}"
+    differing = f"{counts['differs']:,} {'differs' if counts['differs'] == 1 else 'differ'}"
+    words = f"{holding}, {counts['rounding']:,} off in the last decimal, {differing}"
     return f"Published claims: {words}." if counts else None
 
 
-def _agreement(audit: Audit, escaped: Callable[[str], str]) -> str | None:
-    figures = [f for f in audit.figures if f.name in ("agreement.char_f1", "agreement.alpha") and f.slice is None]
-    words = [f"{figure.metric} {figure.value:.2f}" for figure in figures if figure.split == figures[-1].split]
-    return f"The raters of {escaped(str(figures[-1].split))} agree at {' and '.join(words)}." if words else None
+def _agreement(audit: Audit, escaped: Escape) -> str | None:
+    """The agreement of the last split that has any."""
+    figures = [figure for figure in audit.figures if figure.name in _AGREEMENT and figure.slice is None]
+    if not figures:
+        return None
+    split = figures[-1].split
+    words = [_AGREEMENT[figure.name].format(figure.value) for figure in figures if figure.split == split]
+    return f"The raters{f' of {escaped(split)}' if split else ''} agree at {' and '.join(words)}."
 
 
-def _floors(audit: Audit, escaped: Callable[[str], str]) -> str | None:
+def _floors(audit: Audit, escaped: Escape) -> str | None:
     """The best floors of the last split that has any."""
     for board in reversed(scoreboards(audit)):
-        floors = [f"{metric} {board.best[metric].value:.2f} ({board.best[metric].system})" for metric in board.headline]
-        if floors:
-            return f"On {escaped(board.split)}, a guess with no model scores {', '.join(floors)}."
+        best = [board.best[metric] for metric in board.headline]
+        if floors := [f"{floor.metric} {floor.value:.2f} ({escaped(floor.system)})" for floor in best]:
+            return f"On {escaped(board.split)}, a guess with no model scores {', '.join(floors)}, out of 100."
     return None

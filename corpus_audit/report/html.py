@@ -1,86 +1,92 @@
-"""report.html, for the owner: one file with no script and nothing to fetch."""
+"""report.html, for the owner: one file that opens offline and fetches nothing."""
 
-from collections import Counter, defaultdict
+import base64
+import hashlib
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from corpus_audit.changes.diff import Changes
+from corpus_audit.contract.locations import short_name
 from corpus_audit.engine.audit import Audit
-from corpus_audit.engine.stored import OpenAudit
-from corpus_audit.report import charts, marking
+from corpus_audit.engine.context import CheckContext
+from corpus_audit.errors import counted
+from corpus_audit.report import charts, wording
+from corpus_audit.report.decision import decision
+from corpus_audit.report.findings_file import ReportedFindings
 from corpus_audit.report.headlines import headlines
+from corpus_audit.report.leaderboards import leaderboards
+from corpus_audit.report.page_data import page_data
+from corpus_audit.report.profile import profile_of
 from corpus_audit.report.ratings import AGREEMENT, ratings_views
-from corpus_audit.report.scoreboards import scoreboards
-from corpus_audit.report.sharing import VERDICTS
-from corpus_audit.store.records import Finding
+from corpus_audit.report.topics import rankings, review_view
 from corpus_audit.tasks.ratings.error_kinds import own_taxonomy
-from corpus_audit.text.escaping import one_line
+from corpus_audit.text.escaping import direction, isolated, one_line, printable
 
 REPORT_FILE = "report.html"
-MAX_BYTES = 4_500_000
-_ROWS = 50
-_MAX_ROWS_IN_ALL = 3_000
-_MAX_RESULTS = 1_000
-_LONGEST_FETCHED = 200_000
+_TEMPLATES = Path(__file__).parent / "templates"
+_STYLES = ("base.css", "tables.css", "findings.css", "print.css")
+_SCRIPTS = ("text.js", "evidence.js", "findings.js", "explorer.js", "page.js")
 
 
-def report_html(audit: Audit, opened: OpenAudit, changes: Changes | None) -> bytes:
-    limit = max(1, min(_ROWS, _MAX_ROWS_IN_ALL // max(len(opened.files), 1)))
-    findings = _first_findings(opened, limit)
-    results, boards = _MAX_RESULTS, scoreboards(audit)
-    ratings = list(ratings_views(audit, own_taxonomy(opened.context).score)) if opened.context.contract.spans else []
-    while True:
-        page = _template().render(
-            audit=audit,
-            verdicts=VERDICTS,
-            statuses=Counter(check.status for check in audit.checks),
-            findings=findings,
-            limit=limit,
-            most_results=results,
-            changes=changes,
-            labels=charts.shares(audit, "label_rows"),
-            dialects=charts.shares(audit, "dialect_rows"),
-            leakage=charts.leakage_matrix(audit),
-            boards=boards if limit else [],
-            ratings=ratings if limit else [],
-            agreement_names=AGREEMENT,
-            headlines=headlines(audit),
-            figures=charts.figure_table(audit),
-        )
-        if len(encoded := page.encode()) <= MAX_BYTES or not results:
-            return encoded
-        limit, results = (limit // 2, results) if limit else (0, results // 2)
-
-
-def _first_findings(opened: OpenAudit, limit: int) -> dict[tuple[str, str | None], list[Finding]]:
-    findings: dict[int, list[Finding]] = defaultdict(list)
-    if opened.files:
-        cut = ", ".join(f"left({name}, {_LONGEST_FETCHED}) as {name}" for name in ("text", "value", "partner_text"))
-        sql = f"select * replace ({cut}) from {opened.findings(limit)} where finding_no < {limit}"
-        for row in opened.context.database.sql(sql).to_arrow_table().to_pylist():
-            findings[row["result_no"]].append(Finding(**row))
-    return {opened.results[number]: rows for number, rows in findings.items()}
+def report_html(audit: Audit, context: CheckContext, findings: ReportedFindings, changes: Changes | None) -> bytes:
+    [(shared,)] = context.fetch(f"select count(*) from {findings.table} where not private and not waived")
+    page = _template().render(
+        audit=audit,
+        delivery=short_name(audit.source),
+        date=datetime.now(UTC),
+        decision=decision(audit),
+        has_vendor_findings=shared > 0,
+        headlines=headlines(audit),
+        checks=wording.results_by_check(audit),
+        new_counts=findings.new_counts(),
+        data=page_data(audit, context.contract, findings),
+        changes=changes,
+        profile=profile_of(audit, context),
+        leakage=charts.leakage_matrix(audit),
+        review=review_view(audit),
+        max_error=context.contract.review and context.contract.review.max_error,
+        rankings=rankings(audit),
+        leaderboards=leaderboards(audit),
+        ratings=list(ratings_views(audit, own_taxonomy(context).score)) if context.contract.spans else [],
+        figures=charts.figure_table(audit),
+    )
+    return page.encode()
 
 
 def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+    if value is None:
+        return ""
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
 
 
-def _percent(share: float | None) -> str:
-    return "" if share is None else "<0.1%" if 0 < share < 0.05 else f"{share:.1f}%"
+def _inlined(folder: str, names: tuple[str, ...]) -> str:
+    return "\n".join((_TEMPLATES / folder / name).read_text(encoding="utf-8") for name in names)
+
+
+def _allowed_by_hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
 @cache
 def _template() -> Template:
+    """The page's template. Its policy lets the browser use the page's own script and styles, and nothing else."""
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"line": one_line, "number": _number, "percent": _percent}
-    environment.globals["marking"] = marking
+    styles, script = _inlined("styles", _STYLES), _inlined("scripts", _SCRIPTS)
+    policy = (
+        f"default-src 'none'; script-src {_allowed_by_hash(script)}; style-src {_allowed_by_hash(styles)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    environment.filters |= {"line": one_line, "printable": printable, "direction": direction, "isolated": isolated}
+    environment.filters |= {"number": _number, "percent": wording.percent, "counted": counted}
+    environment.globals |= {"styles": styles, "script": script, "policy": policy}
+    environment.globals |= {"wording": wording, "agreement_names": AGREEMENT}
     return environment.get_template("report.html.j2")

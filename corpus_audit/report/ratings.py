@@ -20,77 +20,109 @@ AGREEMENT = {
     "alpha": "α",
     "weight_gap": "Weight over the others'",
 }
-_MAX_ROWS, _MAX_COLUMNS, _MAX_TYPES = 60, 16, 12
+_MAX_ROWS, _MAX_COLUMNS, _MAX_TYPES, _MAX_SLICES = 60, 16, 12, 5
+
+
+class HeatCell(NamedTuple):
+    figure: Figure
+    goodness: float
+    """From 0 for the table's worst score to 1 for its best."""
+
+
+class Slice(NamedTuple):
+    """What a figure of the ratings covers. None stands for all."""
+
+    system: str | None = None
+    dialect: str | None = None
+
+
+HeatRow = tuple[str | None, list[HeatCell | None]]
+AgreementRow = tuple[str | None, dict[str, Figure]]
 
 
 class RatingsView(NamedTuple):
     split: str
     score: str
     dialects: list[str | None]
-    heat: list[tuple[str | None, list[tuple[Figure, float] | None]]]
-    """By system, best first: each dialect's score, and how good it is among the others, from 0 to 1."""
+    heat: list[HeatRow]
+    """Each system with its score in each dialect, the best system first."""
     profile: Grid | None
     types: Grid | None
     measures: list[str]
-    agreement: list[tuple[str | None, dict[str, Figure]]]
+    agreement: list[AgreementRow]
     """All raters, and then each against the others, the one who agrees least first."""
 
 
 def ratings_views(audit: Audit, score: str) -> Iterator[RatingsView]:
+    """A view of each split that has error ratings. `score` names the taxonomy's own figure."""
     for split in audit.splits[:MAX_SPLITS]:
         figures = [figure for figure in audit.figures if figure.split == split.name]
         if any(figure.name == "errors" for figure in figures):
-            agreement = _agreement(figures)
+            dialects, heat = _heat(figures, score)
+            errors, agreement = _error_counts(figures), _agreement(figures)
             measures = [name for name in AGREEMENT if any(name in row for _, row in agreement)]
-            profiles = _profile(figures, tops=True), _profile(figures, tops=False)
-            yield RatingsView(split.name, score, *_heat(figures, score), *profiles, measures, agreement)
+            categories, types = _categories(errors), _finest_types(errors)
+            yield RatingsView(split.name, score, dialects, heat, categories, types, measures, agreement)
 
 
-def _place(figure: Figure) -> tuple[str | None, str | None]:
-    return (figure.by or {}).get("system"), (figure.by or {}).get("dialect")
+def _slice_of(figure: Figure) -> Slice:
+    return Slice((figure.by or {}).get("system"), (figure.by or {}).get("dialect"))
 
 
-def _heat(
-    figures: list[Figure], score: str
-) -> tuple[list[str | None], list[tuple[str | None, list[tuple[Figure, float] | None]]]]:
-    cells, sign = {_place(f): f for f in figures if f.name == score}, -1 if score == "mqm_penalty" else 1
-    values = [sign * figure.value for figure in cells.values()]
-    low, width = min(values, default=0), max(values, default=0) - min(values, default=0)
-    dialects = list(dict.fromkeys(dialect for _, dialect in cells))[:_MAX_COLUMNS]
-    systems = sorted((s for s, d in cells if not d), key=lambda s: (s is None, -sign * cells[s, None].value))
-    return dialects, [
-        (
-            system,
-            [(f, (sign * f.value - low) / (width or 1)) if (f := cells.get((system, d))) else None for d in dialects],
-        )
-        for system in systems[:_MAX_ROWS]
-    ]
+def _heat(figures: list[Figure], score: str) -> tuple[list[str | None], list[HeatRow]]:
+    scores = {_slice_of(figure): figure for figure in figures if figure.name == score}
+    sign = -1 if score == "mqm_penalty" else 1
+    merits = {slice_: sign * figure.value for slice_, figure in scores.items()}
+    worst, best = min(merits.values(), default=0), max(merits.values(), default=0)
+    cells = {
+        slice_: HeatCell(scores[slice_], (merit - worst) / (best - worst or 1)) for slice_, merit in merits.items()
+    }
+    dialects = list(dict.fromkeys(slice_.dialect for slice_ in scores))[:_MAX_COLUMNS]
+    systems = [slice_.system for slice_ in scores if not slice_.dialect]
+    systems.sort(key=lambda system: (system is None, -merits[Slice(system)]))
+    rows = [(system, [cells.get(Slice(system, dialect)) for dialect in dialects]) for system in systems[:_MAX_ROWS]]
+    return dialects, rows
 
 
-def _profile(figures: list[Figure], tops: bool) -> Grid | None:
-    """The top level by dialect, or else by system; or the commonest of the finest types."""
-    counts = {(f.name.partition(".")[2], *_place(f)): f.value for f in figures if f.name.partition(".")[0] == "errors"}
-    paths = [path for path, system, dialect in counts if path and not (system or dialect)]
-    leaves = [path for path in paths if "/" in path and not any(other.startswith(f"{path}/") for other in paths)]
-    shown = sorted(
-        [path for path in paths if "/" not in path] if tops else leaves, key=lambda p: -counts[p, None, None]
-    )
-    places = [(s, d) for path, s, d in counts if not path and counts[path, s, d] and bool(s) != bool(d)]
-    places = [place for place in places if place[1]] or places
-    places = [(None, None), *(places if tops and len(places) <= 5 else [])]
-    rows: list[tuple[str, list[Cell | None]]] = [
-        (path, [Cell(n := counts.get((path, *place), 0), 100 * n / counts["", *place]) for place in places])
-        for path in shown[:_MAX_TYPES]
-    ]
-    return Grid([s or d or "all" for s, d in places], rows, len(shown) - len(rows)) if rows else None
-
-
-def _agreement(figures: list[Figure]) -> list[tuple[str | None, dict[str, Figure]]]:
-    rows: dict[str | None, dict[str, Figure]] = {}
+def _error_counts(figures: list[Figure]) -> dict[str, dict[Slice, float]]:
+    """The errors of each slice, by their path in the taxonomy. The empty path has all of them."""
+    counts: dict[str, dict[Slice, float]] = {}
     for figure in figures:
-        if (figure.system, figure.slice is None) in (("agreement", True), ("rater", False)):
-            rows.setdefault(figure.slice, {})[figure.metric] = figure
-    ordered = sorted(
-        rows.items(), key=lambda row: (row[0] is not None, row[1]["char_f1"].value if "char_f1" in row[1] else 100)
-    )
-    return ordered[:_MAX_ROWS]
+        family, _, path = figure.name.partition(".")
+        if family == "errors":
+            counts.setdefault(path, {})[_slice_of(figure)] = figure.value
+    return counts
+
+
+def _categories(errors: dict[str, dict[Slice, float]]) -> Grid | None:
+    """The top level of the taxonomy, by dialect or else by system, where those are few."""
+    with_errors = [slice_ for slice_, count in errors[""].items() if count]
+    slices = [slice_ for slice_ in with_errors if slice_.dialect and not slice_.system]
+    slices = slices or [slice_ for slice_ in with_errors if slice_.system and not slice_.dialect]
+    paths = [path for path in errors if path and "/" not in path]
+    return _shares(errors, paths, [Slice(), *slices] if len(slices) <= _MAX_SLICES else [Slice()])
+
+
+def _finest_types(errors: dict[str, dict[Slice, float]]) -> Grid | None:
+    leaves = [path for path in errors if "/" in path and not any(other.startswith(f"{path}/") for other in errors)]
+    return _shares(errors, leaves, [Slice()])
+
+
+def _shares(errors: dict[str, dict[Slice, float]], paths: list[str], slices: list[Slice]) -> Grid | None:
+    """The commonest of these paths, each as a share of the errors of each slice."""
+    rows: list[tuple[str, list[Cell | None]]] = []
+    for path in sorted(paths, key=lambda path: -errors[path].get(Slice(), 0))[:_MAX_TYPES]:
+        counts = {slice_: errors[path].get(slice_, 0) for slice_ in slices}
+        rows.append((path, [Cell(count, 100 * count / errors[""][slice_]) for slice_, count in counts.items()]))
+    headings = [slice_.system or slice_.dialect or "all" for slice_ in slices]
+    return Grid(headings, rows, len(paths) - len(rows)) if rows else None
+
+
+def _agreement(figures: list[Figure]) -> list[AgreementRow]:
+    overall = {each.metric: each for each in figures if each.system == "agreement" and each.slice is None}
+    by_rater: dict[str | None, dict[str, Figure]] = {}
+    for figure in figures:
+        if figure.system == "rater" and figure.slice is not None:
+            by_rater.setdefault(figure.slice, {})[figure.metric] = figure
+    rows = sorted(by_rater.items(), key=lambda row: row[1]["char_f1"].value if "char_f1" in row[1] else 100)
+    return [(None, overall), *rows][:_MAX_ROWS] if overall else []

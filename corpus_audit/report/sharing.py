@@ -1,59 +1,186 @@
-"""An audit as others may see it: no row that touches a private split, no local path, no crash report."""
+"""What may leave the owner's hands: no text of a private split or benchmark, and no personal data.
+
+A message, a slice or a column's name may quote the data as well as a finding does. So whatever was made from private
+rows is withheld, unless it is a number or is known from the other splits.
+"""
+
+from typing import TypeVar
 
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.status import CheckOutcome
-from corpus_audit.report.wording import VERDICTS
-from corpus_audit.store.records import Finding
+from corpus_audit.report.findings_file import ReportedFindings
+from corpus_audit.store.database import add_function
+from corpus_audit.store.records import Fault, Figure, Finding, Record
+from corpus_audit.text.escaping import isolated
+from corpus_audit.text.personal import masked, masked_text
 
 NOT_RUN = "the check could not be run; the owner of the audit has the details"
-__all__ = ["VERDICTS", "for_others", "in_words", "masked_text", "private_splits", "without_secrets"]
-
-
-def private_splits(audit: Audit) -> list[str]:
-    return [split.name for split in audit.splits if split.private]
-
-
-def masked_text(text: str) -> str:
-    """A text with its personal data masked."""
-    return text
+WITHHELD = "the reason may quote private data, so only the owner's report.html gives it"
+PART_OF_PERSONAL_DATA = "[MASKED]"
+QUOTING_FIELDS = (
+    "id", "reason", "value", "suggestion", "text", "reference", "label", "dialect",
+    "partner_id", "partner_text", "partner_label",
+)  # fmt: skip
+"""The fields of a finding that may quote the data."""
+_PRIVATE_PROBLEMS = {
+    "unreadable": "Private data could not be read. The cause may quote it, so only the owner's report.html gives it.",
+    "error": "A step that reads private data failed. The cause may quote it, so only the owner's report.html gives it.",
+}
+_FIXED_SLICES = {"leaked", "unleaked", "dialect_mean"}
+_NAMED_AFTER_THE_DATA = ("errors.", "error_share.", "severity.")
+R = TypeVar("R", bound=Record)
 
 
 def without_secrets(audit: Audit) -> Audit:
-    """The audit with no private text and no personal data, for the owner's logs."""
-    private = set(private_splits(audit))
-
-    def shared(check: CheckOutcome) -> CheckOutcome:
-        examples = [finding for finding in check.examples if not private & {finding.split, finding.partner_split}]
-        return check.model_copy(update={"examples": examples})
-
-    return audit.model_copy(update={"checks": list(map(shared, audit.checks))})
-
-
-def for_others(audit: Audit) -> Audit:
-    audit, private = without_secrets(audit), set(private_splits(audit))
-
-    def shared(check: CheckOutcome) -> CheckOutcome:
-        return check.model_copy(update={"message": NOT_RUN}) if check.status == "error" else check
-
+    """The audit with no private text and no personal data. It is still the owner's, and fit for their logs."""
+    if _private_splits(audit) or any(check.reads_private for check in audit.checks):
+        audit = _without_private_text(audit)
     return audit.model_copy(
         update={
-            "source": "",
-            "notes": [],
-            "remarks": [],
-            "absent": [],
-            "claims": [claim for claim in audit.claims if not claim.private_split],
-            "models": {},
-            "files": [],
-            "problems": [problem for problem in audit.problems if problem.kind == "unreadable"],
-            "splits": [split.model_copy(update={"files": []}) for split in audit.splits],
-            "checks": list(map(shared, audit.checks)),
-            "figures": [figure for figure in audit.figures if figure.split not in private],
+            "problems": [_masked(_shared_problem(problem), "message", "for_vendor") for problem in audit.problems],
+            "checks": [_masked_check(check) for check in audit.checks],
+            "remarks": [masked_text(remark) for remark in audit.remarks],
+            "notes": [masked_text(note) for note in audit.notes],
+            "columns": {masked_text(name): roles for name, roles in audit.columns.items()},
+            "unaudited": [_masked(piece, "name", "reason") for piece in audit.unaudited],
+            "figures": [_masked(figure, "slice") for figure in audit.figures],
+            "splits": [
+                split.model_copy(update={"files": [_masked(file, "columns") for file in split.files]})
+                for split in audit.splits
+            ],
+            "tables": [_masked(table, "title", "rows") for table in audit.tables],
         }
     )
 
 
+def for_others(audit: Audit) -> Audit:
+    """The audit for a vendor or the public: without secrets, local paths, crash reports or the owner's notes."""
+    audit, private = without_secrets(audit), _private_splits(audit)
+    unreadable = {each.message: each.for_vendor or each.message for each in audit.problems if each.kind == "unreadable"}
+
+    def shared(check: CheckOutcome) -> CheckOutcome:
+        message = NOT_RUN if check.status == "error" else unreadable.get(check.message, check.message)
+        return check.model_copy(update={"message": message, "advice": ""})
+
+    owners_own = ("notes", "remarks", "absent", "files", "tables", "waivers", "unused_waivers")
+    return audit.model_copy(
+        update={name: [] for name in owners_own}
+        | {
+            "source": "",
+            "models": {},
+            "problems": [Fault(kind="unreadable", message=message) for message in unreadable.values()],
+            "splits": [split.model_copy(update={"files": []}) for split in audit.splits],
+            "checks": [shared(check) for check in audit.checks],
+            "figures": [each for each in audit.figures if each.split not in private or each.system == "leakage"],
+        }
+    )
+
+
+def shared_findings(findings: ReportedFindings) -> str:
+    """A query for the findings that may be passed on, masked as the examples of a check are."""
+    add_function(findings.database, "masked_for_others", masked, ["varchar"], "varchar")
+    cells = ", ".join(f"masked_for_others({name}) as {name}" for name in QUOTING_FIELDS)
+    return f"""(
+        select * replace (
+            if(contains(whole_text, value) and not contains(text, value), '{PART_OF_PERSONAL_DATA}', value) as value
+        )
+        from (select * replace ({cells}), text as whole_text from {findings.table} where not private)
+    )"""
+
+
 def in_words(finding: Finding) -> str:
     """Where a finding is and what is wrong, with no text of its partner."""
-    place = f"{finding.place}: " if finding.place else ""
-    partner = f" ({finding.partner_place})" if finding.partner_place else ""
-    return f"{place}{finding.reason}{partner}" + (f"; should be {finding.suggestion}" if finding.suggestion else "")
+    words = finding.reason
+    if finding.place:
+        words = f"{isolated(finding.place)}: {words}"
+    if finding.partner_place:
+        words += f" ({isolated(finding.partner_place)})"
+    if finding.suggestion:
+        words += f"; should be {finding.suggestion}"
+    return words
+
+
+def _private_splits(audit: Audit) -> set[str]:
+    """An audit that was stored by version 0.1 marks only the splits themselves."""
+    return {*audit.private_splits, *(split.name for split in audit.splits if split.private)}
+
+
+def _without_private_text(audit: Audit) -> Audit:
+    private = _private_splits(audit)
+    public_splits = [split for split in audit.splits if split.name not in private]
+    public_columns = {column for split in public_splits for file in split.files for column in file.columns}
+    columns = {name: roles for name, roles in audit.columns.items() if roles or name in public_columns}
+    # The first row of a private file that has no header is taken for the names of its columns.
+    splits = [split.model_copy(update={"files": []}) if split.name in private else split for split in audit.splits]
+    absent = [
+        each.model_copy(update={"reason": WITHHELD}) if each.split in {*private, None} else each
+        for each in audit.absent
+        if each.slice is None
+    ]
+    return audit.model_copy(
+        update={
+            "checks": [_without_private_findings(check, private) for check in audit.checks],
+            "remarks": [],
+            "columns": columns,
+            "unaudited": [piece for piece in audit.unaudited if piece.kind != "column" or piece.name in columns],
+            "splits": splits,
+            "figures": _public_figures(audit),
+            "absent": absent,
+            "claims": [claim for claim in audit.claims if not claim.private_split],
+            "tables": [],
+        }
+    )
+
+
+def _public_figures(audit: Audit) -> list[Figure]:
+    """The figures whose name and slice say nothing that only a private split could tell."""
+    public_splits = {split.name for split in audit.splits if not split.private}
+    public = [figure for figure in audit.figures if figure.split in public_splits]
+    public_names = {figure.name for figure in public}
+    known = {None, *_FIXED_SLICES, *(figure.slice for figure in public)}
+    known |= {each.name for each in audit.splits} | {each.name for each in audit.checks}
+    for figure in audit.figures:
+        if figure.of == "entry":
+            known.add(figure.slice)
+        elif figure.of:
+            known |= {figure.name, figure.system, figure.metric}
+    return [
+        figure
+        for figure in audit.figures
+        if figure.slice in known and (figure.name in public_names or not figure.name.startswith(_NAMED_AFTER_THE_DATA))
+    ]
+
+
+def _shared_problem(problem: Fault) -> Fault:
+    return Fault(kind=problem.kind, message=_PRIVATE_PROBLEMS[problem.kind]) if problem.private else problem
+
+
+def _without_private_findings(check: CheckOutcome, private: set[str]) -> CheckOutcome:
+    """A check with a count has a message of fixed words. Any other message is an error's or a reason to skip."""
+    message = WITHHELD if check.reads_private and check.count is None else check.message
+    examples = [each for each in check.examples if not (each.private or private & {each.split, each.partner_split})]
+    return check.model_copy(update={"message": message, "examples": examples})
+
+
+def _masked_check(check: CheckOutcome) -> CheckOutcome:
+    examples = [_masked_finding(finding) for finding in check.examples]
+    return check.model_copy(update={"message": masked_text(check.message), "examples": examples})
+
+
+def _masked_finding(finding: Finding) -> Finding:
+    """A value that is cut out of a phone number, say, cannot be known as one by itself. Its text tells."""
+    shared = _masked(finding, *QUOTING_FIELDS)
+    if shared.value and shared.value in (finding.text or "") and shared.value not in (shared.text or ""):
+        return shared.model_copy(update={"value": PART_OF_PERSONAL_DATA})
+    return shared
+
+
+def _masked(record: R, *fields: str) -> R:
+    """The record with personal data masked in these fields, each a text or lists of texts."""
+
+    def masked_value(value: object) -> object:
+        if isinstance(value, list):
+            return [masked_value(each) for each in value]
+        return masked_text(value) if isinstance(value, str) else value
+
+    return record.model_copy(update={name: masked_value(getattr(record, name)) for name in fields})

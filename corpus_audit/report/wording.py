@@ -1,11 +1,12 @@
 """The sentences that every output of an audit shares: its verdict, each result, and what was and was not checked."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.errors import counted
+from corpus_audit.store.records import Status
 from corpus_audit.text.escaping import one_line
 
 Escape = Callable[[str], str]
@@ -18,7 +19,13 @@ VERDICTS = {
     "unreadable": "The delivery could not be read, so it was not audited in full.",
     "error": "The audit could not be finished. This says nothing about the data.",
 }
-WORST_FIRST = ("fail", "error", "warn", "pass", "skipped")
+NOTHING_LEFT_OUT = "No file, column or check was left out."
+_SO_FAR = VERDICTS | {
+    "pass": "The data passes the checks that ran.",
+    "warn": "The data passes the checks that ran, with warnings.",
+}
+_STATUSES = ("fail", "error", "warn", "pass", "skipped")
+_MAX_NAMES = 12
 
 
 def percent(share: float) -> str:
@@ -31,24 +38,106 @@ def percent(share: float) -> str:
 
 
 def verdict_sentence(audit: Audit) -> str:
+    """The verdict in words. A rule or submission that could not be run does not hide what the other checks found."""
+    if audit.data_verdict:
+        return f"{_SO_FAR[audit.data_verdict]} Part of the audit could not be run."
     return VERDICTS[audit.verdict]
+
+
+def worst_first(checks: Iterable[CheckOutcome]) -> list[CheckOutcome]:
+    """The results by status, and within one status by their share of the rows."""
+    return sorted(checks, key=lambda check: (_STATUSES.index(check.status), -(check.share or 0)))
+
+
+def results_by_check(audit: Audit) -> dict[str, list[CheckOutcome]]:
+    """The results of each check, with the worst check first and its worst result first."""
+    by_name: dict[str, list[CheckOutcome]] = {}
+    for check in worst_first(audit.checks):
+        by_name.setdefault(check.name, []).append(check)
+    return by_name
+
+
+def flagged_checks(audit: Audit) -> list[list[CheckOutcome]]:
+    """The results that have findings, by check, the worst first."""
+    with_findings = ([check for check in results if check.count] for results in results_by_check(audit).values())
+    return [results for results in with_findings if results]
 
 
 def result_in_words(check: CheckOutcome) -> str:
     """A check's count and problem, with its share of the rows."""
-    if not check.share:
-        return check.message
-    return f"{check.message} ({percent(check.share)} of {'its' if check.split else 'all'} rows)"
+    return check.message + _share_in_words(check, f" of {'its' if check.split else 'all'} rows")
+
+
+def count_in_words(check: CheckOutcome) -> str:
+    """A check's count alone, with its share of the rows."""
+    return f"{check.count or 0:,}{_share_in_words(check)}"
+
+
+def _share_in_words(check: CheckOutcome, of: str = "") -> str:
+    return f" ({percent(check.share)}{of})" if check.share else ""
 
 
 def status_counts(audit: Audit) -> str:
-    """How many results have each status, as in `2 fail, 20 pass`."""
-    counts = Counter(check.status for check in audit.checks)
-    return ", ".join(f"{counts[status]:,} {status}" for status in WORST_FIRST if counts[status])
+    """How many checks have each status, as in `2 fail, 20 pass`. A check has that of its worst split."""
+    counts = Counter(results[0].status for results in results_by_check(audit).values())
+    return ", ".join(f"{counts[status]:,} {status}" for status in _STATUSES if counts[status])
 
 
 def scope_lines(audit: Audit, escape: Escape = one_line) -> list[str]:
     """A line on what was checked, and one on what was not. They go wherever the verdict goes."""
+    left_out = " ".join(not_checked(audit, escape)) or NOTHING_LEFT_OUT
+    return [f"Checked: {' '.join(checked(audit, escape))}", f"Not checked: {left_out}"]
+
+
+def checked(audit: Audit, escape: Escape = one_line) -> list[str]:
+    """Sentences on the rows and columns that the checks have read."""
+    ran = {check.name for check in audit.checks if check.count is not None}
+    splits = []
+    for split in audit.splits:
+        traits = [trait for trait, holds in (("blind", split.blind), ("private", split.private)) if holds]
+        splits.append(" ".join([escape(split.name), ", ".join([f"{split.rows:,}", *traits])]))
     rows = counted(sum(split.rows for split in audit.splits), "row")
-    skipped = dict.fromkeys(escape(check.name) for check in audit.checks if check.status == "skipped")
-    return [f"Checked: {rows}.", f"Not checked: {', '.join(skipped) or 'nothing'}."]
+    sentences = [f"{rows} ({_some(splits, '; ')}), by {counted(len(ran), 'check')}." if splits else "No rows."]
+    unread = {piece.name for piece in audit.unaudited if piece.kind == "column"}
+    columns = [
+        escape(name) if roles in ([], [name]) else f"{escape(name)} as {' and '.join(roles)}"
+        for name, roles in audit.columns.items()
+        if name not in unread
+    ]
+    if columns:
+        sentences.append(f"{'Columns' if len(columns) > 1 else 'Column'}: {_some(columns)}.")
+    if waived := sum(check.waived for check in audit.checks):
+        sentences.append(f"The owner has waived {counted(waived, 'finding')}.")
+    return sentences
+
+
+def not_checked(audit: Audit, escape: Escape = one_line) -> list[str]:
+    """Sentences on the files, sheets, rows and columns that no check has read, and on the checks that did not run."""
+    sentences = ["Only some checks were run."] if audit.partial else []
+    read = {split.name for split in audit.splits}
+    unread = dict.fromkeys(escape(check.split) for check in audit.checks if check.split and check.split not in read)
+    groups = {"Splits that could not be read": list(unread)}
+    for kind, heading in (("file", "Files"), ("sheet", "Sheets"), ("column", "Columns")):
+        groups[heading] = [escape(piece.name) for piece in audit.unaudited if piece.kind == kind]
+    groups["Rows"] = [f"{escape(each.name)} ({escape(each.reason)})" for each in audit.unaudited if each.kind == "rows"]
+    if not unread:
+        groups["Checks that could not be run"] = _checks_with(audit, "error", escape)
+        groups["Skipped checks"] = _checks_with(audit, "skipped", escape)
+    return sentences + [f"{heading}: {_some(names)}." for heading, names in groups.items() if names]
+
+
+def _checks_with(audit: Audit, status: Status, escape: Escape) -> list[str]:
+    """The names of the checks that have this status, each with its splits unless it has the status in all."""
+    names = []
+    for name, results in results_by_check(audit).items():
+        splits = [escape(str(check.split)) for check in results if check.status == status]
+        if len(splits) == len(results):
+            names.append(escape(name))
+        elif splits:
+            names.append(f"{escape(name)} in {_some(splits, ' and ')}")
+    return names
+
+
+def _some(names: list[str], separator: str = ", ") -> str:
+    shown = separator.join(names[:_MAX_NAMES])
+    return f"{shown} and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else shown

@@ -1,145 +1,189 @@
-"""findings.xlsx, for the vendor: a summary, then a sheet of rows for each check that failed or warned."""
+"""findings.xlsx, for the vendor: a summary, then a sheet of rows for each check that has findings."""
 
-import io
 import re
-import zipfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from xlsxwriter import Workbook
 
 from corpus_audit.contract.names import legal_names
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.stored import OpenAudit
-from corpus_audit.report.sharing import VERDICTS, for_others, private_splits
+from corpus_audit.errors import counted
+from corpus_audit.report.findings_file import ReportedFindings, reported_findings
+from corpus_audit.report.sharing import for_others, shared_findings
+from corpus_audit.report.wording import scope_lines, verdict_sentence, worst_first
 from corpus_audit.store.database import identifier, literal
-from corpus_audit.store.spreadsheets import sheet_rows, write_csv
-from corpus_audit.text.escaping import one_line
+from corpus_audit.store.spreadsheets import fit_for_cells, write_csv
+from corpus_audit.text.escaping import direction, isolated, one_line
 
 WORKBOOK_FILE = "findings.xlsx"
-ROWS_PER_SHEET = 1_048_575
-_COLUMNS = {
-    "split": ("split", 10),
-    "file": ("file || coalesce(', sheet ' || sheet, '')", 24),
-    "line": ("line", 8),
-    "id": ("id", 12),
-    "reason": ("reason", 48),
-    "value": ("value", 22),
-    "suggested value": ("suggestion", 18),
-    "text": ("text", 70),
-    "compare with": (
+ROWS_PER_SHEET = 20_000
+"""XlsxWriter takes over a second for so many. The rest go to a CSV file."""
+_STATUS_COLOURS = {"fail": "#B3261E", "warn": "#8A5A00", "pass": "#1B6E3C"}
+_READING_ORDERS = {"ltr": 1, "rtl": 2}
+
+
+class _Column(NamedTuple):
+    heading: str
+    sql: str
+    width: int
+    holds_data: bool = False
+    """Its cells are laid out in their own script's direction. The others run from the left."""
+
+
+_COLUMNS = (
+    _Column("split", "split", 10),
+    _Column("file", "file || coalesce(', sheet ' || sheet, '')", 24),
+    _Column("line", "line", 8),
+    _Column("id", "id", 12),
+    _Column("state", "state", 8),
+    _Column("reason", "reason", 44),
+    _Column("value", "value", 22, holds_data=True),
+    _Column("suggested value", "suggestion", 18, holds_data=True),
+    _Column("text", "text", 60, holds_data=True),
+    _Column("reference", "nullif(reference, text)", 60, holds_data=True),
+    _Column("label", "label", 14, holds_data=True),
+    _Column(
+        "compare with",
         "partner_file || coalesce(', sheet ' || partner_sheet, '') || ', ' || partner_unit || ' ' || partner_line",
-        32,
+        28,
     ),
-}
+    _Column("its text", "partner_text", 60, holds_data=True),
+    _Column("its label", "partner_label", 14, holds_data=True),
+    _Column("finding", "finding", 30),
+)
 
 
 class _Sheet(NamedTuple):
+    check: str
     title: str
-    sql: str
     rows: int
     withheld: int
-    overflow: str | None
+    overflow_file: str
 
 
-def write_workbook(audit: Audit, opened: OpenAudit, folder: Path) -> None:
-    """XlsxWriter lays the workbook out. It writes cell by cell, so the rows of findings are put in afterwards."""
-    sheets = dict(_sheets(audit, opened))
-    listed = [sheet for sheet in sheets.values() if sheet.rows]
-    layout = io.BytesIO()
-    with Workbook(layout, {"in_memory": True}) as book:
-        heading = book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1})
-        wrapped = book.add_format({"text_wrap": True, "valign": "top"})
-        _summary(book, for_others(audit), sheets, heading, wrapped)
-        for sheet in listed:
-            page = book.add_worksheet(sheet.title)
-            for index, (name, (_, width)) in enumerate(_COLUMNS.items()):
-                page.set_column(index, index, width, wrapped)
-                page.write_string(0, index, name, heading)
-            page.freeze_panes(1, 0)
-            page.autofilter(0, 0, min(sheet.rows, ROWS_PER_SHEET), len(_COLUMNS) - 1)
-    by_member = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(listed, 2)}
-    database = opened.context.database
+class _Formats(NamedTuple):
+    heading: Any
+    by_direction: dict[str, Any]
+
+
+def write_workbook(audit: Audit, opened: OpenAudit, folder: Path, findings: ReportedFindings | None = None) -> None:
+    """Write the workbook into a folder, and beside it a CSV file for each check that overflows its sheet.
+
+    Give `findings` if they have been compared with an earlier delivery's.
+    """
+    findings = findings or reported_findings(opened, None)
+    sheets, shared = _sheets(audit, findings), shared_findings(findings)
+    cells = ", ".join(f"{column.sql} as {identifier(column.heading)}" for column in _COLUMNS)
+    if not findings.has_earlier:
+        shared = f"(select * replace (nullif(state, 'new') as state) from {shared})"
     with (
-        zipfile.ZipFile(layout) as empty,
-        zipfile.ZipFile(folder / WORKBOOK_FILE, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full,
+        TemporaryDirectory(dir=folder) as scratch,
+        Workbook(folder / WORKBOOK_FILE, {"constant_memory": True, "tmpdir": scratch}) as book,
     ):
-        for member in empty.namelist():
-            content = empty.read(member)
-            if member not in by_member:
-                full.writestr(member, content)
-                continue
-            sheet = by_member[member]
-            last = min(sheet.rows, ROWS_PER_SHEET) + 1
-            head, end, tail = re.sub(rb'(<dimension ref="A1:[A-Z]+)1"', rb'\g<1>%d"' % last, content).partition(
-                b"</sheetData>"
-            )
-            with full.open(member, "w", force_zip64=sheet.rows > 200_000) as xml:
-                xml.write(head)
-                xml.writelines(sheet_rows(database, f"{sheet.sql} limit {ROWS_PER_SHEET}", wrapped.xf_index))
-                xml.write(end + tail)
-            if sheet.overflow:
-                write_csv(database, f"{sheet.sql} offset {ROWS_PER_SHEET}", folder / sheet.overflow)
-
-
-def _sheets(audit: Audit, opened: OpenAudit) -> Iterator[tuple[str, _Sheet]]:
-    if not opened.files:
-        return
-    table, private = opened.findings(), ", ".join(map(literal, private_splits(audit)))
-    is_private = f"coalesce(split in ({private}) or partner_split in ({private}), false)" if private else "false"
-    counts = {
-        name: (rows, withheld)
-        for name, rows, withheld in opened.context.fetch(
-            f"""
-            select check_name, count(*) filter (not {is_private}), count(*) filter ({is_private})
-            from {table} group by all
-            """
+        wrapped = {"text_wrap": True, "valign": "top"}
+        formats = _Formats(
+            book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1}),
+            {
+                "ltr": book.add_format(wrapped | {"reading_order": _READING_ORDERS["ltr"], "align": "left"}),
+                "rtl": book.add_format(wrapped | {"reading_order": _READING_ORDERS["rtl"], "align": "right"}),
+            },
         )
-    }
-    cells = ", ".join(f"{expression} as {identifier(name)}" for name, (expression, _) in _COLUMNS.items())
-    names, taken = [name for name in audit.flagged() if name in counts], {"summary", "history"}
+        _write_summary(book, for_others(audit), sheets, findings.new_counts(), formats)
+        for sheet in sheets.values():
+            sql = f"select {cells} from {shared} where check_name = {literal(sheet.check)}"
+            if sheet.rows:
+                first = fit_for_cells(findings.database, f"{sql} limit {ROWS_PER_SHEET}")
+                _write_rows(book.add_worksheet(sheet.title), findings.database.sql(first).fetchall(), formats)
+            if sheet.rows > ROWS_PER_SHEET:
+                write_csv(findings.database, f"{sql} offset {ROWS_PER_SHEET}", folder / sheet.overflow_file)
+
+
+def _sheets(audit: Audit, findings: ReportedFindings) -> dict[str, _Sheet]:
+    """The sheet of each check that has findings, the worst first."""
+    sql = f"select check_name, countif(not private), countif(private) from {findings.table} group by all"
+    counts = {name: (rows, withheld) for name, rows, withheld in findings.database.sql(sql).fetchall()}
+    names = dict.fromkeys(check.name for check in worst_first(audit.checks) if check.name in counts)
+    sheets, taken = {}, {"summary", "history"}
     for number, (name, legal) in enumerate(legal_names(names).items(), 1):
         title = re.sub(r"[\[\]:*?/\\']", " ", one_line(name, 25)).strip()
-        title = title if title and title.casefold() not in taken and len(title) <= 31 else f"check {number}"
+        if not title or title.casefold() in taken or len(title) > 31:
+            title = f"check {number}"
         taken.add(title.casefold())
-        rows, withheld = counts[name]
-        sql = f"select {cells} from {table} where check_name = {literal(name)} and not {is_private}"
-        yield name, _Sheet(title, sql, rows, withheld, f"findings-{legal}.csv" if rows > ROWS_PER_SHEET else None)
+        sheets[name] = _Sheet(name, title, *counts[name], f"findings-{legal}.csv")
+    return sheets
 
 
-def _summary(book: Workbook, audit: Audit, sheets: dict[str, _Sheet], heading: object, wrapped: object) -> None:
-    page = book.add_worksheet("Summary")
-    for index, width in enumerate((20, 12, 10, 10, 50, 50, 44)):
+def _write_rows(page: Any, rows: list[tuple[Any, ...]], formats: _Formats) -> None:
+    """Columns that are empty on this sheet are hidden."""
+    for index, column in enumerate(_COLUMNS):
+        is_empty = all(row[index] is None for row in rows)
+        page.set_column(index, index, column.width, formats.by_direction["ltr"], {"hidden": is_empty})
+        page.write_string(0, index, column.heading, formats.heading)
+    page.freeze_panes(1, 0)
+    page.autofilter(0, 0, len(rows), len(_COLUMNS) - 1)
+    for number, row in enumerate(rows, 1):
+        for index, (column, cell) in enumerate(zip(_COLUMNS, row, strict=True)):
+            if isinstance(cell, int):
+                page.write_number(number, index, cell)
+            elif cell and column.holds_data:
+                page.write_string(number, index, cell, formats.by_direction[direction(cell)])
+            elif cell:
+                page.write_string(number, index, isolated(cell) if column.heading == "compare with" else cell)
+
+
+def _write_summary(
+    book: Workbook, audit: Audit, sheets: dict[str, _Sheet], new_counts: dict[str, int], formats: _Formats
+) -> None:
+    page, wrapped = book.add_worksheet("Summary"), formats.by_direction["ltr"]
+    widths = {"check": 20, "split": 12, "status": 10, "count": 9, "share": 9, "result": 50, "what to do": 50}
+    widths["where the rows are"] = 44
+    for index, width in enumerate(widths.values()):
         page.set_column(index, index, width)
     page.write_string(0, 0, f"Audit of {one_line(audit.dataset)}", book.add_format({"bold": True, "font_size": 14}))
-    lines = [f"Verdict: {audit.verdict}. {VERDICTS[audit.verdict]}", f"Revision: {audit.revision or 'none'}"]
-    lines += ["Only some checks were run."] * audit.partial + [one_line(p.message, 2000) for p in audit.problems]
+    lines = [
+        f"Verdict: {audit.verdict}. {verdict_sentence(audit)}",
+        f"Revision: {audit.revision or 'none'}",
+        *(one_line(problem.message, 2000) for problem in audit.problems),
+        *scope_lines(audit),
+    ]
     for row, line in enumerate(lines, 1):
-        page.write_string(row, 0, line)
+        page.merge_range(row, 0, row, len(widths) - 1, "", wrapped)
+        page.write_string(row, 0, line, wrapped)
+        # A merged cell does not grow with its text.
+        page.set_row(row, 15 * (1 + len(line) // sum(widths.values())))
     top = len(lines) + 2
-    for column, name in enumerate(("check", "split", "status", "count", "result", "what to do", "where the rows are")):
-        page.write_string(top, column, name, heading)
-    colours = {"fail": "#B3261E", "warn": "#8A5A00", "pass": "#1B6E3C"}
-    styles = {
-        status: book.add_format({"bold": True, "font_color": c, "valign": "top"}) for status, c in colours.items()
+    page.write_row(top, 0, list(widths), formats.heading)
+    share_format = book.add_format({"num_format": "0.0%", "valign": "top", "align": "left"})
+    status_formats = {
+        status: book.add_format({"bold": True, "font_color": colour, "valign": "top"})
+        for status, colour in _STATUS_COLOURS.items()
     }
-    order = ["fail", "error", "warn", "skipped", "pass"]
-    for row, check in enumerate(sorted(audit.checks, key=lambda check: order.index(check.status)), top + 1):
-        sheet = sheets.get(check.name) if check.count else None
-        cells = {0: check.name, 1: check.split or "all", 4: check.message}
-        cells |= {5: check.remedy, 6: _whereabouts(sheet)} if sheet else {}
-        for column, cell in cells.items():
-            page.write_string(row, column, one_line(cell, 2000), wrapped)
-        page.write_string(row, 2, check.status, styles.get(check.status, wrapped))
+    for row, check in enumerate(worst_first(audit.checks), top + 1):
+        page.write_string(row, 0, one_line(check.name), wrapped)
+        page.write_string(row, 1, one_line(check.split or "all"), wrapped)
+        page.write_string(row, 2, check.status, status_formats.get(check.status, wrapped))
         if check.count is not None:
             page.write_number(row, 3, check.count, wrapped)
+        if check.share:
+            page.write_number(row, 4, check.share / 100, share_format)
+        page.write_string(row, 5, one_line(check.message, 2000), wrapped)
+        if check.count:
+            page.write_string(row, 6, one_line(check.remedy, 2000), wrapped)
+        if check.name in sheets and (check.count or check.waived):
+            page.write_string(row, 7, _whereabouts(sheets[check.name], new_counts.get(check.name, 0)), wrapped)
 
 
-def _whereabouts(sheet: _Sheet) -> str:
-    words = [f"On the sheet '{sheet.title}'."] if sheet.rows else []
-    if sheet.overflow:
-        words.append(f"It is full; the other {sheet.rows - ROWS_PER_SHEET:,} are in {sheet.overflow}.")
+def _whereabouts(sheet: _Sheet, new: int) -> str:
+    sentences = []
+    if sheet.rows:
+        sentences.append(f"On the sheet '{sheet.title}'.")
+    if sheet.rows > ROWS_PER_SHEET:
+        sentences.append(f"It is full; the other {sheet.rows - ROWS_PER_SHEET:,} are in {sheet.overflow_file}.")
+    if new:
+        sentences.append(f"New since the last delivery: {counted(new, 'finding')}.")
     if sheet.withheld:
-        words.append(f"{sheet.withheld:,} of this check's findings touch a private split, and are only counted.")
-    return " ".join(words)
+        sentences.append(f"Only counted, because they touch a private split: {counted(sheet.withheld, 'finding')}.")
+    return " ".join(sentences)

@@ -1,7 +1,6 @@
 """Keep text from the data as text, wherever it is shown."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 # Control characters, and the direction overrides that can reorder what stands around a text.
@@ -12,7 +11,7 @@ _MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 def printable(text: str) -> str:
-    """Control characters as escapes. Tabs and line feeds stay."""
+    """The text with its control characters as escapes. Tabs and line feeds stay."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -31,7 +30,7 @@ def isolated(name: str) -> str:
 
 
 def markdown(text: object, most: int = 200) -> str:
-    """As a code span, the one place where no renderer makes a link, a mention or an image of a text."""
+    """The text as Markdown: if need be a code span, where no renderer makes a link, a mention or an image of it."""
     line = one_line(text, most).replace("|", "¦")
     if not (_MARKDOWN.search(re.sub(r"[,'%;]|[.:](?= |$)|(?<=\d)[.:](?=\d)", "", line)) or line != line.strip()):
         return line
@@ -45,7 +44,8 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 
 def direction(text: str) -> str:
-    """By most of its letters. A browser goes by the first, and so lays out an Arabic retweet from the left."""
+    """`rtl` if over a third of the letters are. A browser goes by the first, and gets an Arabic retweet wrong."""
     words = re.sub(r"https?://\S+|@\w+", "", text[:2000])
-    kinds = [unicodedata.bidirectional(letter) for letter in words]
-    return "rtl" if 2 * (kinds.count("AL") + kinds.count("R")) > kinds.count("L") else "ltr"
+    letters = "".join(filter(str.isalpha, words))
+    right_to_left = sum(map(len, _RIGHT_TO_LEFT_RUN.findall(letters)))
+    return "rtl" if 3 * right_to_left > len(letters) else "ltr"
