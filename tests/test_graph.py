@@ -65,11 +65,45 @@ def test_one_asset_uses_the_last_pin_and_names_what_is_missing(work):
     materialize(work, "source")
     assert "Materialize set/splits/train, set/splits/test first" in failure("audit/overlap")
     assert materialize(work, "splits/train", "splits/test").get_asset_check_evaluations() == []
-    work.write({"test.csv": texts("changed since")})
     assert "set/audit/overlap" in failure("report")
     table = materialize(work, "audit/overlap").get_asset_materialization_events()[0]
     assert table.materialization.metadata["dagster/row_count"].value == 1
     assert work.store.history("set").deliveries() == []
+
+
+@pytest.mark.parametrize("key", ["splits/test", "audit/overlap", "report", "the check"])
+def test_no_stored_result_is_shown_as_new_after_the_source_has_changed(work, key):
+    work.contract(FILES)
+    materialize(work)
+    work.write({"test.csv": texts("mended")})
+    if key == "the check":
+        check = dg.AssetSelection.checks(dg.AssetCheckKey(dg.AssetKey(["set", "splits", "test"]), "leakage"))
+        own = dg.Definitions(jobs=[dg.define_asset_job("one", check)])
+        job = dg.Definitions.merge(corpus_audit.build_definitions("contract.yaml"), own).resolve_job_def("one")
+        run = job.execute_in_process(raise_on_error=False)
+    else:
+        run = materialize(work, key)
+    assert "The source has changed" in run.get_step_failure_events()[0].step_failure_data.error.message
+    assert (run.get_asset_materialization_events(), run.get_asset_check_evaluations()) == ([], [])
+
+
+def test_a_run_shows_its_verdict_and_names(work):
+    corpus_audit.audit(work.contract(FILES, name="مراجعات"))
+    with open_instance(work.store) as instance:
+        [run] = instance.get_runs()
+    assert [run.tags[tag] for tag in ("dataset", "delivery", "verdict")] == ["مراجعات", "data", "fail"]
+    assert run.is_failure
+    [report] = [spec for spec in home_definitions().resolve_all_asset_specs() if spec.key.path[-1] == "report"]
+    assert report.description.startswith("مراجعات: ")
+
+
+def test_the_review_sheets_are_an_input_of_their_table(work):
+    work.write({"reviewed.csv": "id,verdict\n"}, ".")
+    definitions = corpus_audit.build_definitions(work.contract(FILES, review={"sheets": ["reviewed.csv"]}))
+    sheets = dg.AssetKey(["set", "inputs", "review_sheets"])
+    assert definitions.resolve_asset_graph().get(sheets).child_keys == {dg.AssetKey(["set", "audit", "review"])}
+    shown = materialize(work, "source", "inputs/review_sheets").get_asset_materialization_events()[1].materialization
+    assert "reviewed.csv" in shown.metadata["preview"].value
 
 
 def test_a_broken_contract_hides_no_other_and_a_listed_one_wins(work):

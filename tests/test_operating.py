@@ -5,16 +5,18 @@ import time
 
 import dagster as dg
 import pytest
-from support.channels import OWNER_HOOK
+from support.channels import OWNER_HOOK, VENDOR_HOOK
 from support.deliveries import Audited, texts
 
 import corpus_audit
 from corpus_audit import api
 from corpus_audit.assets.definitions import home_definitions
-from corpus_audit.operations.arrivals import HubWatcher, InboxWatcher
+from corpus_audit.notifications.sending import notify_of
+from corpus_audit.operations.arrivals import ContractWatcher, HubWatcher, InboxWatcher
 from corpus_audit.operations.pruning import prune
 from corpus_audit.resources.instance import open_instance
 from corpus_audit.sources import hub as hub_client
+from corpus_audit.store.keys import digest
 from corpus_audit.store.outbox import Outbox
 
 BAD, GOOD = {"a.csv": texts("p", "p")}, {"a.csv": texts("p", "q")}
@@ -54,6 +56,110 @@ def test_batches(work):
     assert "accepted by the owner, pruned" in work.run("history").stdout
 
 
+def batch(work, name, files, **settings):
+    contract = work.contract({"a.csv": ""}, deliveries="batches", **settings)
+    return work.audit_target(contract, source=work.write(files, name) if files else name)
+
+
+ROWS = {"a.csv": texts("first", "second", d="EE", y="pq")}
+
+
+@pytest.mark.parametrize(
+    "typo", [{"columns": {"text": "txet"}}, {"columns": {"text": "text", "label": "yy"}}, {"columns": {"text": "y"}}]
+)
+def test_a_batch_that_was_audited_again_with_a_typo_still_counts(work, typo):
+    batch(work, "one", ROWS)
+    batch(work, "one", None, **typo)
+    assert batch(work, "copy", ROWS).found("redelivered", "line") == [2, 3]
+
+
+def test_a_batch_counts_after_its_dialect_is_mapped(work):
+    batch(work, "one", ROWS)
+    assert batch(work, "copy", ROWS, columns={"text": "text", "dialect": "d"}).found("redelivered", "line") == [2, 3]
+
+
+def test_only_the_delivered_part_of_a_split_is_a_batch(work):
+    work.write({"own.csv": texts("the owner's")}, "private")
+    splits = {"a": [{"files": "a.csv"}, {"files": "own.csv", "source": "private"}]}
+    batch(work, "one", ROWS, splits=splits)
+    assert batch(work, "copy", ROWS, splits=splits).found("redelivered", "text") == ["first", "second"]
+
+
+def test_a_batch_that_gains_a_card_is_not_held_against_itself(work):
+    batch(work, "one", ROWS)
+    for number in range(3):
+        batch(work, f"later{number}", {"a.csv": texts(f"text {number}")})
+    prune(work.store, keep=1)
+    assert batch(work, "one", {"README.md": "---\nlicense: mit\n---\n"}).status("redelivered", "a") == "pass"
+    assert batch(work, "one", {"a.csv": texts("first", "new")}).found("redelivered", "text") == ["first"]
+
+
+def settled(work, contract):
+    """Audit what the inbox holds, as its sensor does."""
+    watcher = InboxWatcher()
+    watcher.look(contract, work.store, 0)
+    for candidate in watcher.look(contract, work.store, 10**6):
+        work.audit_target("contract.yaml", source=candidate.source)
+        notify_of(contract, work.store, work.store.history("set").deliveries()[-1], candidate.token)
+
+
+def test_the_latest_delivery_stands_for_the_schedule_and_the_command_line(work, webhook):
+    path = work.contract(BAD, watch={"inbox": "inbox", "schedule": "0 6 * * 1"}, notify=VENDOR_HOOK)
+    work.audit_target(path)
+    work.write(GOOD, "inbox/mended")
+    settled(work, api.resolve(path, work.store))
+    definitions = corpus_audit.build_definitions(path)
+
+    def scheduled(instance):
+        context = dg.build_schedule_context(instance=instance, repository_def=definitions.get_repository_def())
+        return definitions.resolve_schedule_def("set_schedule").evaluate_tick(context).run_requests
+
+    with open_instance(work.store) as instance:
+        [request] = scheduled(instance)
+        definitions.resolve_job_def("audit_set").execute_in_process(instance=instance, tags=request.tags)
+        assert [title.partition(" [")[0] for title in webhook.titles()] == ["set: mended is accepted"]
+        assert work.audit_target(path).verdict != "fail"
+        work.write({"a.csv": "te"}, "inbox/mended")
+        assert scheduled(instance) == []
+    work.write({"a.csv": texts("new", "new")})
+    assert work.audit_target(path).found("unique_text", "text") == ["new"]
+
+
+def test_a_changed_contract_audits_the_standing_delivery_again(work, webhook):
+    work.write({"a.csv": texts("p", "q", y="ab")}, "inbox/first")
+    settings = {"columns": {"text": "text", "label": "y"}, "watch": {"inbox": "inbox"}, "notify": VENDOR_HOOK}
+
+    def due(labels, **more):
+        contract = api.resolve(work.contract(GOOD, labels=labels, **settings, **more), work.store)
+        settled(work, contract)
+        candidates = ContractWatcher().look(contract, work.store, 0)
+        for candidate in candidates:
+            work.audit_target("contract.yaml", source=candidate.source)
+            notify_of(contract, work.store, work.store.history("set").deliveries()[-1], candidate.token)
+        return len(candidates)
+
+    assert [due(["a"]), due(["a"], notes=["A remark."]), due(["a", "b"]), due(["a", "b"])] == [0, 0, 1, 0]
+    assert [due(["a"]), due(["a", "b"])] == [1, 1]
+    assert ["accepted" in title for title in webhook.titles()] == [False, True, False, True]
+
+
+def test_an_archive_that_cannot_be_read_is_answered(work, webhook):
+    work.write({"first.rar": b"Rar!\x1a\x07\x01\x00"}, "inbox")
+    settled(work, api.resolve(work.contract(GOOD, watch={"inbox": "inbox"}, notify=VENDOR_HOOK), work.store))
+    assert ".rar archive, which cannot be read" in webhook.posts[0]["message"]
+
+
+def test_prune_clears_the_predictions_of_models_that_are_no_longer_used(work):
+    model = work.write({"config.json": '{"id2label": {"0": "p", "1": "q"}}'}, "model")
+    work.audit(ROWS, only="readable", columns={"text": "text", "label": "y"}, classifiers={"m": {"model": str(model)}})
+    pin = work.store.pins.get(work.store.history("set").last_pin(time.time()))
+    used, unused = (work.store.predictions / digest(commit) for commit in (pin.models["m"].commit, "another"))
+    for folder in (used, unused):
+        folder.mkdir(parents=True)
+    prune(work.store, keep=1)
+    assert list(work.store.predictions.iterdir()) == [used]
+
+
 def test_only_listed_contracts_get_sensors_and_a_bad_schedule_hides_no_other(work):
     work.audit(GOOD, only="readable", name="stored", watch={"inbox": "in"})
     base = "source: hf://datasets/o/n\nsplits: {a: a.csv}\ncolumns: {text: t}\n"
@@ -65,8 +171,10 @@ def test_only_listed_contracts_get_sensors_and_a_bad_schedule_hides_no_other(wor
     work.write(contracts, "contracts")
     definitions = home_definitions()
     dg.Definitions.validate_loadable(definitions)
-    assert {each.name: each.default_status.name for each in [*definitions.sensors, *definitions.schedules]} == {
+    automated = [each for each in [*definitions.sensors, *definitions.schedules] if "broken" not in each.name]
+    assert {each.name: each.default_status.name for each in automated} == {
         "asks_commits": "RUNNING",
+        "asks_contract": "RUNNING",
         "asks_inbox": "RUNNING",
         "asks_outbox": "RUNNING",
         "asks_schedule": "RUNNING",

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import resource
 import subprocess
 import time
 
@@ -12,10 +13,11 @@ from support.deliveries import COMMAND, Audited, texts
 import corpus_audit
 from corpus_audit.checks import overlap
 from corpus_audit.errors import AuditError
+from corpus_audit.operations.pruning import prune
 from corpus_audit.readers import splits
 from corpus_audit.resources.instance import open_instance
 from corpus_audit.sources import hashing
-from corpus_audit.store.home import FORMAT_FILE
+from corpus_audit.store.home import FORMAT_FILE, Store
 
 FILES = {"train.csv": texts("aa", "bb", y="pq"), "test.csv": texts("cc", y="p")}
 COLUMNS = {"text": "text", "label": "y"}
@@ -119,6 +121,49 @@ def test_runs_at_once_on_one_home_do_not_mix(work):
     assert [delivery.sequence for delivery in log] == list(range(1, len(log) + 1))
 
 
+def test_a_folder_with_other_files_is_no_store_and_a_new_one_is_private(work):
+    folder = work.write({"results/thesis.txt": "mine"}, "mine")
+    with pytest.raises(AuditError, match="neither empty nor a store: it holds 'results'"):
+        Store(folder)
+    assert [path.name for path in folder.rglob("*")] == ["results", "thesis.txt"]
+    (work.folder / "empty").mkdir(mode=0o755)
+    assert [Store(work.folder / name).home.stat().st_mode & 0o777 for name in ("empty", "new/store")] == [0o700, 0o700]
+
+
+def test_only_the_stores_own_files_are_ever_deleted(work):
+    work.audit(FILES, only="readable")
+    names = [f"{folder}/mine/notes.txt" for folder in ("scratch", "results", "splits", "audits", "hashes", "unpacked")]
+    home = work.write(dict.fromkeys(names, "mine"), work.store.home)
+    for name in names:
+        os.utime((home / name).parent, (0, 0))
+    work.store.scratch.sweep()
+    prune(work.store, keep=1)
+    assert [name for name in names if not (home / name).exists()] == []
+
+
+def test_a_store_with_no_room_says_so(work):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    command = [COMMAND, "run", work.contract(FILES)]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_file_size)
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"error: The store at {work.store.home} cannot be written to.")
+
+
+def test_a_reader_that_leaves_early_changes_no_exit_status(work):
+    with subprocess.Popen([COMMAND, "run", work.contract(FILES)], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+
+
+def test_a_journal_sees_what_another_process_adds(work):
+    one, other = (Store().history("set") for _ in range(2))
+    for history, token in ((one, "a"), (other, "b"), (one, "c")):
+        history.note_arrival(token)
+    assert one.arrivals() == other.arrivals() == ["a", "b", "c"]
+
+
 def test_a_store_of_a_later_format_is_left_alone(work):
     (work.store.home / FORMAT_FILE).write_text("2\n")
     with pytest.raises(AuditError, match="has format 2"):
@@ -128,6 +173,7 @@ def test_a_store_of_a_later_format_is_left_alone(work):
 def test_telemetry_is_off_and_a_home_that_would_turn_it_on_is_refused(work, monkeypatch):
     with open_instance(work.store) as instance:
         assert not instance.telemetry_enabled
+    assert os.environ["DISABLE_SAFETENSORS_CONVERSION"] == "1"
     monkeypatch.setenv("CORPUS_AUDIT_HOME", str(work.folder / "[1]"))
     with pytest.raises(AuditError, match="Set CORPUS_AUDIT_HOME"):
         work.audit(FILES)

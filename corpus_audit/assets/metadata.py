@@ -101,7 +101,7 @@ def _of_check(outcome: CheckOutcome) -> Metadata:
     metadata: Metadata = {"status": outcome.status, "count": outcome.count}
     if outcome.examples:
         metadata["first rows"] = _table(_HEADER, map(_cells, outcome.examples[:_PREVIEW_ROWS]))
-        metadata["remedy"] = outcome.remedy
+        metadata["remedy"] = f"{outcome.remedy} {outcome.advice}".strip()
     return metadata
 
 

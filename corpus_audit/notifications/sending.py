@@ -199,7 +199,3 @@ def _after_last_sent(dispatches: Iterable[Dispatch], recipient: Recipient) -> li
         else:
             newer.append(dispatch)
     return newer
-
-
-def announce(contract: Contract, store: Store, entry: Delivery) -> None:
-    notify_of(contract, store, entry)

@@ -149,5 +149,5 @@ def _check_lines(checks: list[CheckOutcome], audience: Audience, detail: _Detail
     if examples and detail >= _Detail.EXAMPLES:
         yield f"For example, {one_line(in_words(examples[0]), 400)}."
     if checks[0].status == "fail" and detail >= _Detail.REMEDIES:
-        advice = getattr(checks[0], "advice", "") if audience == "owner" else ""
+        advice = checks[0].advice if audience == "owner" else ""
         yield f"What to do: {checks[0].remedy} {advice}".strip()

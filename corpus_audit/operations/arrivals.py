@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from corpus_audit.contract.locations import hub_repo
+from corpus_audit.contract.locations import ARCHIVE_SUFFIX, hub_repo
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Watch
 from corpus_audit.errors import AuditError, UnreadableError
@@ -168,9 +168,18 @@ def _entries(inbox: Path) -> Iterator[tuple[str, Path]]:
         if is_litter(path.name) or path.name.lower().endswith(_STILL_COPYING) or path.is_symlink():
             continue
         with suppress(FileNotFoundError):
-            if any(path.iterdir()) if path.is_dir() else is_data(path.name) and suffix_of(path.name) != ".txt":
+            if _is_delivery(path):
                 dated.append((path.stat().st_mtime_ns, _inbox_token(path), path))
     return ((token, path) for _, token, path in sorted(dated))
+
+
+def _is_delivery(path: Path) -> bool:
+    """Return whether an entry of the inbox is to be audited. So is a .rar, so that its sender hears why not."""
+    if path.is_dir():
+        return any(path.iterdir())
+    if ARCHIVE_SUFFIX.search(path.name) or path.suffix.lower() in (".rar", ".7z"):
+        return True
+    return is_data(path.name) and suffix_of(path.name) != ".txt"
 
 
 def _looks_whole(contract: Contract, path: Path) -> bool:
@@ -180,6 +189,8 @@ def _looks_whole(contract: Contract, path: Path) -> bool:
             with path.open("rb") as file:
                 start = file.read(2)
             return zipfile.is_zipfile(path) or start not in (b"", b"P", b"PK", b"\0\0")
+        if path.is_file() and ARCHIVE_SUFFIX.search(path.name):
+            return True
         listing = Folder(path)
         for split, parts in contract.splits.items():
             for part in (part for part in parts if not part.source):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus_audit.checks.batches.redelivered import ledger
+from corpus_audit.checks.batches.ledgers import ledger
 from corpus_audit.errors import AuditError
 from corpus_audit.sources.hashing import stamp
 from corpus_audit.store.artifacts import keyed_entries
@@ -14,7 +14,7 @@ from corpus_audit.store.history import History
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 from corpus_audit.store.outbox import Outbox
-from corpus_audit.store.records import AcceptedBatch, PinnedFile
+from corpus_audit.store.records import PinnedFile
 
 _RECENT_S = 24 * 3600
 
@@ -51,11 +51,14 @@ def prune(store: Store, keep: int, only: History | None = None, dry_run: bool = 
 
 
 def _needed(history: History, keep: int) -> set[str]:
+    """Return the audits of a data set that are to be kept."""
     log, standings = history.deliveries(), history.statuses()
     readable = [standing for standing in standings if standing.entry.rows is not None]
     latest = history.before(None)
     entries = [*log[-1:], latest, latest and history.before(latest.revision), *(s.entry for s in readable[-keep:])]
     entries += [standing.entry for standing in readable if standing.accepted is False][-1:]
+    # `size` holds a delivery against the last accepted one, and that one against the one before.
+    entries += [standing.entry for standing in readable if standing.accepted and not standing.entry.is_batch][-2:]
     unsent = [each.notice.workbook for each in Outbox(history).dispatches() if each.state() == "waiting"]
     return {entry.audit for entry in entries if entry} | set(filter(None, unsent))
 
@@ -65,7 +68,7 @@ def _write_ledgers(store: Store, history: History) -> None:
     if any(entry.is_batch for entry in history.deliveries()):
         for entry, _ in history.statuses():
             if entry.rows is not None:
-                ledger(store, AcceptedBatch(name=entry.name, audit=entry.audit))
+                ledger(store, entry.audit)
 
 
 def _unneeded(store: Store, audits: set[str], histories: list[History]) -> Iterator[Path]:
