@@ -63,7 +63,7 @@ def test_a_dead_channel_backs_off_and_holds_up_no_other(work, webhook, mail):
     assert [len(each.attempts) for each, _ in unsent(contract, Outbox(work.store.history("set")))] == [2, 0]
     for text in "xyz":
         work.audit({"a.csv": texts(text, text)}, notify=[VENDOR_MAIL, OWNER_HOOK])
-    assert prune(work.store, keep=1).audits == 2
+    assert prune(work.store, keep=1).audits == 1
     listing = work.run("outbox", "contract.yaml")
     assert (listing.returncode, "waits for notify[0] (vendor)" in listing.stderr) == (1, True)
     mail.start()

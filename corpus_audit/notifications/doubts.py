@@ -22,7 +22,7 @@ def doubt_about(store: Store, history: History, entry: Delivery) -> str | None:
 
 def _columns_never_seen(store: Store, entry: Delivery, manifest: Manifest, earlier: list[Delivery]) -> list[str]:
     contract = manifest.contract
-    wanted = [column for fault in read_audit(store, entry.audit).problems for column in fault.missing_columns]
+    wanted = [column for fault in read_audit(store, entry.audit).problems for column in fault.missing_columns or []]
     # Blind splits lack their answers by right, and a file with no rows may have no header.
     if entry.rows and not all(split.blind or not split.rows for split in _splits(store, manifest)):
         wanted += [column for columns in contract.columns.by_role().values() for column in columns]
