@@ -4,26 +4,35 @@ import re
 
 _KINDS = {
     "train": ("train", "training"),
-    "development": ("dev", "val", "valid", "validation", "development"),
-    "test": ("test", "testing"),
+    "development": ("dev", "val", "valid", "validation", "development", "trial"),
+    "test": ("test", "testing", "eval", "evaluation"),
 }
-_SPELLINGS = {"training": "train", "testing": "test"}
-_OTHERS = ("devtest", "eval", "evaluation", "holdout", "unsupervised")
+_SPELLINGS = {"training": "train", "testing": "test", "eval": "test", "evaluation": "test"}
+_OTHERS = ("devtest", "holdout", "heldout", "unsupervised", "testa", "testb")
+_KNOWN = {*_OTHERS, *(word for words in _KINDS.values() for word in words)}
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+def split_word(word: str) -> str | None:
+    """The known word for a split that one word of a name stands for, as `devset` and `newstest` do."""
+    word = re.sub(r"(?<=..)(set|data)$", "", word.lower())
+    word = re.sub(r"^news(?=dev|test)", "", word)
+    return word if word in _KNOWN else None
 
 
 def split_in(name: str) -> str | None:
     """The split that a file or folder name speaks of; None if it speaks of several, as train_and_dev does."""
-    known = {word for words in _KINDS.values() for word in words} | set(_OTHERS)
-    words = [re.sub(r"(?<=..)(set|data)$", "", word.lower()) for word in _WORDS.findall(name)]
-    found = [word for word in words if word in known]
-    found = [word for word in found if word not in ("eval", "evaluation")] or found
-    if not found or sum(any(word in words for word in found) for words in _KINDS.values()) > 1:
+    found = [known for word in _WORDS.findall(name) if (known := split_word(word))]
+    # In `dev_eval.csv` and `trial_train.csv`, the other word names the split.
+    found = [word for word in found if word not in ("eval", "evaluation", "trial")] or found
+    kinds = [kind for kind, words in _KINDS.items() if any(word in words for word in found)]
+    if not found or len(kinds) > 1:
         return None
     return _SPELLINGS.get(found[-1], found[-1])
 
 
 def kind_of(split: str) -> str | None:
+    """Which of train, development and test a split is; None for any other."""
     return next((kind for kind, words in _KINDS.items() if split_in(split) in words), None)
 
 
@@ -33,5 +42,5 @@ def same_split(one: str, other: str) -> bool:
 
 
 def split_order(split: str) -> int:
-    """Train, development, test, then the others."""
+    """A split's place in the order train, development, test, others."""
     return [*_KINDS, None].index(kind_of(split))

@@ -1,0 +1,39 @@
+"""Which splits withhold their answers. Only a test split may: in train or development a blank answer is a fault."""
+
+from collections.abc import Mapping
+
+from corpus_audit.discovery.roles import Roles
+from corpus_audit.discovery.samples import Sample
+from corpus_audit.discovery.tables import Table
+from corpus_audit.sources.split_names import kind_of
+
+_PLACEHOLDERS = {"-1", "-1.0", "?", "-", "_", "none", "null", "nan", "n/a", "unknown", "hidden", "[]"}
+
+
+def with_blind_marked(
+    splits: Mapping[str, list[Table]], samples: Mapping[str, Sample], roles: Roles, notes: list[str]
+) -> dict[str, list[Table]]:
+    """The splits, with `blind` set on each later one that has no answers at all in a column of answers."""
+    first = next((sample for sample in samples.values() if sample.rows), None)
+    marked = dict(splits)
+    for name, sample in samples.items():
+        if not first or sample is first or not sample.rows or kind_of(name) in ("train", "development"):
+            continue
+        if withheld := next((column for column in roles.answers if _is_withheld(column, sample, first)), None):
+            notes.append(f"The split '{name}' has no answers in '{withheld}', so it is taken as blind.")
+            marked[name] = [table.with_settings(blind=True) for table in splits[name]]
+    return marked
+
+
+def _is_withheld(name: str, sample: Sample, first: Sample) -> bool:
+    """Whether a split lacks a column, leaves it blank, or fills it with a mark that is no answer in the first."""
+    if not sample.get(name.partition(".")[0]) and not sample.get(name):
+        return True
+    column, known = sample.get(name), first.get(name)
+    if not column:
+        return bool(known)
+    if len(column.values) > 1:
+        return False
+    # A class id of -1 is no class, however many rows of the first split have it.
+    answers = set() if name in first.class_names or not known else known.values
+    return all(value.strip().lower() in _PLACEHOLDERS and value not in answers for value in column.values)

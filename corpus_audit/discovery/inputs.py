@@ -1,0 +1,71 @@
+"""Which columns make up the text of a row."""
+
+import re
+from collections.abc import Collection
+
+from corpus_audit.discovery import vocabulary
+from corpus_audit.discovery.samples import Column, Sample
+
+_PASSAGES = ("context", "passage", "paragraph", "article", "story", "document", "sentence", "text")
+# A row's text is the first column together with whichever of the others are there.
+_COMPANIONS = {
+    "premise": ("hypothesis",),
+    "instruction": ("input", "context"),
+    "question": _PASSAGES,
+    "query": ("passage", "document", "context", "positive", "pos"),
+    "prompt": ("input", "context"),
+    "claim": ("evidence", "article", "body"),
+    "headline": ("body", "article_body"),
+    "anchor": ("positive", "negative"),
+    "السؤال": ("السياق", "النص"),
+}
+_FIRST_OF_A_PAIR = re.compile(
+    r"((?:sent|sentence|text|question|tweet|claim|headline|utterance|phrase|word|s|q|t)_?)(0|1|a|one)"
+)
+_SECOND = {"0": "1", "1": "2", "a": "b", "one": "two"}
+_TEXT_WORDS = {"text", "sentence", "tweet", "review", "comment", "utterance", "question", "claim", "content"}
+_OTHER_SIDE_WORDS = {"target", "tgt", "reference", "ref", "output", "answer", "label", "translated", "id", "url"}
+
+
+def named_text(sample: Sample) -> list[str]:
+    """The columns whose names say that they are the text; none if no name does."""
+    for first, others in _COMPANIONS.items():
+        found = [column for column in sample.named([first]) if column.has_words]
+        companions = [column for column in sample.named(others) if column.has_words or not column.filled]
+        if found and companions:
+            return [column.name for column in found + companions]
+    for column in sample.columns.values():
+        numbered = _FIRST_OF_A_PAIR.fullmatch(column.plain_name)
+        if numbered and column.has_words and (second := sample.named([numbered[1] + _SECOND[numbered[2]]])):
+            return [column.name, second[0].name]
+    return [column.name for column in text_candidates(sample)[:1]]
+
+
+def text_candidates(sample: Sample) -> list[Column]:
+    """Each column that its name alone would make the text, the likeliest first."""
+    named = [column for column in sample.named(vocabulary.TEXT) if column.is_text or column.plain_name == "text"]
+    for column in sample.columns.values():
+        words = vocabulary.words_of(column.name)
+        if words & _TEXT_WORDS and not words & _OTHER_SIDE_WORDS and column not in named and column.is_prose:
+            named.append(column)
+    # A `source` of one or two words names a site, and a `comment` that is mostly blank is a rater's remark.
+    has_prose = any(column.is_prose for column in sample.columns.values())
+    named = [c for c in named if not (c.plain_name in ("source", "data", "original") and has_prose and c.words < 2.5)]
+    return sorted(named, key=lambda column: column.plain_name != "text" and column.filled_share < 0.5)
+
+
+def unnamed_text(sample: Sample, taken: Collection[str]) -> list[str]:
+    """The free columns that hold the most words. All of about one length are taken, so that no row repeats falsely."""
+    free = [column for column in sample.columns.values() if column.name not in taken]
+    fields = [inner for column in free for inner in sample.fields(column) if inner.name not in taken]
+    not_text = (*vocabulary.ID, *vocabulary.GROUP, *vocabulary.RATER, *vocabulary.METADATA, *vocabulary.SURE_LABEL)
+    free = [column for column in free if column.plain_name not in not_text]
+    for inner in fields:
+        if vocabulary.plain(inner.name.rpartition(".")[2]) in vocabulary.TEXT and inner.is_text:
+            return [inner.name]
+    found = [column for column in free if column.is_prose] or [column for column in fields if column.is_prose]
+    found = found or [column for column in free if column.is_text]
+    found = found or [column for column in free if column.plain_name in vocabulary.TEXT and column.is_scalar]
+    found = [column for column in found if column.filled_share >= 0.9] or found
+    longest = max((column.length for column in found), default=0)
+    return [column.name for column in found if column.length * 4 >= longest]

@@ -1,0 +1,198 @@
+"""Choose the tables that make up the data set: the likeliest one, and those of its shape that lie near it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from corpus_audit.discovery import languages
+from corpus_audit.discovery.file_names import FileName
+from corpus_audit.discovery.omissions import Omissions
+from corpus_audit.discovery.renaming import renamed_like
+from corpus_audit.discovery.roles import Given
+from corpus_audit.discovery.sampling import Sampler
+from corpus_audit.discovery.tables import Table
+from corpus_audit.sources.listing import suffix_of
+from corpus_audit.sources.split_names import split_order
+
+Folder = tuple[str, ...]
+_FORMATS_BY_PREFERENCE = (".parquet", ".arrow", ".jsonl", ".json", ".conllu", ".conll", ".csv", ".tsv", ".xlsx")
+
+
+def format_rank(table: Table) -> int:
+    """Lower for the formats that lose less."""
+    suffix = suffix_of(table.part.patterns[0])
+    return _FORMATS_BY_PREFERENCE.index(suffix) if suffix in _FORMATS_BY_PREFERENCE else len(_FORMATS_BY_PREFERENCE)
+
+
+def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table:
+    """The first split's table of the likeliest data set: one with answers, splits and many sentences."""
+    splits: dict[object, set[str]] = defaultdict(set)
+    for table in tables:
+        if table.split:
+            splits[table.name.key].add(table.split)
+    firsts: dict[object, Table] = {}
+    for table in sorted(tables, key=lambda t: (not t.is_opened, split_order(t.split or ""), format_rank(t))):
+        firsts.setdefault((table.name.key, bool(table.split)), table)
+    if len(firsts) == 1:
+        return next(iter(firsts.values()))
+
+    def likelihood(table: Table) -> float:
+        text = [column for name in table.roles.of("text") if (column := table.peek.get(name))]
+        evidence = [
+            (20, any(given.values()) and table.has([name for names in given.values() for name in names])),
+            (10, bool(table.roles.of("text"))),
+            (2, any(column.is_prose or not column.is_scalar for column in text)),
+            (0.7, any(column.is_arabic for column in table.peek.columns.values())),
+            (3, table.roles.weight > 0),
+            (0.5, table.roles.weight > 1),
+            (2, bool(table.split)),
+            (1, split_order(table.split or "") == 0),
+            (1, bool(table.split) and len(splits[table.name.key]) > 1),
+            (0.5, table.name.folder[-1:] in (("default",), ("all",))),
+            (0.5, "full" in table.name.key),
+            (-5, table.name.is_side_file),
+            (-3, table.peek.rejected > table.peek.rows),
+        ]
+        return sum(weight for weight, holds in evidence if holds) + math.log10(1 + sampler.size(table.part))
+
+    return max((table for table in firsts.values() if table.is_opened), key=likelihood)
+
+
+def tables_with(main: Table, tables: Sequence[Table], omissions: Omissions) -> list[Table]:
+    """The tables of the main one's data set, with their columns named as its are."""
+    text = main.roles.of("text")
+    alike = []
+    for table in tables:
+        if _is_beside_the_data(table, main):
+            omissions.add(table, "the name is not that of the data itself")
+            continue
+        if _is_another_document(table, main):
+            omissions.add_other_set(table)
+            continue
+        renamed = renamed_like(table, main) if _may_be_renamed(table, main) else table
+        if _is_owed(table, main) or (table.peek.rows and renamed.has(text) and _has_the_shape(renamed, main)):
+            alike.append(renamed)
+        elif table.error:
+            omissions.add(table, str(table.error).rstrip("."))
+        elif table.split and table.roles.answers and table.name.folder != main.name.folder:
+            omissions.add_other_set(table)
+        else:
+            omissions.add(table, f"the columns are not those of {main.title}")
+    folders = _folders_with(main, alike)
+    for table in alike:
+        if table.name.folder not in folders:
+            omissions.add_other_set(table)
+    return [table for table in alike if table.name.folder in folders]
+
+
+def _is_beside_the_data(table: Table, main: Table) -> bool:
+    """Whether a table is named as results, a word list or the like. `statistics_test.csv` may also be a subject."""
+    if not table.name.is_side_file or main.name.is_side_file:
+        return False
+    is_a_subject = bool(table.split) and table.name.folder == main.name.folder
+    return table.name.is_by_product or not is_a_subject
+
+
+def _is_another_document(table: Table, main: Table) -> bool:
+    """Whether two files each hold all their splits, as sheets or lists, and are not two languages or batches."""
+    hold_splits = all(each.split and (each.part.sheet or each.part.field) for each in (table, main))
+    if not hold_splits or table.part.files == main.part.files:
+        return False
+    own, other = FileName(table.part.files[0]), FileName(main.part.files[0])
+    return own.key != other.key and not own.is_sibling_of(other)
+
+
+def _may_be_renamed(table: Table, main: Table) -> bool:
+    """Whether a table is so like the main one, in its name or its columns, that other column names are a slip."""
+    if table.part.header or main.part.header or table.name.key == main.name.key or table.name.is_sibling_of(main.name):
+        return True
+    shared = sum(bool(main.peek.get(name)) for name in table.peek.columns)
+    is_alike = len(table.peek.columns) == len(main.peek.columns) and shared >= len(main.peek.columns) - 1
+    return table.name.folder == main.name.folder and (is_alike or table.split not in (None, main.split))
+
+
+def _is_owed(table: Table, main: Table) -> bool:
+    """Whether a table is part of the data whatever is wrong with it: by its name it is another split or batch."""
+    if table.name.folder != main.name.folder:
+        return False
+    is_of_the_format = suffix_of(table.part.patterns[0]) == suffix_of(main.part.patterns[0])
+    if table.name.key == main.name.key:
+        return table.split != main.split or table.name.is_chunk or table is main
+    is_numbered = all(word.isdigit() for word in table.name.differing(main.name) | main.name.differing(table.name))
+    is_damaged = bool(table.error) and (bool(table.split) or suffix_of(table.name.path) not in (".json", ".txt"))
+    return is_of_the_format and (is_damaged or (is_numbered and not (table.part.sheet or table.part.field)))
+
+
+def _has_the_shape(table: Table, main: Table) -> bool:
+    """Whether a table with the main one's text also shares most of its columns, or is it without the answers."""
+    if (table.format == "txt") != (main.format == "txt"):
+        return False
+    shared = sum(bool(main.peek.get(name)) for name in table.peek.columns)
+    has_the_answers = bool(main.roles.answers) and table.has(main.roles.answers)
+    return has_the_answers or shared * 2 > len(table.peek.columns) or (shared > 0 and not table.roles.answers)
+
+
+def _folders_with(main: Table, tables: Sequence[Table]) -> set[Folder]:
+    """The folders whose tables belong with the main one. Any other holds a data set, or a version, of its own."""
+    by_folder: dict[Folder, list[Table]] = defaultdict(list)
+    for table in tables:
+        by_folder[table.name.folder].append(table)
+    home = main.name.folder
+    own_splits = {table.split for table in by_folder[home]} - {None}
+    # The Hub converts a repo to CONFIG/SPLIT/0000.parquet.
+    if main.split and main.name.path.endswith("/0000.parquet"):
+        return {home}
+    siblings = {folder: level for folder in by_folder if (level := _differing_level(folder, home)) is not None}
+    by_language = {f for f, level in siblings.items() if languages.are_languages({f[level], home[level]})}
+    by_batch = {folder for folder in siblings if main.name.is_chunk and by_folder[folder][0].name.is_chunk}
+    found = {home} | by_language | by_batch
+    if len(found) == 1 and all(_has_the_classes(by_folder[folder][0], main) for folder in siblings):
+        found.update(siblings)
+    for folder, there in by_folder.items():
+        splits = {table.split for table in there} - {None}
+        is_a_further_split = bool(splits) and not splits & own_splits and len(by_folder) <= 3
+        if is_a_further_split or not (splits or own_splits):
+            found.add(folder)
+    return found
+
+
+def _differing_level(one: Folder, other: Folder) -> int | None:
+    """The one level at which two paths differ; None if there is no such one."""
+    if len(one) != len(other):
+        return None
+    levels = [level for level in range(len(one)) if one[level] != other[level]]
+    return levels[0] if len(levels) == 1 else None
+
+
+def _has_the_classes(table: Table, main: Table) -> bool:
+    """Whether two tables are one task, as subjects or domains are. Class ids do not tell, as any task has 0 and 1."""
+    if main.roles.of("choices"):
+        return table.has(main.roles.used)
+    label = main.roles.of("label")
+    own, wanted = (each.peek.get(label[0]) if label else None for each in (table, main))
+    return bool(own and wanted and not wanted.numbers and own.share(wanted.values.__contains__) >= 0.9)
+
+
+def with_a_split_each(tables: Sequence[Table], sampler: Sampler, omissions: Omissions) -> list[Table]:
+    """The tables that are in a split. Beside a test file, a larger one with other texts is the training data."""
+    named = [table for table in tables if table.split]
+    if not named:
+        return list(tables)
+    has_train = any(split_order(table.split or "") == 0 for table in named)
+    kept = []
+    for table in tables:
+        if table.split:
+            kept.append(table)
+        elif not has_train and table.peek.rows and not any(_holds(table, other, sampler) for other in named[:5]):
+            kept.append(replace(table, split="train"))
+        else:
+            omissions.add(table, "the name does not say which split it is")
+    return kept
+
+
+def _holds(table: Table, other: Table, sampler: Sampler) -> bool:
+    """Whether the smaller of two tables is mostly in the larger."""
+    text = other.roles.of("text")
+    own, others = (set(sampler.sample(each.part).keys(text)) for each in (table, other))
+    return len(own & others) * 2 > min(len(own), len(others))

@@ -1,0 +1,211 @@
+"""Which files make up a data set and its splits, with no contract."""
+
+import json
+import random
+
+import pytest
+from support.deliveries import texts, workbook
+from support.inference import arabic, files_by_split, infer, labelled, lines, rows, sentences
+
+from corpus_audit import api
+from corpus_audit.errors import UnreadableError
+
+CONLL = "Salma B-PER\nleft O\nTunis B-LOC\n\nIt O\nrained O\n\n"
+
+
+def distinct(names):
+    return {name: labelled(f"file {number}") for number, name in enumerate(names.split())}
+
+
+def row_counts(work, folder):
+    return {split.name: split.rows for split in work.audit_target(folder, "readable").result.report.splits}
+
+
+@pytest.mark.parametrize(
+    ("names", "splits"),
+    [
+        (
+            "SwapTaskTest.csv SwapTaskVal.csv SwapTask_training.csv",
+            {"train": ["SwapTask_training.csv"], "val": ["SwapTaskVal.csv"], "test": ["SwapTaskTest.csv"]},
+        ),
+        ("a_test.csv a_trial.csv", {"trial": ["a_trial.csv"], "test": ["a_test.csv"]}),
+        ("train.csv eval.csv", {"train": ["train.csv"], "test": ["eval.csv"]}),
+        ("data.csv test.csv", {"train": ["data.csv"], "test": ["test.csv"]}),
+        ("train/a.csv test/not_in_train.csv", {"train": ["train/a.csv"], "test": ["test/not_in_train.csv"]}),
+        ("eval/dev.csv eval/test.csv", {"dev": ["eval/dev.csv"], "test": ["eval/test.csv"]}),
+        ("train.csv train.jsonl dev.tsv", {"train": ["train.jsonl"], "dev": ["dev.tsv"]}),
+        (
+            "data/train-00000-of-00001.parquet data/test_ood-00000-of-00001.parquet",
+            {"train": ["data/train-*.parquet"], "test_ood": ["data/test_ood-*.parquet"]},
+        ),
+        ("batch1.csv batch2.csv batch3.csv", {"train": ["batch*.csv"]}),
+        ("egypt.csv gulf.csv", {"train": ["{dialect}.csv"]}),
+        ("fold0.json fold1.json", {"train": ["fold{fold}.json"]}),
+        ("de/test.de.csv fr/test.fr.csv", {"test": ["{language}/test.{language}.csv"]}),
+        ("law_test.csv statistics_test.csv", {"test": ["{subset}_test.csv"]}),
+        (
+            "EG/train-00000-of-00001.parquet EG/test-00000-of-00001.parquet LY/test-00000-of-00001.parquet",
+            {"train": ["EG/train-*.parquet"], "test": ["{dialect}/test-*.parquet"]},
+        ),
+        (
+            "default/train/0000.parquet default/test/0000.parquet egy/train/0000.parquet",
+            {"train": ["default/train/0000.parquet"], "test": ["default/test/0000.parquet"]},
+        ),
+    ],
+)
+def test_splits_and_columns_from_names(work, names, splits):
+    assert list(files_by_split(infer(work, distinct(names))).items()) == list(splits.items())
+
+
+def test_splits_are_those_that_the_datasets_library_loads(work):
+    import datasets
+
+    choose = random.Random(14)
+    words = {"train": ["train", "training"], "validation": ["dev", "val", "valid"], "test": ["test", "eval", "testing"]}
+    layouts = ["{}.csv", "data/my_{}_{n}.csv", "{}/part{n}.csv", "{}/from_train_{n}.csv", "corpus/{}-set/{n}.csv"]
+    for number, layout in enumerate(layouts):
+        names = [layout.format(word, n=n) for each in words.values() for word in [choose.choice(each)] for n in (1, 2)]
+        folder = work.write({name: labelled(name, 2 * choose.randint(1, 9)) for name in names}, f"repo{number}")
+        loaded = datasets.load_dataset(str(folder), cache_dir=str(work.folder / "cache"))
+        assert list(row_counts(work, folder).values()) == [len(loaded[split]) for split in words], layout
+
+
+def test_a_folder_saved_by_the_datasets_library(work):
+    import datasets
+
+    splits = {"train": labelled("a", 6), "test": labelled("b")}
+    datasets.DatasetDict({name: datasets.Dataset.from_list(each) for name, each in splits.items()}).save_to_disk(
+        work.folder / "saved"
+    )
+    datasets.load_from_disk(work.folder / "saved").map(lambda row: row | {"more": 1})
+    assert list((work.folder / "saved").glob("*/cache-*"))
+    assert row_counts(work, work.folder / "saved") == {"train": 6, "test": 4}
+
+
+def test_a_card_says_how_its_files_are_read(work):
+    card = "---\nconfigs:\n- config_name: default\n  column_names: [text, label]\n  encoding: cp1256\n---\n"
+    contract = infer(work, {"README.md": card, "train.csv": lines(f"{s},1" for s in arabic("أ")).encode("cp1256")})
+    assert (contract.splits["train"][0].header, contract.splits["train"][0].encoding) == (["text", "label"], "cp1256")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("test_blind.csv", texts(*sentences("b"))),
+        ("test_socratic.csv", labelled("b")),
+        ("test_small.csv", labelled("b", 2)),
+        ("all.csv", labelled("a") + labelled("b")),
+        ("test_rejects.csv", labelled("c")),
+        ("predictions/test.csv", labelled("b")),
+        ("classes.csv", rows(label=["pos", "neg"], number=[0, 1])),
+        ("train.pl", "#!/usr/bin/perl\nprint 'some words here';\n"),
+        ("eval.log", "Running the tests now\n"),
+    ],
+)
+def test_what_is_not_the_data_is_left_out_and_named(work, name, content):
+    contract = infer(work, {"train.csv": labelled("a"), "test.csv": labelled("b"), name: content})
+    assert files_by_split(contract) == {"train": ["train.csv"], "test": ["test.csv"]}
+    assert any(f"Left out {name}" in note for note in contract.notes)
+
+
+def test_one_fold_of_a_cross_validation_is_audited(work):
+    one, other = labelled("a"), labelled("b")
+    files = {"train_1.csv": one, "test_1.csv": other, "train_2.csv": other, "test_2.csv": one}
+    assert files_by_split(infer(work, files)) == {"train": ["train_1.csv"], "test": ["test_1.csv"]}
+
+
+def test_another_data_set_is_named_and_can_be_chosen(work):
+    files = {f"{task}/{split}.csv": labelled(split, 8) for task in ["irony"] for split in ("train", "test")}
+    files |= {f"pairs/{split}.csv": rows(s1=["a b c"], s2=["d e f"], stance=["x"]) for split in ("train", "test")}
+    assert "Audited the one with irony/train.csv, and not 'pairs'" in infer(work, files).notes[0]
+    assert infer(work, files, config="pairs").columns.text == ["s1", "s2"]
+
+
+def test_a_file_for_each_rater(work):
+    second = [row | {"label": "pos"} for row in labelled("a")]
+    contract = infer(work, {"amal.jsonl": labelled("a"), "omar.jsonl": second})
+    assert (files_by_split(contract), contract.columns.rater) == ({"train": ["{rater}.jsonl"]}, "rater")
+
+
+def test_a_dialect_that_calls_its_reference_otherwise(work):
+    files = {
+        "egy_train.csv": rows(source=arabic("أ"), target=arabic("ب", 4)),
+        "lev_train.csv": rows(source=arabic("ج", 2), target_verified=arabic("د", 2)),
+    }
+    assert [part.rename for part in infer(work, files).splits["train"]] == [{}, {"target_verified": "target"}]
+
+
+def test_answers_in_a_file_of_their_own_are_joined(work):
+    files = {
+        "train.jsonl": texts(*sentences("a")),
+        "train-labels.lst": "0\n1\n0\n1\n",
+        "test.jsonl": rows(id="abcd", text=sentences("b")),
+        "test_labels.csv": rows(id="dcba", label=[1, 1, 1, 0]),
+    }
+    audit = work.audit_target(work.write(files), "values,labels")
+    assert (audit.figure("label_rows", "train", "1"), audit.figure("label_rows", "test", "1")) == (2, 3)
+
+
+def test_splits_from_a_column_sheets_or_fields(work):
+    table = [["text"], *([text] for text in sentences("a"))]
+    some = labelled("a")
+    deliveries = {
+        "all.csv": texts(*sentences("a"), split=["Test", "training", "train", "dev"]),
+        "all.xlsx": workbook({"Read me": [["Batch 3"]], "Test": table[:2], "Dev": table[:2], "Train": table[:3]}),
+        "all.json": json.dumps({"test": some[:1], "dev": some[:1], "train": some[:2]}),
+    }
+    for name, content in deliveries.items():
+        counts = row_counts(work, work.write({name: content}) / name)
+        assert list(counts.items()) == [("train", 2), ("dev", 1), ("test", 1)]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"text": "train.en", "reference": "train.ar"},
+        {"text": "train.ar-en.ar", "reference": "train.ar-en.en"},
+        {"text": "newstest2019-src.eng.txt", "reference": "newstest2019-ref.arb.txt"},
+        {"text": "dev.src", "reference": "dev.ref0", "reference_2": "dev.ref1"},
+        {"text": "train_text.txt", "label": "train_labels.txt"},
+    ],
+)
+def test_line_files_that_are_sides_of_one_text(work, columns):
+    contract = infer(work, {name: lines(sentences(name)) for name in columns.values()} | {"README.txt": "notes"})
+    assert [part.lines for part in contract.parts()] == [columns]
+
+
+def test_sides_of_unequal_length_are_not_audited_apart(work):
+    folder = work.write({"train.en": lines(sentences("a")), "train.ar": lines(arabic("أ", 3))})
+    assert work.audit_target(folder, "readable").verdict == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "count", "roles"),
+    [
+        ("a.tsv", lines(f"pos\t{text}" for text in sentences("a")), 4, {"text": ["column_2"]}),
+        ("corpus", "Tweet\tClass\n" + lines(f"{text}\tx" for text in sentences("a")), 4, {"label": ["Class"]}),
+        ("a.txt", lines(f"{n % 2};{s}" for n, s in enumerate(sentences("a", 12))), 12, {"label": ["column_1"]}),
+        ("a.txt", lines(f"{text}, and more" for text in sentences("a")), 4, {"text": ["text"]}),
+        ("a.csv", lines(f"{s},w,x,y,B" for s in sentences("a")), 4, {"choices": ["column_2", "column_3", "column_4"]}),
+        ("train.txt", CONLL, 2, {"tokens": ["tokens"], "tags": ["tags"]}),
+        ("a.csv", "Sentence #,Word,Tag\n1,Salma,B-PER\n,left,O\n2,It,O\n,rained,O\n", 2, {"tags": ["Tag"]}),
+    ],
+)
+def test_a_layout_that_the_name_does_not_tell(work, name, content, count, roles):
+    assert roles.items() <= infer(work, {name: content}).roles().items()
+    assert row_counts(work, work.folder / "data") == {"train": count}
+
+
+def test_a_batch_that_cannot_be_read_is_not_left_out(work):
+    with pytest.raises(UnreadableError, match=r"gulf\.csv.*not UTF-8"):
+        infer(work, {"egypt.csv": labelled("a"), "gulf.csv": lines(["text", *arabic("أ")]).encode("cp1256")})
+
+
+def test_two_folders_called_data_have_their_own_names(work):
+    one, two = (api.resolve(work.write({"a.csv": labelled("a")}, f"{top}/data"), work.store) for top in "ab")
+    assert one.name != two.name
+
+
+def test_nothing_to_read(work):
+    with pytest.raises(UnreadableError, match=r"'loader\.py'.*never run"):
+        infer(work, {"loader.py": "import datasets"})
