@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from pathlib import Path
 
+import duckdb
+
 DATA = Path(__file__).parent / "data"
 LABELS = ["positive", "negative", "neutral"]
 DIALECTS = ["Egyptian", "Gulf", "Levantine", "Maghrebi", "MSA"]
@@ -21,11 +23,16 @@ dialects: {DIALECTS}
 
 
 def rows(count: int, seed: int = 0, faulty: float = 0.01, longest: int = 24):
-    """Zipf-distributed words. About 4% of the texts repeat an earlier one, some with small changes."""
+    """Zipf-distributed words. About 4% of the texts repeat an earlier one, some with small changes.
+
+    As in real tweets, some have emoji, vowel marks, quotes or backslashes.
+    """
     chance = random.Random(seed)
     words = ["".join(chance.choices(_LETTERS, k=chance.randint(2, 7))) for _ in range(50_000)]
-    for index in range(30, len(words), 97):
-        words[index] = chance.choice(["ok", "wifi", "😊", "2024", words[index] + "ً", words[index] + "،", "…"])
+    for index in range(30, len(words), 29):
+        word = words[index]
+        marked = [word + "ً", f"{word[0]}َ{word[1:]}ْ", f"{word[0]}َّ{word[1:]}", word + "،", f'"{word}"', f"{word}\\"]
+        words[index] = chance.choice(["ok", "wifi", "😊", "❤️", "2024", "…", *marked])
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     earlier: list[str] = []
     for index in range(count):
@@ -65,6 +72,20 @@ def delivery(count: int, seed: int = 0, faulty: float = 0.01) -> Path:
                 (train if index < count * 0.9 else test).write(json.dumps(row, ensure_ascii=False) + "\n")
         (folder / "contract.yaml").write_text(CONTRACT.format(suffix="jsonl") + "spans: {column: spans}\n")
     return folder
+
+
+def integrity_delivery(count: int, suffix: str) -> Path:
+    """The contract of `delivery` in a format, with leakage at the level that the peers compute."""
+    folder = delivery(count)
+    contract = folder / f"integrity-{suffix}.yaml"
+    if not contract.exists():
+        for split in ("train", "test") if suffix != "jsonl" else ():
+            # A CSV cell holds no list, so that format goes without spans.
+            columns = "* exclude (spans)" if suffix == "csv" else "*"
+            duckdb.execute(f"copy (select {columns} from '{folder}/{split}.jsonl') to '{folder}/{split}.{suffix}'")
+        spans = "" if suffix == "csv" else "spans: {column: spans}\n"
+        contract.write_text(CONTRACT.format(suffix=suffix) + spans + "checks: {leakage: {level: normalized}}\n")
+    return contract
 
 
 def written(name: str, make: Callable[[], Iterable[dict]], contract: dict) -> Path:

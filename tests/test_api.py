@@ -15,8 +15,8 @@ def test_data_frames(work):
     ]
     assert result.figures.query("name == 'rows'")["value"].tolist() == [3, 1]
     assert result.findings[["check", "line", "unit"]].to_numpy().tolist() == [
-        ["values", 3, "row"],
-        ["leakage", 1, "row"],
+        ["values", 9, "index"],
+        ["leakage", 0, "index"],
     ]
 
 

@@ -9,15 +9,20 @@ from pathlib import Path
 
 import polars as pl
 
-folder, labels, dialects = Path(sys.argv[1]), sys.argv[2].split(","), sys.argv[3].split(",")
+folder, suffix = Path(sys.argv[1]).parent, Path(sys.argv[1]).stem.rpartition("-")[2]
+labels, dialects = sys.argv[2].split(","), sys.argv[3].split(",")
 SPANS = pl.List(pl.Struct({"text": pl.String, "start": pl.Int64, "end": pl.Int64}))
-SCHEMA = {"id": pl.String, "text": pl.String, "label": pl.String, "dialect": pl.String, "spans": pl.String}
+SCHEMA = {"id": pl.String, "text": pl.String, "label": pl.String, "dialect": pl.String, "spans": SPANS}
+
+
+def scanned(path: Path) -> pl.LazyFrame:
+    if suffix == "jsonl":
+        return pl.scan_ndjson(path, schema=SCHEMA)
+    return pl.scan_parquet(path) if suffix == "parquet" else pl.scan_csv(path, infer_schema=False)
 
 
 def prepared(split: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    rows, span = pl.scan_ndjson(folder / f"{split}.jsonl", schema=SCHEMA), pl.col("spans").struct
-    # Polars reads a nested column five times as slowly as it reads the same as a string and decodes it afterwards.
-    rows, text = rows.with_columns(pl.col("spans").str.json_decode(SPANS)), pl.col("text")
+    rows, span, text = scanned(folder / f"{split}.{suffix}"), pl.col("spans").struct, pl.col("text")
     composed = pl.coalesce(pl.when(text.str.contains(r"\p{M}")).then(text).str.normalize("NFC"), text)
     key = composed.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
     flat = rows.with_columns(key=key).select(
@@ -27,7 +32,9 @@ def prepared(split: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     )
     cut = pl.col("text").str.slice(span["start"], span["end"] - span["start"])
     holds = (cut == span["text"]) & (span["end"] <= pl.col("text").str.len_chars())
-    spans = rows.select("text", "spans").explode("spans").drop_nulls("spans").select(holds=holds)
+    spans = pl.LazyFrame({"holds": [True]})
+    if suffix != "csv":
+        spans = rows.select("text", "spans").explode("spans").drop_nulls("spans").select(holds=holds)
     flat, spans = pl.collect_all([flat, spans], engine="streaming")
     new_text = pl.col("key").is_first_distinct() | pl.col("key").is_null()
     return flat.with_columns(new_id=pl.col("id").is_first_distinct(), new_text=new_text), spans

@@ -17,9 +17,10 @@ from corpus_audit.sources.attached import pin_attached
 from corpus_audit.sources.card import CARD, read_card
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.hashing import pin_file
-from corpus_audit.sources.listing import Listing, is_data
+from corpus_audit.sources.listing import Listing
 from corpus_audit.sources.models import pin_model
 from corpus_audit.sources.patterns import files_of
+from corpus_audit.sources.revision import names_in_revision
 from corpus_audit.store.batches import accepted_before
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
@@ -107,7 +108,7 @@ def _snapshot(listing: Listing, parts: list[tuple[str, Part]], store: Store) -> 
     with ThreadPoolExecutor(4) as pool:
         files = dict(zip(paths, pool.map(partial(pin_file, store=store), paths.values(), paths), strict=True))
     card = card_of(listing)
-    content = digest({name: file.sha256 for name, file in files.items()}, list(filter(is_data, listing.names)), card)
+    content = digest({name: file.sha256 for name, file in files.items()}, names_in_revision(listing.names), card)
     return SourceSnapshot(
         revision=listing.commit or content, names=listing.names, top=listing.top, files=files, card=card
     )
