@@ -21,13 +21,14 @@ _MIN_FAMILIAR_SHARE, _MIN_PERCENT, _MAX_CHARACTERS = 0.6, 60, 1000
 _MAY_NOT_BE_ARABIC = "[کیےہھٹڈڑںۀټډړږښځڅڼېۍەێۆڕڵڪٽڏڻۇۈۋ]|(?:^| )(?:است|را|از|كه|شده|براي)(?:[ .،]|$)"
 # Arabic that was typed on a Persian keyboard still has its article, its own letters or its commonest words.
 _ARABIC_WORD = re.compile(r"(?<!\w)(?:[وب]?ال\w{3,}|\w+ة|ف[يی]|عل[ىی]|[إا]ل[ىی]|هذا|أن\w?|ما|لا|عن|مع)(?!\w)")
+_DECORATION = re.compile("[\u0671\ufb50-\ufdef\ufe70-\ufef4]")
 _ARABIZI = (
     r"(?i)[a-z][23579][a-z]|\b[379][a-z]{3}|[a-z]{2}[37]\b|\b(?:ana|enta|enti|inta|nta|mesh|mish|msh|wallah|walla|"
     r"habibi|yalla|inshallah|nchallah|hamdoulah|khalas|keda|leh|shu|chou|ktir|kteer|wach|wesh|bzaf|bezaf|barcha|dyal|"
     r"chno|kifach|rabi|rabbi|elli|illi|howa|heya)\b"
 )
 # CLD2 takes Arabizi for Somali, Maltese, Hausa and others. These are the languages that it is believed about.
-_NEVER_ARABIZI = ["en", "fr", "es", "de", "it", "pt", "tr"]
+NEVER_ARABIZI = ["en", "fr", "es", "de", "it", "pt", "tr"]
 _REFUSED_BY_CLD2 = r"[\p{Cc}\x{FDD0}-\x{FDEF}\x{FFFE}\x{FFFF}\x{1FFFE}-\x{1FFFF}\x{2FFFE}-\x{10FFFF}]"
 
 
@@ -70,12 +71,20 @@ def identify(texts: pa.Array, language: str | None = None, vocabulary: Array | N
     ]
     is_arabizi = np.zeros(len(texts), bool)
     if language in (None, ARABIC):
-        latin = np.flatnonzero((scripts == LATIN_SCRIPT) & ~np.isin(languages, _NEVER_ARABIZI))
+        latin = np.flatnonzero((scripts == LATIN_SCRIPT) & ~np.isin(languages, NEVER_ARABIZI))
         is_arabizi[latin] = matches(pc.replace_substring_regex(texts.take(latin), r"\S*[@#/]\S*", ""), _ARABIZI)
         if language == ARABIC:
             languages[latin] = UNKNOWN
             languages[is_arabizi] = ARABIC
     return Identified(languages, scripts, is_long_enough, is_arabizi, letters)
+
+
+def are_in_arabic(texts: pa.Array) -> Array:
+    """Whether each text has words in Arabic script, and is not in Persian, Urdu or another language that uses it."""
+    is_arabic = matches(texts, "[ء-ي]{2}")
+    doubtful = np.flatnonzero(is_arabic & matches(texts, _MAY_NOT_BE_ARABIC))
+    is_arabic[doubtful] = identify(texts.take(doubtful), ARABIC).languages == ARABIC
+    return is_arabic
 
 
 def identified_despite(texts: pa.Array, language: str) -> list[str]:
@@ -106,4 +115,8 @@ def _arabic_or_other(text: str) -> str:
     """The language of a text in Arabic script that has a letter or word of another language."""
     if len(_ARABIC_WORD.findall(text)) >= 0.2 * len(text.split()):
         return ARABIC
-    return _detected(text, at_any_length=True)
+    # Arabic that is decorated with other languages' letters or presentation forms only looks foreign.
+    if _DECORATION.search(text):
+        return UNKNOWN
+    language = _detected(text, at_any_length=True)
+    return language if language in (ARABIC, "fa", "ur") else _detected(text)

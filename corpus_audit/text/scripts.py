@@ -26,8 +26,8 @@ FIRST_UNSPACED = SCRIPTS.index("Han")
 SPACE, DIGIT, JOINER, OTHER = range(len(SCRIPTS), len(SCRIPTS) + 4)
 """The kinds of character that are no letter. A joiner is a vowel mark, a tatweel or an invisible format character."""
 VOCABULARY_SIZE = 1 << 22
-_LAST_TABLED, _MAX_CHARACTERS = 0xFFFF, 4000
-_AT, _HASH, _SLASH, _COLON = map(ord, "@#/:")
+_LAST_TABLED, _MAX_CHARACTERS, _MAX_TAG = 0xFFFF, 4000, 200
+_AT, _HASH, _SLASH, _COLON, _LESS, _GREATER = map(ord, "@#/:<>")
 
 
 class CharacterTable(NamedTuple):
@@ -40,7 +40,7 @@ class CharacterTable(NamedTuple):
 
 
 class Letters(NamedTuple):
-    """What each text is written in. Mentions, hashtags and URLs do not count, nor does the rest of a very long text."""
+    """What each text is written in. Mentions, hashtags, URLs, tags and the rest of a very long text do not count."""
 
     by_script: Array
     """The letters of each script: a row for each text, and a column for each of SCRIPTS."""
@@ -93,6 +93,12 @@ def _counted(
             if point == _AT or point == _HASH or (point == _COLON and at + 1 < end and units[at + 1] == _SLASH):  # noqa: SIM109
                 while at < end and kinds[min(units[at], _LAST_TABLED)] != SPACE:
                     at += 1
+                continue
+            if point == _LESS:
+                closing = at + 1
+                while closing < min(end, at + _MAX_TAG) and units[closing] < 128 and units[closing] != _GREATER:
+                    closing += 1
+                at = closing + 1 if closing < end and units[closing] == _GREATER else at + 1
                 continue
             script = kinds[point]
             if script >= scripts:

@@ -15,7 +15,6 @@ from corpus_audit.text.alignment import OFFSETS, Run, likeliest_path
 from corpus_audit.text.code_points import Array
 from corpus_audit.text.pairs import ASKS, Pairs, word_overlap
 
-MIN_PAIRS = 5
 _SAMPLE_BLOCKS, _BLOCK_ROWS = 20, 100
 _SWITCH_COST, _MIN_EVIDENCE, _MIN_RUN = 7.0, 14.0, 4
 _WINDOW, _MARGIN, _ROWS_AT_ONCE = 6, 25, 50_000
@@ -55,8 +54,9 @@ def sample_rows(rows: int) -> Array:
     return np.unique((starts[:, None] + np.arange(_BLOCK_ROWS)).clip(max=rows - 1))
 
 
-def fit(pairs: Pairs, rows: Array) -> PairModel:
-    """The model of these rows, which must be filled. It holds even if most of them are slipped or spoilt."""
+def fit(pairs: Pairs) -> PairModel:
+    """The model of a sample with some filled pairs. It holds even if many of them are slipped or spoilt."""
+    rows = np.flatnonzero(pairs.are_filled())
     own = pairs.take(rows)
     shifted = [_shifted(pairs, rows, offset) for offset in OFFSETS]
     ratios = [each.log_ratios()[each.are_filled()] for each in shifted]
@@ -95,13 +95,12 @@ def find_slips(pairs: Pairs, model: PairModel) -> list[Run]:
     return [run for start, end in _doubtful_stretches(pairs, model) for run in _runs(pairs, model, start, end)]
 
 
-def realigned(pairs: Pairs, rows: Array, model: PairModel) -> Pairs:
-    """These rows, which come in blocks of neighbours, with each slipped reference beside its own text."""
-    places = rows.copy()
-    for block in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
-        for run in _runs(pairs, model, int(block[0]), int(block[-1]) + 1):
-            places[(rows >= run.start) & (rows < run.end)] += run.offset
-    return Pairs(pairs.sources.take(places, mode="clip"), pairs.targets[rows])
+def realigned(pairs: Pairs, model: PairModel) -> Pairs:
+    """The pairs, with each slipped reference beside its own text."""
+    places = np.arange(len(pairs.sources))
+    for run in find_slips(pairs, model):
+        places[run.start : run.end] += run.offset
+    return Pairs(pairs.sources.take(places, mode="clip"), pairs.targets)
 
 
 def length_agreement(pairs: Pairs) -> LengthAgreement:

@@ -1,56 +1,100 @@
-"""Runs of texts that have slipped off their groups."""
+"""Runs of texts that have slipped off their groups, and of references that have slipped against their texts."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from corpus_audit.checks.similarity import GROUP
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import similarity_index
-from corpus_audit.engine.specs import (
-    check,
-    measure,
-)
+from corpus_audit.engine.specs import SkipError, check, measure
 from corpus_audit.engine.splits import Split
+from corpus_audit.store.database import literal
 from corpus_audit.store.records import Figure
+
+_APPLIES = has_roles("group", "dialect") | has_roles("reference")
+_USES = ("checks.similar_text", "target_label")
+_HOW_FAR = """
+    printf('%d row%s further %s', abs("offset"), if(abs("offset") = 1, '', 's'), if("offset" > 0, 'down', 'up'))
+"""
+
+
+class _Slips(NamedTuple):
+    findings: str
+    """SQL for the findings."""
+    dialects: list[str]
+    """The dialects whose renderings could be held against the others'."""
 
 
 @check(
     group=GROUP,
     title="Slipped rows",
-    applies=has_roles("group", "dialect"),
-    problem="shifted off their groups",
-    remedy="Put each run back on its ids, and write the text that was lost.",
-    advice="`corpus-audit fix` proposes the file.",
-    uses=("checks.similar_text",),
+    applies=_APPLIES,
+    problem="shifted off their groups or texts",
+    remedy="Put each run back on its own rows, and write the text that was lost.",
+    advice="For the renderings of a group, `corpus-audit fix` proposes the file.",
+    uses=_USES,
 )
 def alignment(context: CheckContext, split: Split) -> Query:
-    """Where a group has a rendering in each of several dialects, no run of texts has slipped onto the ids of its
-    neighbours, as happens when a cell is deleted in a spreadsheet.
+    """No run of rows has slipped, as happens when a cell is deleted in a spreadsheet: no texts onto the ids of their
+    neighbours, where a group has a rendering in each of several dialects, and no references onto their neighbours'
+    texts, where the two are parallel.
     """
+    return query(_slips(context, split).findings)
+
+
+@measure(group=GROUP, applies=_APPLIES, parent_check="alignment", costly=True, uses=_USES)
+def misaligned_rows(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """The rows in slipped runs, in all and by dialect."""
+    findings, dialects = _slips(context, split)
+    by_dialect = dict(
+        context.fetch(f"select dialect, count(*) from {split.view} semi join ({findings}) using (seq) group by all")
+    )
+    counts = {None: sum(by_dialect.values()), **dict.fromkeys(dialects, 0)}
+    counts |= {dialect: by_dialect[dialect] for dialect in sorted(filter(None, by_dialect))}
+    for dialect, count in counts.items():
+        yield Figure(name="misaligned_rows", split=split.name, slice=dialect, value=count)
+
+
+def _slips(context: CheckContext, split: Split) -> _Slips:
+    """Both kinds of slip, with one finding for a row. SkipError if neither can be judged."""
+    roles, found, reasons = context.contract.roles(), [], []
+    for needed, find in (({"group", "dialect"}, _off_their_groups), ({"reference"}, _off_their_texts)):
+        try:
+            if needed <= set(roles):
+                found.append(find(context, split))
+        except SkipError as reason:
+            reasons.append(str(reason))
+    if not found:
+        raise SkipError(", and ".join(reasons))
+    both = " union all by name ".join(
+        f"(select *, {rank} as rank from ({each.findings}))" for rank, each in enumerate(found)
+    )
+    findings = f"select distinct on (seq) * exclude (rank) from ({both}) order by seq, rank, reason"
+    return _Slips(findings, found[0].dialects)
+
+
+def _off_their_groups(context: CheckContext, split: Split) -> _Slips:
     judged, shifts = similarity_index(context).shifts(split)
-    return query(
-        f"""
+    doubt = "; with only two dialects, it may be the other that has moved" if len(judged) == 2 else ""
+    findings = f"""
         select shift.seq, shift.place as partner, own.group_id as value, place.group_id as suggestion,
-               printf('the text belongs %d row%s further %s, like all %d %s rows from %s %d on (offset %+d)%s',
-                      abs("offset"), if(abs("offset") = 1, '', 's'), if("offset" > 0, 'down', 'up'),
+               printf('the text belongs %s, like all %d %s rows from %s %d on (offset %+d)%s', {_HOW_FAR},
                       count(*) over (partition by shift.first), shift.dialect, start.unit, start.line, "offset",
-                      $doubt) as reason
+                      {literal(doubt)}) as reason
         from {shifts} shift join {split.view} own on own.seq = shift.seq
         join {split.view} start on start.seq = shift.first left join {split.view} place on place.seq = shift.place
-        """,
-        doubt="; with only two dialects, it may be the other that has moved" * (len(judged) == 2),
-    )
+    """
+    return _Slips(findings, judged)
 
 
-@measure(
-    group=GROUP,
-    applies=has_roles("group", "dialect"),
-    parent_check="alignment",
-    costly=True,
-    uses=("checks.similar_text",),
-)
-def misaligned_rows(context: CheckContext, split: Split) -> Iterator[Figure]:
-    judged, shifts = similarity_index(context).shifts(split)
-    counts = dict.fromkeys(judged, 0) | dict(context.fetch(f"select dialect, count(*) from {shifts} group by all"))
-    for dialect, count in {None: sum(counts.values()), **counts}.items():
-        yield Figure(name="misaligned_rows", split=split.name, slice=dialect, value=count)
+def _off_their_texts(context: CheckContext, split: Split) -> _Slips:
+    from corpus_audit.tasks.languages.parallel import slipped_references
+
+    findings = f"""
+        select slip.seq, slip.place as partner, 'reference' as marked_in,
+               printf('the reference belongs %s, like all %d from %s %d on (offset %+d)', {_HOW_FAR},
+                      count(*) over (partition by slip.first, column_name), start.unit, start.line, "offset") as reason
+        from {slipped_references(context, split)} slip join {split.view} start on start.seq = slip.first
+    """
+    return _Slips(findings, [])

@@ -78,6 +78,12 @@ def find_marks(texts: pa.Array) -> Marks:
     )
 
 
+def marks_by_word(text: str) -> tuple[list[tuple[int, int]], Marks]:
+    """The start and end of each word of one text, and their marks as if each were a text."""
+    words = list(re.finditer(r"\S+", text))
+    return [word.span() for word in words], find_marks(pa.array([word[0] for word in words], pa.string()))
+
+
 def _as_numpy(flags: pa.Array) -> Array:
     values: Array = flags.to_numpy(zero_copy_only=False)
     return values

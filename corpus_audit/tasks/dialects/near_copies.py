@@ -1,0 +1,67 @@
+"""Dialect renderings that are the Standard Arabic one with a few words changed."""
+
+import numpy as np
+import pyarrow as pa
+
+from corpus_audit.engine.context import CheckContext
+from corpus_audit.tasks.dialects.profiles import Profiles, pooled
+from corpus_audit.tasks.dialects.strength import MIN_ROWS, Level, Verdict, reads_as_standard
+from corpus_audit.tasks.languages.expected import TextColumn
+from corpus_audit.text.code_points import utf8
+from corpus_audit.text.dialects.tags import variety_of
+from corpus_audit.text.folding import folded
+from corpus_audit.text.grams import similarities
+
+_SAMPLE_ROWS, _MIN_CHARACTERS = 500, 20
+_NEAR_COPY, _GRAM, _MAX_BYTES = 0.7, 3, 2000
+_MOST_ROWS, _MANY_ROWS = 0.6, 0.4
+
+
+def judge_copying(context: CheckContext, profiles: Profiles, tag: str, column: TextColumn) -> Verdict:
+    """Hold a tag's texts against their Standard Arabic renderings: in another column, or under another tag."""
+    rows = sum(each.filled_rows for each in profiles[tag][column].values())
+    sampled = f"dialect = $tag and hash(seq) % {rows // _SAMPLE_ROWS + 1} = 0"
+    candidates: list[tuple[str, dict[str, str]]] = [
+        (f"select {column.name}, {other.name} from rows where {sampled}", {})
+        for other, each in profiles[tag].items()
+        if other != column and other.role != "output" and reads_as_standard(pooled(each))
+    ]
+    if standard := _standard_tag(profiles, column):
+        # Without groups, the renderings of one sentence share a text, an id, or their place among their tags' rows.
+        keys = ["group_id"] if context.contract.columns.group else ["text" if column.role != "text" else "id"]
+        for key in [*keys, "row_number() over (partition by position, dialect order by seq)"][: 2 if rows < 1e5 else 1]:
+            sql = f"""
+                with keyed as (
+                    select seq, position, dialect, {column.name} as cell, {key} as sentence from rows
+                    where dialect in ($tag, $standard)
+                )
+                select distinct on (own.seq) own.cell, other.cell from (from keyed where {sampled}) own
+                join (from keyed where dialect = $standard) other using (position, sentence)
+                order by own.seq, other.seq
+            """
+            candidates.append((sql, {"standard": standard}))
+    shares = [
+        _copied_share(context.database.sql(sql, params={"tag": tag} | more).to_arrow_table())
+        for sql, more in candidates
+    ]
+    if (share := max(shares, default=0)) < _MANY_ROWS:
+        return Verdict()
+    reason = f"are near copies of their Standard Arabic renderings: {share:.0%} differ by a word or two at most"
+    return Verdict(Level.WRONG if share >= _MOST_ROWS else Level.WEAK, reason)
+
+
+def _standard_tag(profiles: Profiles, column: TextColumn) -> str | None:
+    for tag, columns in profiles.items():
+        if (variety := variety_of(tag)) and variety.is_standard and column in columns:
+            return tag if reads_as_standard(pooled(columns[column])) else None
+    return None
+
+
+def _copied_share(pairs: pa.Table) -> float:
+    """The share of pairs that are near copies. Short phrases are the same in every dialect, and do not count."""
+    pairs = pairs.drop_null()
+    texts = utf8(folded(pa.concat_arrays([column.combine_chunks() for column in pairs.columns])))
+    rows = np.flatnonzero(np.diff(texts.starts)[: len(pairs)] >= 2 * _MIN_CHARACTERS)
+    if len(rows) < MIN_ROWS / 2:
+        return 0
+    return float((similarities(*texts, rows, rows + len(pairs), 2 * _GRAM, _MAX_BYTES) >= _NEAR_COPY).mean())
