@@ -1,34 +1,22 @@
 """The keys of a contract that bring in systems' answers and published scores."""
 
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from corpus_audit.contract.parts import Files
 from corpus_audit.contract.sections import Name, Section
+from corpus_audit.contract.task_kinds import TASK_KINDS
 
-GoldRole = Literal["spans", "reference", "label"]
-GOLD_ROLES: tuple[GoldRole, ...] = get_args(GoldRole)
 FLORES = "flores200"
-Metric = Literal[
-    "accuracy",
-    "macro_f1",
-    "bleu",
-    "chrf",
-    "chrf++",
-    "spbleu",
-    "style_accuracy",
-    "overall",
-    "overlap_f1",
-    "class_f1",
-    "class_macro_f1",
-    "exact_f1",
-    "iou",
-]
-RESERVED_SYSTEMS = {
-    *("majority", "lookup", "copy", "whole_output", "every_word", "nothing", "sibling", "tight"),
-    *("reference_to_input", "leaderboard", "rank"),
-}
+GOLD_ROLES = tuple(dict.fromkeys(kind.role for kind in TASK_KINDS))
+METRICS = tuple(dict.fromkeys(metric for kind in TASK_KINDS for metric in kind.metrics))
+RESERVED_SYSTEMS = {"leaderboard", "rank", *(name for kind in TASK_KINDS for name in kind.baselines)}
+if TYPE_CHECKING:
+    GoldRole = str
+    Metric = str
+else:
+    GoldRole, Metric = Literal[GOLD_ROLES], Literal[METRICS]
 
 
 class Submission(Files):

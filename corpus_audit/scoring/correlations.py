@@ -6,7 +6,6 @@ import numpy as np
 
 from corpus_audit.scoring.tallies import Array, Estimate, Scorer, Statistics, Tally
 
-CORRELATIONS = ("spearman", "pearson")
 _FEWEST_PAIRS = 3
 
 

@@ -49,6 +49,23 @@ class LabelScorer:
         return dict(zip(self.signatures, Classes.pooled_and_macro_f1(sums), strict=True))
 
 
+class ChanceScorer:
+    """The scores of a uniform guess among the gold's classes, from the counts that it is expected to have."""
+
+    signatures = {name: f"{signature}|counts:expected" for name, signature in LabelScorer.signatures.items()}
+
+    def __init__(self, classes: Sequence[str]) -> None:
+        self._classes = Classes(classes)
+
+    def statistics(self, gold: pa.Array) -> sparse.csr_array:
+        return self._classes.counts(len(gold), (np.arange(len(gold)), self._classes.codes(gold)))
+
+    def scores(self, sums: Array) -> dict[str, Array]:
+        hits, guesses = sums / sums.shape[1], sums.mean(1, keepdims=True)
+        macro = (200 * hits / (guesses + sums)).mean(1)
+        return {"accuracy": 100 * hits.sum(1) / sums.sum(1), "macro_f1": macro}
+
+
 class ShareScorer:
     """The percent of rows of which something is true."""
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from corpus_audit.contract.scoring import Leaderboard
+from corpus_audit.contract.task_kinds import CORRELATIONS
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import Measured
 from corpus_audit.engine.splits import stored_rows
@@ -17,6 +18,7 @@ _NO_SCORE = ("", "-", "–", "—", "n/a", "na")
 
 
 def entries_against_floors(context: CheckContext) -> Iterator[Measured]:
+    """Yield each entry's scores, and how many entries lie below each floor."""
     board = context.contract.leaderboard
     assert board
     floors = [figure for figure in context.upstream_figures() if figure.of == "floor" and figure.slice == board.slice]
@@ -40,7 +42,7 @@ def entries_against_floors(context: CheckContext) -> Iterator[Measured]:
 
 
 def _entries(context: CheckContext, board: Leaderboard) -> dict[str, dict[str, float]]:
-    """By metric and entry."""
+    """Return the entries' scores, by metric and then by name."""
     wanted = [*board.scores, *filter(None, [board.name])]
     files, pinned = context.contract.tables[board.table], context.pin.tables[board.table]
     record, folder = read_attached(f"tables.{board.table}", files, pinned, wanted, context.store)
@@ -60,24 +62,36 @@ def _entries(context: CheckContext, board: Leaderboard) -> dict[str, dict[str, f
         for name, line in zip(names, cells["_line"], strict=True)
     ]
     return {
-        metric: _scores(board, column, names, cells[record.stored_as[column]])
+        metric: _scores(board, column, metric in CORRELATIONS, names, cells[record.stored_as[column]])
         for column, metric in board.scores.items()
     }
 
 
-def _scores(board: Leaderboard, column: str, names: Sequence[str], cells: Sequence[str | None]) -> dict[str, float]:
-    scores = {}
+def _scores(
+    board: Leaderboard, column: str, is_correlation: bool, names: Sequence[str], cells: Sequence[str | None]
+) -> dict[str, float]:
+    """Return one column's scores on the scale of the floors. Papers print a correlation as it is, or times 100."""
+    scores, lowest = {}, -100 if is_correlation else 0
     for name, cell in zip(names, cells, strict=True):
         if (text := (cell or "").strip()).lower() in _NO_SCORE:
             continue
         # No score reaches a thousand, so a comma is a decimal one.
-        scores[name] = -1 if (score := number(text.replace(",", "."))) is None else float(score)
-        if not 0 <= scores[name] <= 100:
-            raise ContractError(f"leaderboard: '{text[:60]}' in the column '{column}' is no score from 0 to 100.")
-    is_small = bool(scores) and max(scores.values()) <= 1
-    if is_small and board.scale is None:
+        score = number(text.replace(",", "."))
+        if score is None or not lowest <= score <= 100:
+            raise ContractError(
+                f"leaderboard: '{text[:60]}' in the column '{column}' is no score from {lowest} to 100."
+            )
+        scores[name] = float(score)
+    is_small = bool(scores) and max(map(abs, scores.values())) <= 1
+    if is_correlation:
+        factor = 1 if is_small else 0.01
+    elif not is_small:
+        factor = 1
+    elif board.scale is not None:
+        factor = board.scale
+    else:
         raise ContractError(
             f"leaderboard.scale: the column '{column}' lies wholly within 0 to 1, and floors run from 0 to 100. "
             "Add `scale: 100`, or `scale: 1` if the scores are that low."
         )
-    return {name: round(each * (board.scale or 1), 10) if is_small else each for name, each in scores.items()}
+    return {name: round(score * factor, 10) for name, score in scores.items()}

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import copies, dialect_counts, leaks
+from corpus_audit.engine.copies import copies, dialect_counts, input_key, leaks
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.tallies import RESAMPLES, SEED, Estimate, Scorer, Statistics, Tally
 from corpus_audit.store.records import Figure, SystemKind
@@ -23,28 +23,43 @@ Scores = dict[str | None, dict[str, Estimate]]
 
 
 def score_systems(
-    context: CheckContext, split: Split, rows: str, scorer: Scorer, systems: Systems
+    context: CheckContext,
+    split: Split,
+    rows: str,
+    scorer: Scorer,
+    systems: Systems,
+    own_scorers: Mapping[str, Scorer] | None = None,
+    tally: type[Tally] = Tally,
 ) -> dict[str, Scores]:
-    """`rows` is a query with seq, row_no, dialect and what the systems read."""
+    """Return each system's scores. `rows` is a query with seq, row_no, dialect and what the systems read.
+
+    `own_scorers` has the systems that do not use `scorer`.
+    """
     dialects = list(dialect_counts(context, split))
     named = pa.array(dialects[:MAX_DIALECTS], pa.string())
-    leaked = (
-        f"select seq from ({leaks(copies(context, 'normalized'), split, ['normalized'])})" if split.position else ""
-    )
-    sql = f"select *, {f'seq in ({leaked})' if leaked else 'false'} as leaked from ({rows})"
+    is_leaked = "false"
+    if split.position:
+        leaked = leaks(copies(context, "normalized"), split, input_key(context, "normalized"))
+        is_leaked = f"seq in (select seq from ({leaked}))"
+    batches = context.batches(f"select *, {is_leaked} as leaked from ({rows})", split)
     tallies: dict[str, Tally] = {}
-    for batch, by_system in _two_at_a_time(systems, context.batches(sql, split)):
+    for batch, by_system in _two_at_a_time(systems, batches):
         dialect = pc.index_in(batch["dialect"], named).fill_null(len(named)).to_numpy()
         cell = 2 * dialect + batch["leaked"].to_numpy(zero_copy_only=False)
         for system, statistics in by_system.items():
-            tally = tallies.setdefault(system, Tally(2 * len(named) + 2, split.record.rows))
-            tally.add(cell, batch["row_no"].to_numpy(), statistics)
-    return {system: _sliced(tally, scorer, dialects, split.position > 0) for system, tally in tallies.items()}
+            if system not in tallies:
+                tallies[system] = tally(2 * len(named) + 2, split.record.rows)
+            tallies[system].add(cell, batch["row_no"].to_numpy(), statistics)
+    return {
+        system: _sliced(sums, (own_scorers or {}).get(system, scorer), dialects, split.position > 0)
+        for system, sums in tallies.items()
+    }
 
 
 def score_figures(
     system: str, kind: SystemKind | None, split: Split, scorer: Scorer, scores: Scores
 ) -> Iterator[Figure]:
+    """Yield a figure for each slice and metric of one system."""
     for slice_, estimates in scores.items():
         for metric, estimate in estimates.items():
             yield estimated(f"{system}.{metric}", split, slice_, estimate, scorer.signatures[metric], kind)
@@ -53,6 +68,7 @@ def score_figures(
 def estimated(
     name: str, split: Split, slice_: str | None, estimate: Estimate, signature: str, kind: SystemKind | None = None
 ) -> Figure:
+    """Return the figure of an estimate, with its interval."""
     low, high = estimate.interval()
     signature += f"|bs:{RESAMPLES}|seed:{SEED}"
     return Figure(
@@ -70,6 +86,7 @@ def estimated(
 def _two_at_a_time(
     systems: Systems, batches: Iterator[pa.RecordBatch]
 ) -> Iterator[tuple[pa.RecordBatch, Mapping[str, Statistics]]]:
+    """Yield each batch with its statistics, while those of the next are being computed."""
     with ThreadPoolExecutor(2) as pool:
         started = ((batch, pool.submit(systems, batch)) for batch in batches)
         for current, _ in pairwise(chain(started, [None])):
@@ -78,6 +95,7 @@ def _two_at_a_time(
 
 
 def _sliced(tally: Tally, scorer: Scorer, dialects: list[str], has_earlier: bool) -> Scores:
+    """Return the scores of each slice. Each dialect has two cells: its unleaked rows, then its leaked ones."""
     cells = 2 * min(len(dialects), MAX_DIALECTS) + 2
     scores: Scores = {None: tally.estimates(scorer)}
     if has_earlier:
@@ -90,12 +108,14 @@ def _sliced(tally: Tally, scorer: Scorer, dialects: list[str], has_earlier: bool
     }
     if by_dialect and len(dialects) <= MAX_DIALECTS:
         scores[DIALECT_MEAN] = {
-            metric: _mean([each[metric] for each in by_dialect.values()]) for metric in scores[None]
+            metric: _mean([each[metric] for each in by_dialect.values()])
+            for metric in scores[None]
+            if all(metric in each for each in by_dialect.values())
         }
     return scores | by_dialect
 
 
 def _mean(estimates: list[Estimate]) -> Estimate:
-    """A resample that misses a small dialect takes that dialect's score as it is."""
+    """Return the mean of the dialects' scores. A resample that misses a small dialect takes its score as it is."""
     resamples = [np.nan_to_num(estimate.resamples, nan=estimate.value) for estimate in estimates]
     return Estimate(float(np.mean([estimate.value for estimate in estimates])), np.mean(resamples, axis=0))

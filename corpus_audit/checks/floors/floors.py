@@ -6,12 +6,7 @@ from corpus_audit.checks.floors import GROUP
 from corpus_audit.contract.scoring import GOLD_ROLES
 from corpus_audit.engine.conditions import has_any_role, has_key
 from corpus_audit.engine.context import CheckContext, Query
-from corpus_audit.engine.specs import (
-    Measured,
-    SkipError,
-    check,
-    measure,
-)
+from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.errors import listed
 from corpus_audit.scoring.ranking import best_floors, contestants, ranks

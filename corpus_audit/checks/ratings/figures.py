@@ -14,7 +14,7 @@ def _is_rated(contract: Contract, _: str | None) -> bool:
 def _measure(name: str) -> MeasureSpec:
     function = lazy_import(f"corpus_audit.tasks.ratings.{name}", f"{name}_figures")
     applies = Condition("spans that rate a system's output", _is_rated)
-    return MeasureSpec(name=name, group=GROUP, function=function, applies=applies, uses=("spbleu",))
+    return MeasureSpec(name=name, group=GROUP, function=function, applies=applies, uses=("spbleu", "languages"))
 
 
 quality = _measure("quality")

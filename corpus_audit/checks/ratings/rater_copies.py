@@ -3,10 +3,7 @@
 from corpus_audit.checks.ratings import GROUP
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.specs import (
-    SkipError,
-    check,
-)
+from corpus_audit.engine.specs import SkipError, check
 from corpus_audit.engine.splits import Split
 from corpus_audit.tasks.span_tables import translation_key
 

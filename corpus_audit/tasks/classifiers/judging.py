@@ -10,7 +10,7 @@ from corpus_audit.scoring.label_scores import ShareScorer
 from corpus_audit.store.database import literal
 from corpus_audit.store.records import Figure
 from corpus_audit.tasks.classifiers.predictions import data_labels, predicted
-from corpus_audit.tasks.golds import References
+from corpus_audit.tasks.kinds.references import References
 from corpus_audit.tasks.measuring import kept_baselines, with_gains
 from corpus_audit.tasks.slicing import Scores, score_figures, score_systems
 from corpus_audit.tasks.submissions import predictions_of

@@ -16,7 +16,7 @@ from corpus_audit.progress import progress
 from corpus_audit.store.database import parquet
 from corpus_audit.store.records import Absent
 from corpus_audit.tasks.classifiers import DOUBTS_FILE
-from corpus_audit.tasks.golds import Labels
+from corpus_audit.tasks.kinds.classes import Classes
 from corpus_audit.tasks.measuring import with_gains
 from corpus_audit.text.label_noise import NoiseModel
 from corpus_audit.text.probe import FOLDS, Probe
@@ -44,7 +44,7 @@ def probe_figures(name: str, context: CheckContext, split: Split) -> Iterator[Me
     guesses = [path for needed in context.upstream if (path := needed.folder / _GUESSES_FILE).exists()]
     with suppress(SkipError):
         if guesses:
-            gold = Labels(context, split, f"(from {parquet(guesses)})")
+            gold = Classes(context, split, f"(from {parquet(guesses)})")
             yield from with_gains(name, "probe", context, split, gold.scorer, gold.scores()["predicted"])
 
 

@@ -24,7 +24,10 @@ def profile_figures(context: CheckContext, split: Split) -> Iterator[Figure]:
     for cell, path, grade, is_unweighted, count in counts:
         levels = path.split("/")
         names = ["errors", *(f"errors.{'/'.join(levels[:depth])}" for depth in range(1, len(levels) + 1))]
-        names += [f"severity.{grade}"] * bool(grade) + ["unweighted_errors"] * is_unweighted
+        if grade:
+            names.append(f"severity.{grade}")
+        if is_unweighted:
+            names.append("unweighted_errors")
         by_cell[cell].update(dict.fromkeys(names, count))
     parts = list(rated.parts())
     totals = {

@@ -11,12 +11,12 @@ from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.correlations import correlation
 from corpus_audit.scoring.ratings import RatingScorer
 from corpus_audit.scoring.tallies import Array, Tally
+from corpus_audit.scoring.text_scores import TextScorer
 from corpus_audit.store.records import Absent, Figure
-from corpus_audit.tasks.golds import reference_cells
-from corpus_audit.tasks.pieces import text_scorer
 from corpus_audit.tasks.ratings.error_kinds import own_taxonomy
 from corpus_audit.tasks.ratings.rated import Rated, RatingSlice
 from corpus_audit.tasks.slicing import DIALECT_MEAN, estimated
+from corpus_audit.tasks.text_metrics import reference_count, text_scorer
 
 _BUCKETS = ("short", "medium", "long")
 _TOO_FEW = "it needs three or more, whose scores are not all equal"
@@ -25,7 +25,7 @@ _TOO_FEW = "it needs three or more, whose scores are not all equal"
 def quality_figures(context: CheckContext, split: Split) -> Iterator[Measured]:
     rated, spans = Rated.of(context, split), context.contract.spans
     assert spans
-    scorer, found = RatingScorer("contract" * bool(spans.weights or context.pin.taxonomy)), rated.translations
+    scorer, found = RatingScorer("contract" if spans.weights or context.pin.taxonomy else ""), rated.translations
     if len(rated.kinds) and rated.kinds["weight"].null_count == len(rated.kinds):
         for name in scorer.signatures:
             yield Absent(name=name, split=split.name, reason="no error has a severity that has a weight")
@@ -78,52 +78,55 @@ def _by_length(rated: Rated, scorer: RatingScorer, statistics: Array) -> Iterato
                 yield Absent(name=name, split=split, slice=whole.name, reason=f"of the systems, {_TOO_FEW}")
                 continue
             yield Figure(name=name, split=split, value=value, **whole.fields())
-            by_dialect += [value] * bool(whole.dialect)
+            if whole.dialect:
+                by_dialect.append(value)
         if by_dialect:
             yield Figure(name=name, split=split, slice=DIALECT_MEAN, value=float(np.mean(by_dialect)))
 
 
 def _correlations(rated: Rated, scorer: RatingScorer, statistics: Array) -> Iterator[Measured]:
-    """Over the translations that have a reference."""
-    context, split, cells, human = (
-        rated.context,
-        rated.split,
-        rated.translations["cell"],
-        own_taxonomy(rated.context).score,
-    )
-    automatic, references = text_scorer(context), reference_cells(context.contract)
-    segments, sums = {metric: np.full(len(cells), np.nan) for metric in automatic.signatures}, 0.0
-    sql = f"""
-        select seq, over_text, {", ".join(f"{cell} as reference_{n}" for n, cell in enumerate(references))}
-        from {split.view}
-        where coalesce({", ".join(references)}) is not null and seq in (select translation from {rated.ratings})
-    """
-    for batch in context.batches(sql, split):
-        counts, at = (
-            automatic.statistics(batch[1], batch.columns[2:]),
-            rated.translations["translation"].searchsorted(batch[0]),
-        )
-        sums += _sums(rated, cells[at], counts)  # type: ignore[assignment]
-        for metric, values in automatic.scores(counts, of_segments=True).items():
-            segments[metric][at] = values
-    if not isinstance(sums, np.ndarray):
+    """Yield the automatic metrics of the translations that have a reference, and how they follow the ratings."""
+    split, cells, human = rated.split.name, rated.translations["cell"], own_taxonomy(rated.context).score
+    automatic, sums, by_segment = _automatic_scores(rated)
+    has_reference = ~np.isnan(by_segment["chrf"])
+    if not has_reference.any():
         return
-    has_reference = ~np.isnan(segments["bleu"])
     parts = [part for part in rated.parts() if np.isin(part.cells, cells[has_reference]).any()]
     by_part = automatic.scores(_of_parts(sums, parts))
-    judged = scorer.scores(_of_parts(_sums(rated, cells[has_reference], statistics[has_reference]), parts))[human]
-    units = {"system": [bool(p.system and not p.dialect) for p in parts]} if rated.systems else {}
-    units |= {"system_dialect": [bool(p.system and p.dialect) for p in parts]} if units and rated.dialects else {}
+    human_sums = _sums(rated, cells[has_reference], statistics[has_reference])
+    human_by_part = scorer.scores(_of_parts(human_sums, parts))[human]
+    human_by_segment = scorer.scores(statistics)[human]
+    units = {}
+    if rated.systems:
+        units["system"] = [bool(part.system and not part.dialect) for part in parts]
+    if rated.systems and rated.dialects:
+        units["system_dialect"] = [bool(part.system and part.dialect) for part in parts]
     for metric, signature in automatic.signatures.items():
         for part, value in zip(parts, by_part[metric], strict=True):
-            yield Figure(
-                name=f"output.{metric}", split=split.name, value=float(value), signature=signature, **part.fields()
-            )
-        pairs = {"segment": (scorer.scores(statistics)[human], segments[metric])}
-        pairs |= {unit: (judged[chosen], by_part[metric][chosen]) for unit, chosen in units.items()}
+            yield Figure(name=f"output.{metric}", split=split, value=float(value), signature=signature, **part.fields())
+        pairs = {"segment": (human_by_segment, by_segment[metric])}
+        pairs |= {unit: (human_by_part[chosen], by_part[metric][chosen]) for unit, chosen in units.items()}
         for (unit, pair), method in product(pairs.items(), ("pearson", "spearman")):
-            place = {"name": f"{method}.{metric}", "split": split.name, "slice": unit}
+            place = {"name": f"{method}.{metric}", "split": split, "slice": unit}
             if (value := correlation(method, *pair)) is None:
                 yield Absent(**place, reason=_TOO_FEW)
             else:
                 yield Figure(**place, value=value, signature=f"with:{human}|unit:{unit}|{signature}")
+
+
+def _automatic_scores(rated: Rated) -> tuple[TextScorer, Array, dict[str, Array]]:
+    """Return the text scorer, its statistics summed by cell, and each translation's scores, NaN with no reference."""
+    context, split, cells = rated.context, rated.split, rated.translations["cell"]
+    rows = f"""
+        select seq, over_text, answers from {split.view}
+        where len(answers) > 0 and seq in (select translation from {rated.ratings})
+    """
+    scorer = text_scorer(context, split, reference_count(context, rows))
+    sums, by_segment = [], {metric: np.full(len(cells), np.nan) for metric in scorer.signatures}
+    for batch in context.batches(rows, split):
+        counts = scorer.statistics_of_lists(batch["over_text"], batch["answers"])
+        at = rated.translations["translation"].searchsorted(batch["seq"])
+        sums.append(_sums(rated, cells[at], counts))
+        for metric, values in scorer.scores(counts, of_segments=True).items():
+            by_segment[metric][at] = values
+    return scorer, np.sum(sums, axis=0), by_segment

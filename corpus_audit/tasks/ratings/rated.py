@@ -12,6 +12,7 @@ from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.tallies import Array
 from corpus_audit.tasks.ratings.error_kinds import error_kinds, errors_of
+from corpus_audit.tasks.slicing import DIALECT_MEAN
 from corpus_audit.tasks.span_tables import all_spans, translation_key
 
 MAX_SYSTEMS, MAX_DIALECTS = 200, 50
@@ -91,7 +92,7 @@ class Rated:
         ):
             chosen = grid[row if system else slice(None), column if dialect else slice(None)]
             cells = [int(cell) for cell in np.ravel(chosen) if cell in used]
-            is_taken = not system and (dialect in self.systems or dialect == "dialect_mean")
+            is_taken = not system and (dialect in self.systems or dialect == DIALECT_MEAN)
             name = " | ".join(filter(None, [system, f"dialect:{dialect}" if is_taken else dialect])) or None
             if cells and (crossed or not (system and dialect)):
                 yield RatingSlice(name, system, dialect, cells)

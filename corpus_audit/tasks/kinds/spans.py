@@ -1,4 +1,4 @@
-"""Annotated spans as the gold answer."""
+"""Spans: each row has annotated stretches of its text, such as errors or slots."""
 
 import re
 from collections.abc import Iterator
@@ -13,13 +13,15 @@ from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.span_scores import Marks, SpanScorer, every_word, trimmed, whole_texts
 from corpus_audit.scoring.tallies import Statistics
-from corpus_audit.tasks.golds import Gold
 from corpus_audit.tasks.span_tables import judged_spans
+from corpus_audit.tasks.task import Prediction, Task
 from corpus_audit.text.code_points import code_points
 
 
-class SpanGold(Gold):
-    has_rows = "true"
+class Spans(Task):
+    """A row whose cell is no list of spans is not scored."""
+
+    has_gold = "spans is not null"
     scorer: SpanScorer
 
     def __init__(self, context: CheckContext, split: Split, predictions: str | None = None) -> None:
@@ -33,9 +35,7 @@ class SpanGold(Gold):
         self._by_frequency = f"select category from ({in_train}) group by all order by -sum(size), min(first)"
 
     def rows(self) -> str:
-        """A row whose cell is no list of spans has no gold."""
-        rows = self._rows("coalesce(over_text, '') as over_text, spans as gold")
-        return f"from ({rows}) where seq not in (select seq from {self._judged} where unread is not null)"
+        return self._rows("coalesce(over_text, '') as over_text, spans as gold")
 
     def with_baselines(self) -> str:
         [(commonest,)] = self.context.fetch(f"select coalesce(({self._by_frequency} limit 1), '')")
@@ -58,7 +58,10 @@ class SpanGold(Gold):
             ) using (seq)
         """
 
-    def of(self, batch: pa.RecordBatch, column: str) -> Statistics:
+    def prediction(self, pairs: str) -> Prediction:
+        return Prediction("sent.spans", "not a list of spans")
+
+    def statistics(self, batch: pa.RecordBatch, column: str) -> Statistics:
         predicted, gold = (Marks.of(batch[name], self.scorer.classes) for name in (column, "gold"))
         return self.scorer.statistics(predicted, gold, pc.utf8_length(batch["over_text"]).to_numpy().astype(np.int64))
 
@@ -78,6 +81,7 @@ class SpanGold(Gold):
         return ((name, self.scorer.statistics(marks, gold, np.diff(texts.starts))) for name, marks in guesses.items())
 
     def _siblings(self, batch: pa.RecordBatch) -> Marks:
+        """Return each place where the text of a span of the row's twin in train recurs."""
         rows = np.flatnonzero(batch["sibling"].value_lengths().fill_null(0))
         sizes, marks = np.zeros(len(batch), int), []
         for row, text, spans in zip(
@@ -94,7 +98,11 @@ class SpanGold(Gold):
 
 
 def _anchored(gold: Marks, repairs: pa.Array) -> Marks:
+    """Return the gold spans, with those whose right offsets are certain moved there."""
     moved, starts, ends = repairs.flatten(), gold.starts.copy(), gold.ends.copy()
     at = np.repeat(gold.firsts[:-1], repairs.value_lengths().fill_null(0)) + moved.field("span_no").to_numpy()
     starts[at], ends[at] = moved.field("first"), moved.field("last")
     return gold._replace(starts=starts, ends=ends)
+
+
+TASK = Spans

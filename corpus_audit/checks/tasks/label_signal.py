@@ -1,0 +1,111 @@
+"""Labels that have nothing to do with their texts."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from corpus_audit.checks.tasks import GROUP
+from corpus_audit.contract.task_kinds import kinds_of
+from corpus_audit.engine.conditions import Condition
+from corpus_audit.engine.context import CheckContext, Query
+from corpus_audit.engine.specs import SkipError, check
+from corpus_audit.engine.splits import Split
+
+FEWEST_ROWS = 200
+_FEWEST_ROWS_OF_ONE_LABEL, _FEWEST_OF_A_CLASS = 20, 5
+_FIRST_LOOK, _SAMPLE_ROWS, _LONGEST = 400, 3000, 300
+_LEAST_SIGNAL, _CLEAR_SIGNAL = 2.0, 8.0
+"""In standard deviations above shuffled labels."""
+_UNPREDICTED = "texts with the same label are no more alike than if the labels were shuffled"
+
+Sample = list[tuple[str, str]]
+
+
+class _Signal(NamedTuple):
+    strength: float
+    rows: int
+
+
+@check(
+    group=GROUP,
+    title="Labels unrelated to the text",
+    problem="that the text does not predict",
+    remedy="Check that each label is on its own row, and that the column was not sorted, shuffled or filled down.",
+    advice="If the labels depend on knowledge that the wording does not show, turn the check off.",
+    severity="warn",
+    fail_share=10,
+    counts="label column",
+    scope="all",
+    applies=Condition(
+        "a label that is a class",
+        lambda contract, split: any(kind.name == "classes" for kind in kinds_of(contract.roles())),
+    ),
+    uses=("labels",),
+)
+def label_signal(context: CheckContext) -> Query:
+    """In 200 rows or more, texts with the same label share more character n-grams than they would with the labels
+    shuffled. It fails if `labels` allows several, and 20 rows or more all have the same one.
+    """
+    [(rows, only)] = context.fetch(
+        "select count(*), if(min(label) = max(label), min(label), null) from rows where not blind and label is not null"
+    )
+    if only is not None and len(context.contract.labels) > 1 and rows >= _FEWEST_ROWS_OF_ONE_LABEL:
+        finding = {"value": only, "reason": "every row has this label, and the others have no rows", "stands_for": rows}
+        return context.findings_from_rows([finding])
+    if rows < FEWEST_ROWS:
+        raise SkipError(f"it needs {FEWEST_ROWS} labelled rows")
+    if only is not None:
+        return context.findings_from_rows([{"value": only, "reason": "every row has this label"}])
+
+    samples = {name: _sample(context, split) for name, split in context.splits.items()}
+    signals = {name: signal for name, sample in samples.items() if (signal := _signal(sample))}
+    if any(signal.strength >= _CLEAR_SIGNAL for signal in signals.values()):
+        # The strength grows in step with the rows, so the best split shows what each other one should reach.
+        per_row = max(signal.strength / signal.rows for signal in signals.values())
+        return context.findings_from_rows(
+            [
+                {"split": name, "private": False, "reason": f"in this split alone, {_UNPREDICTED}"}
+                for name, signal in signals.items()
+                if signal.strength < _LEAST_SIGNAL and per_row * signal.rows >= 2 * _CLEAR_SIGNAL
+            ]
+        )
+    pooled = _signal(list({text: label for sample in samples.values() for text, label in sample}.items()))
+    if not pooled:
+        raise SkipError(f"it needs {FEWEST_ROWS} different texts, in two classes or more of {_FEWEST_OF_A_CLASS} rows")
+    if pooled.strength >= _LEAST_SIGNAL:
+        return context.findings_from_rows([])
+    if len(context.contract.columns.text) > 1:
+        raise SkipError("the wording does not predict the labels, but they may lie in how a row's texts relate")
+    return context.findings_from_rows(
+        [{"private": False, "reason": f"in a sample of {pooled.rows:,} rows, {_UNPREDICTED}"}]
+    )
+
+
+def _sample(context: CheckContext, split: Split) -> Sample:
+    """Return different texts with their first labels, in a random but fixed order."""
+    step = max(1, split.record.rows // (2 * _SAMPLE_ROWS))
+    texts = ", ".join(f"left(text_{index}, {_LONGEST})" for index in range(len(context.contract.columns.text)))
+    return context.fetch(
+        f"""
+        select lower(concat_ws(' ', {texts})) as start, arg_min(coalesce(labels[1], ''), hash(row_no)) from {split.view}
+        where hash(row_no) % {step} = 0 and not blind and label is not null and not blank(text)
+        group by start order by hash(start) limit {_SAMPLE_ROWS}
+        """
+    )
+
+
+def _signal(sample: Sample) -> _Signal | None:
+    """Return the signal in the sample, or None if it is too small. A clear one shows in its first rows."""
+    import numpy as np
+
+    from corpus_audit.scoring.label_signal import signal_strength
+
+    sizes = Counter(label for _, label in sample)
+    kept = [row for row in sample if sizes[row[1]] >= _FEWEST_OF_A_CLASS]
+    if len(kept) < FEWEST_ROWS or len({label for _, label in kept}) < 2:
+        return None
+    for rows in (kept[:_FIRST_LOOK], kept[:: -(-len(kept) // _SAMPLE_ROWS)]):
+        texts, labels = zip(*rows, strict=True)
+        signal = _Signal(signal_strength(texts, np.unique(labels, return_inverse=True)[1]), len(rows))
+        if signal.strength >= _CLEAR_SIGNAL or len(rows) == len(kept):
+            break
+    return signal

@@ -1,0 +1,65 @@
+"""Rows of tags that do not fit their tokens or their scheme, and the counts of tokens and entities."""
+
+from collections.abc import Iterator
+
+from corpus_audit.checks.tasks import GROUP
+from corpus_audit.engine.conditions import has_roles
+from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.specs import Measured, SkipError, check, measure
+from corpus_audit.engine.splits import Split
+from corpus_audit.store.records import Figure, ReportTable
+
+_MAX_TYPES = 200
+
+
+@check(
+    group=GROUP,
+    title="Broken tag sequences",
+    problem="with tags that do not fit the tokens or the tagging scheme",
+    remedy="Give each token one known tag, and write every entity in the scheme that the rest of the data uses.",
+    advice="If a tag is right, add it or its type to `tags` in the contract.",
+    scope="with_earlier",
+    applies=has_roles("tags"),
+    uses=("tags",),
+)
+def tag_sequences(context: CheckContext, split: Split) -> Query:
+    """Each row has as many tags as tokens, every tag is known, and the sequence is valid in the scheme that the first
+    split follows best: IOB2, IOB1, BIOES, BILOU, BMES or plain tags. Nested entities are read type by type.
+    """
+    from corpus_audit.tasks.tagsets import wrong_tags
+
+    if split.record.blind or not split.has("tags"):
+        raise SkipError("the split has no tags")
+    context.database.register("wrong_tags", wrong_tags(context, split))
+    return query(
+        f"""
+        select seq, null as value,
+               case when tokens is null then 'the tokens are not a list'
+                    when tags is null then 'the tags are not a list'
+                    else printf('tokens and tags differ in number: %d and %d', len(tokens), len(tags)) end as reason
+        from {split.view} where not blind and coalesce(len(tokens) <> len(tags), true)
+        union all
+        select seq, concat(tokens[token_no], ' ', tags[token_no]), printf('token %d %s', token_no, fault)
+        from wrong_tags join {split.view} using (seq)
+        """
+    )
+
+
+@measure(group=GROUP, parent_check="tag_sequences", scope="with_earlier", applies=has_roles("tokens"), uses=("tags",))
+def token_counts(context: CheckContext, split: Split) -> Iterator[Measured]:
+    from corpus_audit.tasks.tagsets import tag_counts, tagset_of
+
+    [(tokens,)] = context.fetch(f"select coalesce(sum(len(tokens)), 0)::bigint from {split.view}")
+    yield Figure(name="tokens", split=split.name, value=tokens)
+    if split.record.blind or not split.has("tags"):
+        return
+    tagset, counts = tagset_of(context, split), tag_counts(context, split)
+    name = "entities" if tagset.has_entities else "tokens"
+    if tagset.has_entities:
+        yield Figure(name=name, split=split.name, value=counts.total(), signature=f"scheme:{tagset.scheme}")
+    commonest = counts.most_common(_MAX_TYPES)
+    yield from (Figure(name=name, split=split.name, slice=kind, value=count) for kind, count in commonest if kind)
+    columns = ["Scheme", "Tokens", "Entity types" if tagset.has_entities else "Different tags"]
+    yield ReportTable(
+        name="tags", title="Tags", split=split.name, columns=columns, rows=[[tagset.scheme, tokens, len(counts)]]
+    )

@@ -1,0 +1,52 @@
+"""Scores: each row has a number, such as how alike its two texts are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.specs import SkipError
+from corpus_audit.engine.splits import Split
+from corpus_audit.scoring.correlations import CorrelationScorer, RankingTally
+from corpus_audit.scoring.tallies import Statistics
+from corpus_audit.tasks.task import Prediction, Task
+
+
+class NumericAnswers(Task):
+    answer = "score"
+    """SQL for a row's number."""
+    scorer = CorrelationScorer()
+    tally = RankingTally
+
+    def __init__(self, context: CheckContext, split: Split, predictions: str | None = None) -> None:
+        self.has_gold = f"{self.answer} is not null"
+        super().__init__(context, split, predictions)
+
+    def rows(self) -> str:
+        return self._rows(f"{self.answer} as gold")
+
+    def prediction(self, pairs: str) -> Prediction:
+        return Prediction("number_in(sent.cell)", "not a number")
+
+    def statistics(self, batch: pa.RecordBatch, column: str) -> Statistics:
+        return np.column_stack([batch[column].to_numpy(), batch["gold"].to_numpy()])
+
+    def with_baselines(self) -> str:
+        if len(self.context.contract.columns.text) != 2:
+            raise SkipError("a score's only floor is the overlap of two text columns")
+        self.context.use_folding()
+        one, other = (f"list_distinct(string_split(nullif(folded(coalesce(text_{n}, '')), ''), ' '))" for n in (0, 1))
+        return f"""
+            select seq, row_no, dialect, gold, coalesce(shared / (len(one) + len(other) - shared), 0) as overlap
+            from (
+                select *, len(list_intersect(one, other)) as shared
+                from ({self._rows(f"{self.answer} as gold, {one} as one, {other} as other")})
+            )
+        """
+
+    def baselines(self, batch: pa.RecordBatch) -> Iterator[tuple[str, Statistics]]:
+        yield "overlap", self.statistics(batch, "overlap")
+
+
+TASK = NumericAnswers
