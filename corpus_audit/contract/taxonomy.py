@@ -23,7 +23,7 @@ Branch = tuple[str, ...]
 
 
 def plain_name(name: str) -> str:
-    """Without letter case, punctuation or the word 'and'."""
+    """Return a name without letter case, punctuation or the word 'and'."""
     letters = (
         c if unicodedata.category(c)[0] in "LMN" else " " for c in unicodedata.normalize("NFKC", name).casefold()
     )
@@ -41,7 +41,7 @@ class Taxonomy(Section):
         return Taxonomy(score=self.score, weights={**self.weights, **weights}, categories=self.categories)
 
     def branch(self, category: str) -> Branch | None:
-        """From a name at any level, or from a path such as Fluency/Grammar, which may leave levels out."""
+        """Return the branch of a name at any level, or of a path such as Fluency/Grammar, which may skip levels."""
         words = plain_name(category).split()
         found = self._below((), words) if words else []
         return min(found, key=len, default=None)
@@ -50,7 +50,7 @@ class Taxonomy(Section):
         return list(dict.fromkeys(severity for _, severity in self._weights if severity))
 
     def weight(self, category: str, severity: str) -> float | None:
-        """The most specific that fits. None if no weight does."""
+        """Return the most specific weight that fits, or None if none does."""
         branch = self.branch(category) or ()
         keys = ((branch[:depth], s) for depth in range(len(branch), -1, -1) for s in (plain_name(severity), ""))
         return next((self._weights[key] for key in keys if key in self._weights), None)
@@ -83,7 +83,7 @@ class Taxonomy(Section):
 
 
 def load_taxonomy(name: str) -> Taxonomy:
-    """A built-in one, or the one in a file."""
+    """Return a built-in taxonomy, or the one in a file."""
     return _built_in(name) if name in BUILT_IN else _read(Path(name))
 
 

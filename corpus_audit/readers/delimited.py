@@ -8,8 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, islice, pairwise, permutations
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -17,113 +16,13 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width, without_empty_rows
+from corpus_audit.readers.delimited_syntax import LINE_END, Syntax
 from corpus_audit.readers.headers import ABOVE_HEADER, ROWS_SEARCHED, find_header, rows_of_data_above
 from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8, read_ahead
 
-_END = rb"(?:\r\n?+|\n)"
-_QUOTED = rb'"[^"]*+(?:""[^"]*+)*+'
-_LINE = re.compile(rb"[^\r\n]*+" + _END)
 _QUOTED_TSV_CELL = re.compile(rb'"(?<![^\t\r\n]")((?:[^"\t\r\n]++|"")*+)"(?=[\t\r\n])')
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
-
-
-@dataclass(frozen=True)
-class Syntax:
-    delimiter: str
-    quoted: bool
-    padded: bool = False
-    """A space follows each delimiter, and is no part of the next cell."""
-
-    def record(self, width: int | None = None) -> bytes:
-        """A pattern for a well-formed record, of this many cells if a width is given."""
-        more = b"*+" if width is None else b"{%d}+" % (width - 1)
-        return b"%s(?:%s%s)%s%s" % (self._cell, self._between, self._cell, more, _END)
-
-    def next_record(self, data: bytes, start: int) -> tuple[int, list[str] | None]:
-        """Where the record that starts here ends, and its cells. With broken quotes it is one line, and has none."""
-        if not (found := self._any_record.match(data, start)):
-            return next(_LINE.finditer(data, start)).end(), None
-        cells = [cell.decode(errors="replace") for cell in self._cells.findall(data, start, found.end())]
-        return found.end(), [c[1:-1].replace('""', '"') if self.quoted and c[:1] == '"' else c for c in cells]
-
-    def cell_extents(self, record: bytes) -> list[tuple[int, int]]:
-        return [found.span(1) for found in self._cells.finditer(record)]
-
-    def is_spaced(self, record: bytes) -> bool:
-        """Return whether a record has several cells, and a space before each later one that holds something."""
-        later = [start for start, end in self.cell_extents(record)[1:] if end > start]
-        return bool(later) and all(record[start - 1] == ord(" ") for start in later)
-
-    def unpadded(self, records: bytes) -> bytes:
-        """Return well-formed records without the space after each delimiter."""
-        if not self.padded:
-            return records
-        return re.sub(
-            b"(%s)(?:(?=(%s))%s|(%s))" % (self._cell, self._delimiter, self._between, _END), rb"\1\2\3", records
-        )
-
-    def is_unfinished(self, data: bytes, start: int) -> bool:
-        """Whether the data ends inside a quoted cell of the record that starts here."""
-        return self.quoted and bool(self._open_record.match(data, start))
-
-    def plain_lines(self, data: bytes, width: int) -> int:
-        """The number of lines, if each has this many cells and no quoting; else 0. Far quicker than the pattern."""
-        if width == 1 or (self.quoted and b'"' in data):
-            return 0
-        between = self.delimiter.encode()
-        skeleton = data.translate(None, bytes(set(range(256)) - set(between + b"\r\n")))
-        end = b"\r\n" if skeleton.endswith(b"\r\n") else b"\n"
-        lines = len(skeleton) // (width - 1 + len(end))
-        is_even = skeleton == (between * (width - 1) + end) * lines and (end == b"\n" or data.count(end) == lines)
-        return lines if is_even else 0
-
-    def mended(self, line: bytes, width: int) -> bytes | None:
-        """A line whose writer did not double its inner quotes, well formed, if it has just one reading of this width.
-
-        The quotes stay in the text: "he said "no" twice" is a quoted cell, and "no" he said a bare one.
-        """
-        body, readings = line.rstrip(b"\r\n") + self.delimiter.encode(), set()
-        for pattern in self._loose_cells:
-            cells, position = list[bytes](), 0
-            while len(cells) < width and (found := pattern.match(body, position)):
-                inner = found["inner"] or found["bare"] or b""
-                cells.append(found["sound"] or b'"%s"' % inner.replace(b'"', b'""'))
-                position = found.end()
-            if len(cells) == width and position == len(body):
-                readings.add(self.delimiter.encode().join(cells) + b"\n")
-        return readings.pop() if len(readings) == 1 else None
-
-    @cached_property
-    def _loose_cells(self) -> list[re.Pattern[bytes]]:
-        sound, inner = b"(?P<sound>%s)" % self._cell, b'"(?P<inner>.*?)"'
-        bare = b'(?P<bare>"[^"]*+"[^%s]++(?<!"))' % self._delimiter
-        return [re.compile(b"(?:%s|%s|%s)%s" % (sound, *rest, self._between)) for rest in permutations([inner, bare])]
-
-    @cached_property
-    def _delimiter(self) -> bytes:
-        return re.escape(self.delimiter.encode())
-
-    @cached_property
-    def _between(self) -> bytes:
-        return self._delimiter + rb'(?: ++(?=")| ?+)' if self.padded else self._delimiter
-
-    @cached_property
-    def _cell(self) -> bytes:
-        bare = rb"[^%s\r\n]*+" % self._delimiter
-        return rb'(?>%s"|(?!")%s)' % (_QUOTED, bare) if self.quoted else bare
-
-    @cached_property
-    def _cells(self) -> re.Pattern[bytes]:
-        return re.compile(b"(%s)(?:%s|%s)" % (self._cell, self._between, _END))
-
-    @cached_property
-    def _any_record(self) -> re.Pattern[bytes]:
-        return re.compile(self.record())
-
-    @cached_property
-    def _open_record(self) -> re.Pattern[bytes]:
-        return re.compile(rb"(?:%s%s)*+%s\Z" % (self._cell, self._between, _QUOTED))
 
 
 @dataclass(frozen=True)
@@ -154,7 +53,7 @@ def read_delimited(request: Request, usual_delimiter: str) -> Iterator[Batch]:
 
 
 def find_layout(request: Request, usual_delimiter: str) -> Layout | None:
-    """The delimiter, quoting and header. None for a file with nothing in it."""
+    """Return the delimiter, quoting and header; None for a file with nothing in it."""
     head = next(blocks(request), Block(b"", False)).data
     delimiters = request.part.delimiter or usual_delimiter + _DELIMITERS
     readings = [
@@ -181,7 +80,7 @@ def count_lines(data: bytes) -> int:
 
 
 def _reading(request: Request, head: bytes, syntax: Syntax) -> tuple[tuple[int, bool, float, int], Layout] | None:
-    """The layout under one syntax, and how well it fits."""
+    """Return the layout under one syntax, and how well it fits."""
     ends, rows = [0], list[list[str]]()
     while ends[-1] < len(head) and len(rows) < ROWS_SEARCHED:
         end, cells = syntax.next_record(head, ends[-1])
@@ -250,7 +149,7 @@ def _has_only_escaped_quotes(request: Request) -> bool:
 
 def _records(request: Request, layout: Layout) -> Iterator[Records]:
     syntax, width = layout.syntax, len(layout.names)
-    sound = b"(?:%s|%s)" % (syntax.record(width), _END)
+    sound = b"(?:%s|%s)" % (syntax.record(width), LINE_END)
     one, many = re.compile(sound + b"?+"), re.compile(sound + b"*+")
     rest, damaged, line, skip = b"", False, layout.first_line, layout.start
     for block in chain(blocks(request), [None]):

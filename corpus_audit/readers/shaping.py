@@ -93,7 +93,7 @@ class Shaper:
         return self.database.sql(f"select {expressions} from batch", params=parameters or None).to_arrow_table()
 
     def _unnested(self, rows: pa.Table) -> pa.Table:
-        """A row with no elements is kept, empty, and a shorter list is padded, so that `values` finds both."""
+        """Return a row for each element. An empty list gives an empty row and a short one is padded, to be found."""
         rows = self._with_fields(rows, self.part.unnest)
         lists = [identifier(c) for c in map(self.names.stored_as.get, self.part.unnest) if c and c in rows.column_names]
         if not lists:

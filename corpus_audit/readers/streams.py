@@ -37,7 +37,7 @@ def raw_chunks(request: Request) -> Iterator[bytes]:
 
 @contextmanager
 def unpacked(request: Request) -> Iterator[Path]:
-    """A path to the content, for formats that are not read from start to end."""
+    """Yield a path to the content, for formats that are not read from start to end."""
     if not compression_of(request.name):
         yield request.path
         return
@@ -48,7 +48,7 @@ def unpacked(request: Request) -> Iterator[Path]:
 
 
 def chunks(request: Request) -> Iterator[bytes]:
-    """The content as UTF-8, with no byte-order mark."""
+    """Yield the content as UTF-8, with no byte-order mark."""
     pieces = raw_chunks(request) if request.part.encoding == "utf-8" else _recoded(request)
     first = next(pieces, b"")
     if first.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in first[:2]:
@@ -76,7 +76,7 @@ def blocks(request: Request) -> Iterator[Block]:
 
 
 def read_ahead(items: Iterator[T]) -> Iterator[T]:
-    """The items, each made on another thread while the one before it is in use."""
+    """Yield the items, each made on another thread while the one before it is in use."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, items, None)
         while (item := coming.result()) is not None:
@@ -93,20 +93,20 @@ def is_utf8(data: bytes) -> bool:
 
 
 def as_text(pieces: pa.Array, damaged: bool) -> pa.Array:
-    """Pieces of a block as text, with null for each that is not UTF-8."""
+    """Return pieces of a block as text, with null for each that is not UTF-8."""
     if damaged:
         pieces = pa.array([piece if is_utf8(piece) else None for piece in pieces.to_pylist()], pa.binary())
     return pieces.view(pa.string())
 
 
 def pieces_of(data: bytes, offsets: Numbers) -> pa.Array:
-    """The bytes between each offset and the next, not copied."""
+    """Return the bytes between each offset and the next, not copied."""
     buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
 
 
 def lines_of(data: bytes) -> pa.Array:
-    """Each line with its end. Only a line feed ends a line, unless there is none."""
+    """Return each line with its end. Only a line feed ends a line, unless there is none."""
     end = ord("\n" if b"\n" in data[:-1] or b"\r" not in data[:-2] else "\r")
     after_ends = np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == end) + 1
     if end == ord("\r") and data.endswith(b"\r\n"):
@@ -115,7 +115,7 @@ def lines_of(data: bytes) -> pa.Array:
 
 
 def _refuse_other_encoding(request: Request, data: bytes, offset: int) -> None:
-    """A few damaged lines among sound ones are findings. Anything more is a file in another encoding."""
+    """Raise an error if most lines beyond ASCII are not UTF-8. A few damaged ones are only findings."""
     beyond_ascii = [(number, line) for number, line in enumerate(data.splitlines()) if not line.isascii()]
     damaged = [number for number, line in beyond_ascii if not is_utf8(line)]
     if len(damaged) * 2 > len(beyond_ascii):

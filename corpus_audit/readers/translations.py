@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 import numpy as np
+import pyarrow as pa
 
-from corpus_audit.readers.batches import Batch, Request, table_of
+from corpus_audit.readers.batches import Batch, Request, refuse_width
 from corpus_audit.readers.inline_tags import InlineTags
 from corpus_audit.readers.xml_units import Unit, xml_units
 
@@ -18,14 +20,14 @@ _ALWAYS_GIVEN = ("source", "target")
 
 def read_translations(request: Request, declared: str) -> Iterator[Batch]:
     for units in _rows_by_unit(request, declared):
-        rows = [
-            {name: cell for name, cell in row.items() if cell or name in _ALWAYS_GIVEN}
-            for _, unit_rows in units
-            for row in unit_rows
-        ]
-        if rows:
-            lines = [line for line, unit_rows in units for _ in unit_rows]
-            yield Batch(table_of(rows, request.name), np.array(lines, np.int64))
+        if not (rows := [row for _, unit_rows in units for row in unit_rows]):
+            continue
+        names = dict.fromkeys(chain.from_iterable(rows))
+        refuse_width(request.name, len(names))
+        columns = {name: [row.get(name) for row in rows] for name in names}
+        filled = {name: cells for name, cells in columns.items() if name in _ALWAYS_GIVEN or any(cells)}
+        lines = [line for line, unit_rows in units for _ in unit_rows]
+        yield Batch(pa.table({name: pa.array(cells, pa.string()) for name, cells in filled.items()}), np.array(lines))
 
 
 def rows_per_unit(request: Request, declared: str) -> list[int]:
@@ -40,8 +42,8 @@ def _rows_by_unit(request: Request, declared: str) -> Iterator[list[tuple[int, l
         yield [(unit.line, list(rows_of(unit))) for unit in units]
 
 
-def _notes(element: Element) -> str:
-    return "\n".join(note.text or "" for note in element.iter("note"))
+def _notes(element: Element) -> str | None:
+    return "\n".join([note.text or "" for note in element.iter("note")]) or None
 
 
 class _TmxRows:
@@ -67,7 +69,9 @@ class _TmxRows:
                 "target_language": _language(target),
                 "note": _notes(element),
             }
-            yield row | {f"{name}_prop" if name in row else name: value for name, value in properties.items()}
+            for name, value in properties.items():
+                row[f"{name}_prop" if name in row else name] = value
+            yield row
 
     def _source(self, unit: Unit, variants: list[Element]) -> Element:
         """Return the variant in the source language, or an empty one. Where any may be the source, the first is."""
@@ -93,8 +97,9 @@ def _base(language: str) -> str:
 
 
 def _is_not_for_translation(unit: Unit) -> bool:
-    has_target = any("".join(target.itertext()).strip() for target in unit.element.iter("target"))
-    return unit.element.get("translate") == "no" and not has_target
+    if unit.element.get("translate") != "no":
+        return False
+    return not any("".join(target.itertext()).strip() for target in unit.element.iter("target"))
 
 
 def _xliff_rows(unit: Unit, file_name: str) -> Iterator[Row]:
@@ -125,8 +130,8 @@ def _segments(unit: Element) -> Iterator[tuple[Element | None, Element | None, s
         return
     target = unit.find("target")
     state = None if target is None else target.get("state")
-    sources, targets = _marked_segments(unit.find("seg-source")), _marked_segments(target)
-    if not (sources and targets):
+    sources = _marked_segments(unit.find("seg-source"))
+    if not (sources and (targets := _marked_segments(target))):
         yield unit.find("source"), target, state
         return
     for segment_id in sources | targets:

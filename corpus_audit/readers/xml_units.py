@@ -12,6 +12,7 @@ from corpus_audit.readers.streams import LONGEST_LINE, chunks, raw_chunks, too_l
 
 Attributes = dict[str, str]
 _FEED_BYTES = 1 << 20
+_CONTEXT_TAGS = ("header", "file")
 
 
 class Unit(NamedTuple):
@@ -19,7 +20,7 @@ class Unit(NamedTuple):
     """Its tags and those inside it have no namespace prefix."""
     line: int
     context: dict[str, Attributes]
-    """By tag, the attributes of the last such element that began before the unit."""
+    """By tag, the attributes of the root, and of the last header and file that began before the unit."""
 
 
 def xml_units(request: Request, root: str, tags: Collection[str]) -> Iterator[list[Unit]]:
@@ -70,9 +71,8 @@ class _UnitParser:
             if not self._context and tag != self._root:
                 raise UnreadableError(f"{self._request.name} is XML, but not {self._root.upper()}. Export it again.")
             if tag not in self._tags:
-                self._context = self._context | {tag: attributes}
-                if len(self._context) > DEEPEST:
-                    self._context = {key: self._context[key] for key in list(self._context)[: DEEPEST // 2]}
+                if tag == self._root or tag in _CONTEXT_TAGS:
+                    self._context = self._context | {tag: attributes}
                 return
             self._builder = TreeBuilder()
             self._expat.CharacterDataHandler = self._builder.data

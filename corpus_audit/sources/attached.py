@@ -12,7 +12,7 @@ from corpus_audit.store.records import Attached, Fault
 
 
 def pin_attached(files: Files) -> Attached:
-    """A file that is missing is a fault of what reads it, and stops nothing else."""
+    """Return the files with their hashes. One that is missing is a fault of what reads it, and stops nothing else."""
     paths: list[Path] = []
     try:
         for pattern in files.patterns:

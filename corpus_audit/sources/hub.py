@@ -73,7 +73,7 @@ class HubCommit(Listing):
 
 
 def current_commit(repo: HubRepo, attempts: int = ATTEMPTS) -> str:
-    """The commit that a branch or tag points to, in one request."""
+    """Return the commit that a branch or tag points to, in one request."""
     if repo.revision and re.fullmatch(r"[0-9a-f]{40}", repo.revision):
         return repo.revision
     info = _ask(repo, lambda: HfApi().dataset_info(repo.repo, revision=repo.revision, expand=["sha"]), attempts)
