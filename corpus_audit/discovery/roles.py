@@ -97,7 +97,7 @@ def infer_roles(sample: Sample, given: Given | None = None, classes: Mapping[str
         is_needless_guess = proposal.weight == Weight.GUESSED and roles.weight > 0
         if is_needless_guess or not roles.take(proposal):
             passed_over.append(proposal)
-    free = [name for name in text if name in roles.of("over") or not roles.is_used(name)]
+    free = [name for name in text if name in roles.of("over", "tokens") or not roles.is_used(name)]
     roles.assign("text", free, [column.name for column in text_candidates(sample)])
     roles.assign("text", unnamed_text(sample, [name for name in roles.used if name not in roles.of("over")]))
     if "text" not in roles.columns and "text" not in given:

@@ -19,7 +19,10 @@ def dialect_columns(sample: Sample) -> list[Column]:
     by_value = [
         column
         for column in sample.columns.values()
-        if column.is_categorical and len(column.values) <= 200 and languages.are_dialects(column.values)
+        if column.is_scalar
+        and column.words <= 5
+        and len(column.values) <= 200
+        and languages.are_dialects(column.values)
     ]
     is_arabic = any(column.is_arabic for column in sample.columns.values() if column.has_words)
     perhaps = [

@@ -29,7 +29,8 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
     yield from _inline(evidence)
     # SQuAD 2 gives a question with no answer `plausible_answers`, which are not the gold ones.
     for column in dict.fromkeys([*evidence.named(*_GOLD_NAMES), *evidence.others]):
-        settings = _settings(column)
+        # Label Studio's reader keeps what a task came with under NAME_prefilled.
+        settings = None if column.name.endswith("_prefilled") else _settings(column)
         if settings is None and column.plain_name == "answers" and not column.nested:
             settings = next(map(_settings, evidence.named("plausible_answers")), None)
         if settings is None or not (over := _over(evidence, column, settings)):
