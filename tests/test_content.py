@@ -38,6 +38,8 @@ def marked(audit, check):
         ("😀 قال:" + "ثم عاد " * 7, Kind.LOOP, "ثم عاد " * 7),
         ("他说" + "我们明天见" * 12, Kind.LOOP, "我们明天见" * 12),
         ("the end of it</span> came", Kind.MARKUP, "</span>"),
+        ("معلش، مقدرش أساعدك", Kind.REFUSAL, "معلش، مقدرش أساعدك"),
+        ("رايح فين؟ I hope this translation helps!", Kind.BOILERPLATE, "I hope this translation"),
         ("تمام<|im_end|>", Kind.MARKUP, "<|im_end|>"),
     ],
 )
@@ -72,6 +74,8 @@ def test_sound_text_is_no_junk(cell):
 
 def test_junk_is_judged_by_its_row_and_its_column():
     assert junk("آسف، لا يمكنني تنفيذ هذا الطلب", other="Sorry, I cannot process this request") is None
+    assert junk("آسف، لا أستطيع الإجابة", other="Sorry, I have no answer") is None
+    assert junk("Sorry, I can't answer now, I am driving", "text") is None
     assert junk("اضغط <b>حفظ</b>", other="Press <b>Save</b>") is None
     assert junk("<li>Tea</li>", other="Write HTML for one item") is None
     assert junk("Here is the translation: hola", "reply") is None
@@ -101,6 +105,7 @@ def test_turns_and_chosen_answers_are_read_but_a_rejected_one_may_be_junk(work):
         (2, "'chat' is a placeholder"),
         (3, "'good' is a model's refusal"),
     ]
+    assert audit.found("junk_text", "warn_only") == [False, True]
     assert marked(audit, "junk_text") == ["TBD", "I cannot assist with that"]
     assert marked(audit, "personal_data") == ["a@example.com", "+20 111 234 5678"]
     assert marked(audit, "text_hygiene") == ["\ufffd"]

@@ -38,7 +38,7 @@ def junk_text(context: CheckContext, split: Split) -> Query:
 
 
 def _judged(context: CheckContext, split: Split, column: ProseColumn) -> Iterator[pa.Table | None]:
-    from corpus_audit.text.junk.finding import ColumnStyle, junk_by_row
+    from corpus_audit.text.junk.finding import ColumnStyle, Kind, junk_by_row
 
     texts = [f"text_{index}" for index in range(len(context.contract.roles()["text"]))]
     others = [cell for cell in texts if cell != column.cell]
@@ -48,8 +48,10 @@ def _judged(context: CheckContext, split: Split, column: ProseColumn) -> Iterato
     style = None
     for batch in context.batches(column.cells(split, f"{rest} as rest"), split):
         style = style or ColumnStyle.of(batch["cell"], _PURPOSES[column.role], may_be_optional=column.cell in texts[1:])
-        marks = (
-            Mark(row, f"'{column.name}' {junk.kind.value}", junk.start, junk.end, junk.is_minor)
-            for row, junk in junk_by_row(batch["cell"], style, batch["rest"])
-        )
+        marks = []
+        for row, junk in junk_by_row(batch["cell"], style, batch["rest"]):
+            # Preference data for safety chooses the refusal on purpose.
+            may_be_wanted = column.role == "chosen" and junk.kind is Kind.REFUSAL
+            reason = f"'{column.name}' {junk.kind.value}"
+            marks.append(Mark(row, reason, junk.start, junk.end, warn_only=junk.is_minor or may_be_wanted))
         yield marked_cells(batch, column, marks)

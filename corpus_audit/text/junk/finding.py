@@ -78,10 +78,9 @@ def junk_by_row(cells: pa.Array, style: ColumnStyle, others: pa.Array | None = N
     if cells.null_count == len(cells):
         return
     known = phrases()
-    at_start = _screen(
-        cells, _PUNCTUATION_ONLY, known.placeholder, known.bare_placeholder, known.refusal, known.preamble, known.offer
-    )
-    anywhere = _screen(cells, known.disclosure, markup.TAG, markup.SPECIAL_TOKEN, markup.HARMLESS)
+    stand_ins = (_PUNCTUATION_ONLY, known.placeholder, known.bare_placeholder)
+    at_start = _screen(cells, *stand_ins, known.refusal, known.polite_refusal, known.preamble, known.offer)
+    anywhere = _screen(cells, known.disclosure, known.remark, markup.TAG, markup.SPECIAL_TOKEN, markup.HARMLESS)
     opening, inside = (set(pc.indices_nonzero(mask).to_pylist()) for mask in (at_start, anywhere))
     looped = {row: Junk(Kind.LOOP, start, end) for row, start, end in loops(cells)}
     looped_too = set()
@@ -92,11 +91,11 @@ def junk_by_row(cells: pa.Array, style: ColumnStyle, others: pa.Array | None = N
         cell, other = cells[row].as_py(), (others[row].as_py() or "") if others is not None else ""
         found = []
         if row in opening:
-            found += [_stand_in(cell, style), _refusal(cell, other), _preamble(cell, other, style)]
+            found += [_stand_in(cell, style), _refusal(cell, other, style), _preamble(cell, other, style)]
         if row in looped and row not in looped_too:
             found.append(looped[row])
         if row in inside:
-            found += [_disclosure(cell, other), _markup(cell, other, style)]
+            found += [_disclosure(cell, other), _remark(cell, other, style), _markup(cell, other, style)]
         if junk := [each for each in found if each]:
             yield row, min(junk, key=lambda each: each.is_minor)
 
@@ -123,10 +122,15 @@ def _stand_in(cell: str, style: ColumnStyle) -> Junk | None:
     return Junk(Kind.PLACEHOLDER, *found.span("found")) if found else None
 
 
-def _refusal(cell: str, other: str) -> Junk | None:
+def _refusal(cell: str, other: str, style: ColumnStyle) -> Junk | None:
     """Return a refusal, unless it translates one. One that goes on to explain itself may be the answer wanted."""
     found = phrases().refusal.match(cell)
-    if not found or phrases().refusal.match(other):
+    if not found and style.purpose != "text":
+        found = phrases().polite_refusal.match(cell)
+    if not found:
+        return None
+    may_be_parallel = style.purpose != "reply" and len(other) < 2 * len(cell)
+    if may_be_parallel and phrases().refusing_word.search(other):
         return None
     return Junk(Kind.REFUSAL, *found.span("found"), is_minor=len(cell) > _SHORT_CELL)
 
@@ -139,6 +143,14 @@ def _disclosure(cell: str, other: str) -> Junk | None:
     if found.start() > 1 and cell[found.start() - 1] in "\"“«'‘":
         return None
     return Junk(Kind.BOILERPLATE, *found.span("found"), is_minor=len(cell) > _SHORT_CELL)
+
+
+def _remark(cell: str, other: str, style: ColumnStyle) -> Junk | None:
+    """Return what a reference says about being a translation, unless its source speaks of one."""
+    if style.purpose != "reference" or _ASKS_FOR_REWRITING.search(other):
+        return None
+    found = phrases().remark.search(cell)
+    return Junk(Kind.BOILERPLATE, *found.span("found")) if found else None
 
 
 def _preamble(cell: str, other: str, style: ColumnStyle) -> Junk | None:

@@ -25,12 +25,12 @@ def loops(texts: pa.Array) -> Iterator[tuple[int, int, int]]:
     """Yield the row of each loop, and its start and end in code points. Laughter, emoji and code make no loop."""
     content = utf8(texts)
     for row, start, end, period in _periodic_runs(content):
-        whole = content.units[content.starts[row] : content.starts[row + 1]].tobytes()
+        whole = content.units[content.starts[row] : content.starts[row + 1]].data
         # A run is found in bytes, and may begin or end inside a character.
-        run = whole[start:end].decode(errors="ignore")
+        run = str(whole[start:end], "utf-8", "ignore")
         unit = run.encode()[:period].decode(errors="ignore")
         if _is_loop(unit, (end - start) / period):
-            text, first = whole.decode(), len(whole[:start].decode(errors="ignore"))
+            text, first = str(whole, "utf-8"), len(str(whole[:start], "utf-8", "ignore"))
             first = text.find(run, first)
             is_prominent = len(run) >= min(_LEAST_SHARE * len(text), _LONG_LOOP) or end >= len(whole) - period
             if is_prominent and text.count("```", 0, first) % 2 == 0:
