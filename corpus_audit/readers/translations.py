@@ -65,8 +65,8 @@ class _TmxRows:
                 "document": self._file,
                 "source": source_text,
                 "target": tags.text_of(target.find("seg")),
-                "source_language": _language(source),
-                "target_language": _language(target),
+                "source_language": _language(source) or None,
+                "target_language": _language(target) or None,
                 "note": _notes(element),
             }
             for name, value in properties.items():
