@@ -7,7 +7,7 @@ import zipfile
 import openpyxl
 from support.channels import OWNER_HOOK, SECRET, VENDOR_HOOK, VENDOR_MAIL
 from support.deliveries import COMMAND, encoded, texts
-from support.ui import graphql, serving, wait_for
+from support.ui import serving, verdicts, wait_for
 
 SPLITS = {"splits": {"train": "train.csv", "test": "test.csv"}, "columns": {"text": "text"}}
 
@@ -20,11 +20,6 @@ def files(*test):
     return {"train.csv": texts("الخدمة ممتازة", "الغرفة نظيفة"), "test.csv": texts(*test)}
 
 
-def statuses(url):
-    runs = graphql(url, "{runsOrError {... on Runs {results {status}}}}")["runsOrError"]["results"]
-    return [run["status"] for run in reversed(runs)]
-
-
 def test_commits_end_in_notices_whatever_goes_down(work, hub, mail, webhook, monkeypatch):
     monkeypatch.setenv("CORPUS_AUDIT_HUB_TIMEOUT", "90")
     listed(work, "repo", source="hf://datasets/o/n", watch={"every": "1s"}, notify=[VENDOR_MAIL, OWNER_HOOK])
@@ -34,7 +29,7 @@ def test_commits_end_in_notices_whatever_goes_down(work, hub, mail, webhook, mon
         return any(f"/resolve/{commit}/" in path for _, path in hub.requests)
 
     with serving(COMMAND, "ui") as url:
-        wait_for(lambda: statuses(url) == ["SUCCESS"])
+        wait_for(lambda: verdicts(url) == ["fail"])
         assert [subject.partition(" [")[0] for subject in mail.subjects()] == ["repo: o/n is rejected"]
         book = openpyxl.load_workbook(io.BytesIO(mail.attachments(0)["findings.xlsx"]))
         assert "الخدمة ممتازة" in [cell.value for cell in book["leakage"][2]]
@@ -42,7 +37,7 @@ def test_commits_end_in_notices_whatever_goes_down(work, hub, mail, webhook, mon
         hub.requests.clear()
         wait_for(lambda: len(hub.requests) >= 2)
         assert set(hub.requests) == {("GET", "/api/datasets/o/n")}
-        assert (statuses(url), len(mail.messages)) == (["SUCCESS"], 1)
+        assert (verdicts(url), len(mail.messages)) == (["fail"], 1)
 
         # The mail server is down, and the next commit lands while this one is being read.
         mail.stop()
@@ -68,7 +63,7 @@ def test_commits_end_in_notices_whatever_goes_down(work, hub, mail, webhook, mon
         assert ["accepted" in subject for subject in mail.subjects()] == [False, True, False]
         assert "Mended: leakage 1." in mail.body(1)
         assert "New: leakage 1." in mail.body(2)
-        assert (statuses(url), len(webhook.posts)) == (["SUCCESS"] * 3, 3)
+        assert (verdicts(url), len(webhook.posts)) == (["fail", "warn", "fail"], 3)
     assert not [path for path in work.store.home.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
 
 
@@ -81,7 +76,7 @@ def test_the_inbox_waits_for_a_whole_zip_and_a_killed_run_is_made_again(work, we
     listed(work, "drop", watch={"every": "1s", "inbox": "../inbox"}, notify=VENDOR_HOOK)
 
     with serving(COMMAND, "ui") as url:
-        wait_for(lambda: statuses(url) == ["FAILURE"])
+        wait_for(lambda: verdicts(url) == ["unreadable"])
         assert "junk is rejected" in webhook.posts[0]["title"]
         assert "not a whole zip file" in webhook.posts[0]["message"]
         assert str(work.folder) not in json.dumps(webhook.posts)
@@ -93,7 +88,7 @@ def test_the_inbox_waits_for_a_whole_zip_and_a_killed_run_is_made_again(work, we
             for child in url.process.children(recursive=True):
                 if str(mark.with_suffix(".lock")) in [file.path for file in child.open_files()]:
                     child.kill()
-        wait_for(lambda: statuses(url) == ["FAILURE", "FAILURE", "SUCCESS"])
+        wait_for(lambda: verdicts(url) == ["unreadable", None, "pass"])
         assert [title.partition(" [")[0] for title in webhook.titles()[1:]] == ["drop: first is accepted"]
 
         children = url.process.children(recursive=True)

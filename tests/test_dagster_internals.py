@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import dagster as dg
+import sqlalchemy
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._grpc.types import ExecuteStepArgs
 from dagster_celery.executor import CeleryExecutor
@@ -12,6 +13,7 @@ from dagster_shared.serdes import pack_value
 
 import corpus_audit
 from corpus_audit.resources import dagster_internals as internals
+from corpus_audit.resources.event_log import RunLog
 
 
 def parameters(function):
@@ -36,6 +38,14 @@ def test_the_event_log_still_connects_through_one_method(tmp_path):
     log.connections = 0
     with log.run_connection("run"), log.index_connection():
         assert (log.connections, log.get_db_path()) == (2, str(tmp_path / "event_log.db"))
+
+
+def test_the_run_storage_still_connects_through_one_method(tmp_path):
+    runs = RunLog.from_local(str(tmp_path))
+    statements = []
+    sqlalchemy.event.listen(runs._engine, "before_cursor_execute", lambda *event: statements.append(event[2]))
+    assert (runs.get_runs(), runs.database_path()) == ([], tmp_path / "runs.db")
+    assert "FROM runs" in statements[-1]
 
 
 def test_the_workspace_takes_the_arguments_that_it_is_given():

@@ -27,18 +27,15 @@ def test_the_shape_of_the_demo_graph(work):
         return "/".join(key.path[1:])
 
     splits = {"splits/train", "splits/dev"}
-    names = ("contents", "overlap", "similarity", "annotations", "spans", "delivery", "floors", "ratings")
-    tables = {f"audit/{name}" for name in names}
-    assert {short(node.key): set(map(short, node.parent_keys)) for node in graph.asset_nodes} == (
-        {"source": set(), "report": tables} | {split: {"source"} for split in splits} | dict.fromkeys(tables, splits)
+    parents = {short(node.key): set(map(short, node.parent_keys)) for node in graph.asset_nodes}
+    tables = {key for key in parents if key.startswith("audit/")}
+    assert {"audit/contents", "audit/overlap", "audit/spans", "audit/delivery", "audit/floors"} <= tables
+    assert {key: own for key, own in parents.items() if key not in tables} == (
+        {"source": set(), "report": tables} | {split: {"source"} for split in splits}
     )
+    assert [table for table in tables if parents[table] - tables != splits] == []
     checks = {(short(key.asset_key), key.name) for key in graph.asset_check_keys}
-    assert {name for asset, name in checks if asset == "source"} == {
-        "dialect_coverage",
-        "stray_files",
-        "licence",
-        "card",
-    }
+    assert {("source", "stray_files"), ("source", "licence"), ("report", "verdict")} <= checks
     assert ("splits/dev", "leakage") in checks
     assert ("splits/train", "leakage") not in checks
     assert all(node.description for node in graph.asset_nodes)

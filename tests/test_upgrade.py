@@ -110,4 +110,4 @@ def test_a_store_of_the_last_release_opens_whole_and_no_notice_goes_again(work, 
     assert work.run("prune", "--keep", "1").returncode == 0
     deliver(work, "reviews", "الأكل بارد", "الغرفة واسعة", "الغرفة واسعة")
     work.run("run", "reviews.yaml", "--notify")
-    assert "New: unique_text 1" in mail.body(2)
+    assert "Rows: 1 row added." in mail.body(2)

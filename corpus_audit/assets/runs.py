@@ -8,7 +8,8 @@ from functools import cached_property
 
 import dagster as dg
 
-from corpus_audit.assets.keys import COMMITS_TAG, ONLY_TAG, SOURCE_TAG, UNLOGGED_TAG, Keys
+from corpus_audit.assets.keys import COMMITS_TAG, DATASET_TAG, DELIVERY_TAG, ONLY_TAG, SOURCE_TAG, UNLOGGED_TAG, Keys
+from corpus_audit.contract.locations import short_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.steps import pin_inputs
@@ -18,6 +19,7 @@ from corpus_audit.resources.store import STORE
 from corpus_audit.store.home import Store, storage_problem
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import AcceptedBatch, Fault, InputSnapshot
+from corpus_audit.text.escaping import one_line
 
 
 def stop(message: str) -> dg.Failure:
@@ -65,9 +67,10 @@ class AuditRun:
             return pin
         return pin.model_copy(update={"batches": [AcceptedBatch(**batch) for batch in json.loads(tags[UNLOGGED_TAG])]})
 
-    def use_pin(self, key: str) -> None:
+    def use_pin(self, key: str, pin: InputSnapshot) -> None:
         """Make every later step of the run read this pin, under this contract."""
-        self.add_tags({self.keys.pin_tag: key, self.keys.contract_tag: digest(self.contract)})
+        names = {DATASET_TAG: one_line(self.contract.name), DELIVERY_TAG: one_line(short_name(pin.source))}
+        self.add_tags({self.keys.pin_tag: key, self.keys.contract_tag: digest(self.contract), **names})
 
     @cached_property
     def plan(self) -> Plan:
@@ -110,5 +113,5 @@ class AuditRun:
                 "The source has changed since it was last pinned, so the stored results are out of date. "
                 "Choose Materialize all to audit it as it is now."
             )
-        self.use_pin(key)
+        self.use_pin(key, pin)
         return key

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 import dagster as dg
 
 from corpus_audit.assets import metadata
-from corpus_audit.assets.keys import ARRIVAL_TAG, DATASET_TAG, DELIVERY_TAG, NOTIFY_TAG, VERDICT_TAG
+from corpus_audit.assets.keys import ARRIVAL_TAG, NOTIFY_TAG, VERDICT_TAG
 from corpus_audit.assets.runs import AuditRun, missing, stop
-from corpus_audit.contract.locations import short_name
 from corpus_audit.engine.audit import missing_tables
 from corpus_audit.engine.registry import Step, steps_of
 from corpus_audit.engine.running import run_steps
@@ -24,7 +23,6 @@ from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.store.batches import accepted_before
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import Fault, Result
-from corpus_audit.text.escaping import one_line
 
 Materialized = Iterator[dg.MaterializeResult[None]]
 
@@ -36,8 +34,7 @@ def source(run: AuditRun) -> Materialized:
     store.pins.put(key := digest(pin), pin)
     if run.is_logged:
         store.history(run.contract.name).note_pin(key)
-    run.use_pin(key)
-    run.add_tags({DATASET_TAG: one_line(run.contract.name), DELIVERY_TAG: one_line(short_name(pin.source))})
+    run.use_pin(key, pin)
     yield dg.MaterializeResult(metadata=metadata.of_pin(pin))
 
 
@@ -121,7 +118,7 @@ def report(run: AuditRun) -> Materialized:
             shown["notices"] = "\n".join(unsent_in_words(contract, store)) or "None is waiting."
         shown |= metadata.of_delivery(entry, history_rows(store, contract.name))
         decision = store.history(contract.name).status_of(entry).decision
-    run.add_tags({DELIVERY_TAG: one_line(short_name(pin.source)), VERDICT_TAG: audit.verdict})
+    run.add_tags({VERDICT_TAG: audit.verdict})
     yield dg.MaterializeResult(
         metadata=shown, check_results=[metadata.verdict_result(run.keys.verdict, audit, decision)]
     )

@@ -62,6 +62,8 @@ def _tolerant(stream: TextIO) -> TextIO:
 def main() -> None:
     # Importing Dagster makes a million objects that live on, and each collection would walk them all.
     gc.set_threshold(1_000_000)
+    # OpenBLAS starts a thread for each core when NumPy or SciPy is imported, and lets them spin idle.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     sys.stdout, sys.stderr = _tolerant(sys.stdout), _tolerant(sys.stderr)
     try:
         app()

@@ -1,5 +1,6 @@
 """The Dagster instance that the command line writes to and the UI shows."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -26,7 +27,10 @@ run_monitoring:
   max_runtime_seconds: 86400
 """
 _NO_QUEUE = {"module": "dagster", "class": "DefaultRunCoordinator"}
-_ALONE = "event_log_storage: {module: corpus_audit.resources.event_log, class: EventLog}\n"
+_ALONE = """\
+event_log_storage: {module: corpus_audit.resources.event_log, class: EventLog}
+run_storage: {module: corpus_audit.resources.event_log, class: RunLog}
+"""
 _IN_A_CLUSTER = f"storage: {{postgres: {{postgres_url: {{env: {POSTGRES}}}}}}}\n"
 
 
@@ -47,8 +51,8 @@ def open_instance(store: Store, starts_runs_at_once: bool = False) -> dg.Dagster
 
     `starts_runs_at_once` is for runs that a person asks for, which need not wait for the daemon to poll its queue.
     """
-    overrides = {"run_coordinator": _NO_QUEUE} if starts_runs_at_once else None
     home = dagster_home(store)
+    overrides = {"run_coordinator": _NO_QUEUE} if starts_runs_at_once and not _has_own_queue(home) else None
     ready = home / "ready"
     if ready.exists():
         return dg.DagsterInstance.local_temp(str(home), overrides)
@@ -63,3 +67,9 @@ def open_instance(store: Store, starts_runs_at_once: bool = False) -> dg.Dagster
         _ = instance.run_storage, instance.event_log_storage, instance.schedule_storage
         ready.touch()
         return instance
+
+
+def _has_own_queue(home: Path) -> bool:
+    """Return whether the user has set up the queue of runs in dagster.yaml."""
+    path = home / "dagster.yaml"
+    return path.exists() and bool(re.search(r"(?m)^(run_queue|run_coordinator|concurrency):", path.read_text("utf-8")))

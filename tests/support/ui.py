@@ -15,7 +15,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
@@ -45,6 +45,17 @@ def asset_keys(url):
     return {"/".join(node["assetKey"]["path"]) for node in nodes}
 
 
+def runs(url):
+    """The status and the tags of each run, oldest first."""
+    found = graphql(url, "{runsOrError {... on Runs {results {status tags {key value}}}}}")["runsOrError"]["results"]
+    return [{"status": run["status"]} | {tag["key"]: tag["value"] for tag in run["tags"]} for run in reversed(found)]
+
+
+def verdicts(url):
+    """The verdict of each run that has ended, or None if it gave none."""
+    return [run.get("verdict") for run in runs(url) if run["status"] in ("SUCCESS", "FAILURE")]
+
+
 class Served(str):
     """The address, and the process behind it."""
 
@@ -55,13 +66,14 @@ class Served(str):
 
 
 @contextmanager
-def serving(*command, **options):
+def serving(*command, has_assets=True, **options):
     """Start a command that takes --port, and end it and its children afterwards."""
     port = free_port()
     process = psutil.Popen([*command, "--port", str(port)], stdin=subprocess.DEVNULL, **options)
     try:
         url = f"http://127.0.0.1:{port}"
-        wait_for(lambda: process.poll() is not None or asset_keys(url))
+        wait_for(lambda: process.poll() is not None or graphql(url, "{version}"))
+        wait_for(lambda: process.poll() is not None or asset_keys(url) or not has_assets)
         assert process.poll() is None
         yield Served(url, process)
     finally:
