@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from corpus_audit.checks.similarity.alignment import alignment
 from corpus_audit.contract.names import legal_names
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.copies import similarity_index
@@ -14,10 +13,10 @@ from corpus_audit.store.database import identifier, literal
 
 def propose_realigned(context: CheckContext, folder: Path, dropped: list[int]) -> list[str]:
     """Write a proposal for each split with shifted rows, less the dropped ones. Returns the files' names."""
-    written = []
+    written, has_groups = [], {"group", "dialect"} <= set(context.contract.roles())
     for name, legal in legal_names(context.splits).items():
         split, file = context.splits[name], f"corpus-audit-realigned-{legal}.csv"
-        if name in alignment.splits(context.contract) and split.record.rows and not context.contract.is_private(name):
+        if has_groups and split.record.rows and not context.contract.is_private(name):
             with suppress(SkipError):
                 if context.fetch(f"from {(shifts := similarity_index(context).shifts(split)[1])} limit 1"):
                     copy = f"copy ({_realigned(split, shifts)}) to {literal(str(folder / file))}"

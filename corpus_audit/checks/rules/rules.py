@@ -6,6 +6,7 @@ from functools import partial
 import pyarrow as pa
 
 from corpus_audit.checks.rules import GROUP
+from corpus_audit.checks.rules.locating import ADDED_ROW, rows_stood_for, with_row_numbers
 from corpus_audit.checks.rules.unknown_columns import no_such_column
 from corpus_audit.contract.check_settings import TimeLimitOptions
 from corpus_audit.contract.consistency import ValidationIssue
@@ -14,7 +15,7 @@ from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.sandbox import UnknownColumnError, confine, select_into, sql_mistake, users_rows
 from corpus_audit.engine.specs import CheckSpec, ContractReview, SpecFactory
 from corpus_audit.engine.splits import ROW_BITS, Split
-from corpus_audit.store.database import Connection, connect
+from corpus_audit.store.database import Connection, connect, identifier
 
 
 @SpecFactory
@@ -45,6 +46,7 @@ def _run(name: str, sql: str, context: CheckContext, split: Split) -> Query:
     with connect(context.store.scratch) as database:
         database.execute(f"create table rows as {users_rows(split)}")
         confine(database)
+        sql = with_row_numbers(database, sql)
         try:
             select_into(database, "selected", sql, f"rules.{name}", name, context.options(TimeLimitOptions).seconds)
         except UnknownColumnError as error:
@@ -53,15 +55,18 @@ def _run(name: str, sql: str, context: CheckContext, split: Split) -> Query:
 
 
 def _findings(database: Connection, split: Split) -> pa.Table:
-    """A selected row keeps its place if the rule kept `_row`, or `_file` and `_line`; else it is shown whole."""
-    columns = database.table("selected").columns
-    reason = "reason::varchar" if "reason" in columns and "reason" not in split.record.columns else "null"
-    if "_row" in columns:
-        place = f"{split.position << ROW_BITS} + try_cast(_row as bigint) as seq"
+    """A finding for each selected row. Unless the rule selects `_row`, what it selects is shown whole."""
+    selected = database.table("selected").columns
+    own = [name for name in selected if name != ADDED_ROW]
+    reason = "reason::varchar" if "reason" in own and "reason" not in split.record.columns else "null"
+    cells = [f"coalesce({reason}, 'the rule selects it') as reason"]
+    if "_row" not in own:
+        fields = ", ".join(f"{identifier(name)} := {identifier(name)}" for name in own)
+        cells.append(f"to_json(struct_pack({fields}))::varchar as value")
+    if row := next((name for name in ("_row", ADDED_ROW) if name in selected), None):
+        cells.append(f"{split.position << ROW_BITS} + try_cast({row} as bigint) as seq")
+    elif {"_file", "_line"} <= set(own):
+        cells.append("_file as file, 'line' as unit, try_cast(_line as bigint) as line")
     else:
-        place = "to_json(selected)::varchar as value"
-        if {"_file", "_line"} <= set(columns):
-            place += ", _file as file, 'line' as unit, try_cast(_line as bigint) as line"
-    return database.sql(
-        f"select {place}, coalesce({reason}, 'the rule selects it') as reason from selected"
-    ).to_arrow_table()
+        cells.append(f"{rows_stood_for(own, split.record.columns)} as stands_for")
+    return database.sql(f"select {', '.join(cells)} from selected order by rowid").to_arrow_table()
