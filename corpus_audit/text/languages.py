@@ -18,17 +18,26 @@ MIN_LETTERS, MIN_WORDS = 10, 3
 _MIN_FAMILIAR_SHARE, _MIN_PERCENT, _MAX_CHARACTERS = 0.6, 60, 1000
 # The letters that Persian, Urdu, Pashto, Kurdish, Sindhi and Uyghur cannot do without, and Persian's commonest words
 # as they are typed on an Arabic keyboard. Dialects borrow پ, چ, ڤ and گ, so those are no sign.
-_MAY_NOT_BE_ARABIC = "[کیےہھٹڈڑںۀټډړږښځڅڼېۍەێۆڕڵڪٽڏڻۇۈۋ]|(?:^| )(?:است|را|از|كه|شده|براي)(?:[ .،]|$)"
+_FOREIGN_LETTER = "[کیےہھٹڈڑںۀټډړږښځڅڼېۍەێۆڕڵڪٽڏڻۇۈۋ]"
+_PERSIAN_WORD = "(?:است|را|از|كه|شده|براي|اين|مي|در)"
+_MAY_NOT_BE_ARABIC = f"{_FOREIGN_LETTER}|(?:^| ){_PERSIAN_WORD} (?:.* )?{_PERSIAN_WORD}(?:[ .،]|$)"
 # Arabic that was typed on a Persian keyboard still has its article, its own letters or its commonest words.
 _ARABIC_WORD = re.compile(r"(?<!\w)(?:[وب]?ال\w{3,}|\w+ة|ف[يی]|عل[ىی]|[إا]ل[ىی]|هذا|أن\w?|ما|لا|عن|مع)(?!\w)")
 _DECORATION = re.compile("[\u0671\ufb50-\ufdef\ufe70-\ufef4]")
+ARABIZI_WORD = r"\b(?:[A-Za-z][a-z]*[235679]+[a-z][a-z235679]*|[379][a-z][a-z235679]{2,}|[a-z]{3,}[379])\b"
+"""A word in Latin letters with digits for Arabic ones."""
 _ARABIZI = (
-    r"(?i)[a-z][23579][a-z]|\b[379][a-z]{3}|[a-z]{2}[37]\b|\b(?:ana|enta|enti|inta|nta|mesh|mish|msh|wallah|walla|"
+    rf"{ARABIZI_WORD}|(?i)\b(?:ana|enta|enti|inta|nta|mesh|mish|msh|wallah|walla|"
     r"habibi|yalla|inshallah|nchallah|hamdoulah|khalas|keda|leh|shu|chou|ktir|kteer|wach|wesh|bzaf|bezaf|barcha|dyal|"
     r"chno|kifach|rabi|rabbi|elli|illi|howa|heya)\b"
 )
 # CLD2 takes Arabizi for Somali, Maltese, Hausa and others. These are the languages that it is believed about.
 NEVER_ARABIZI = ["en", "fr", "es", "de", "it", "pt", "tr"]
+# It is believed only of a text with one of their function words.
+_FUNCTION_WORD = (
+    r"(?i)\b(?:the|an?|and|to|of|is|are|was|you|your|for|it|in|on|my|this|that|not|with|i|we|he|she|they|be|have|"
+    r"le|les|des|est|et|une?|je|vous|pour|pas|du|que|los|por|der|die|das|und|ist|che|per|não|uma|bir|ve|bu)\b"
+)
 _REFUSED_BY_CLD2 = r"[\p{Cc}\x{FDD0}-\x{FDEF}\x{FFFE}\x{FFFF}\x{1FFFE}-\x{1FFFF}\x{2FFFE}-\x{10FFFF}]"
 
 
@@ -71,7 +80,10 @@ def identify(texts: pa.Array, language: str | None = None, vocabulary: Array | N
     ]
     is_arabizi = np.zeros(len(texts), bool)
     if language in (None, ARABIC):
-        latin = np.flatnonzero((scripts == LATIN_SCRIPT) & ~np.isin(languages, NEVER_ARABIZI))
+        is_latin = scripts == LATIN_SCRIPT
+        is_major = is_latin & np.isin(languages, NEVER_ARABIZI)
+        is_major[is_major] = matches(texts.filter(is_major), _FUNCTION_WORD)
+        latin = np.flatnonzero(is_latin & ~is_major)
         is_arabizi[latin] = matches(pc.replace_substring_regex(texts.take(latin), r"\S*[@#/]\S*", ""), _ARABIZI)
         if language == ARABIC:
             languages[latin] = UNKNOWN

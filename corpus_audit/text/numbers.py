@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple
 
 _NUMBER = re.compile(r"\d+(?:[.,:٫٬،'’/\u00a0\u202f\u2009]\d+| \d{3}(?!\d))*")
@@ -26,6 +27,20 @@ _NUMBER_WORD = re.compile(
     r"مائ[ةت]|مئ[ةتا]|مي[ةهت]\b|[أاآ]لا?ف|ملي[وا]|ملايين|عشر|[ثت]لا[ثت]|ربع|خمس|ست[يوم]|سبع|[ثت]م[ا]?ن|تسع|قرن|عقد|نصف",
     re.IGNORECASE,
 )
+_HOUR = re.compile(r"\s*(?:[ap]\.?m\b|h\b|uhr|o'clock|مساء|ظهر|ليل)", re.IGNORECASE)
+# What an amount may be multiplied by when it is turned into metric units.
+_METRIC = {
+    "miles?|mph": (1.609,),
+    "pounds?|lbs?": (0.4536,),
+    "feet|foot|ft": (0.3048, 30.48),
+    "inch|inches": (2.54, 25.4),
+    "yards?": (0.9144,),
+    "acres?": (0.4047,),
+    "ounces?|oz": (28.35,),
+    "gallons?": (3.785, 4.546),
+}
+_IMPERIAL = re.compile(rf"[\s-]*(?:{'|'.join(f'({units})' for units in _METRIC)})\b", re.IGNORECASE)
+_CONVERSION_ERROR = 0.06
 _MAX_SPELT_OUT, _MAX_NUMBERS, _MAX_DIGITS = 20, 200, 24
 
 
@@ -37,6 +52,9 @@ class Number(NamedTuple):
     parts: tuple[int, ...]
     """Its runs of digits, as in a time, a date or a list."""
     has_scale: bool
+    is_hour: bool
+    metric_factors: tuple[float, ...]
+    """If it is in miles, pounds or the like, what turns it into metric units."""
 
 
 class Difference(NamedTuple):
@@ -48,15 +66,18 @@ class Difference(NamedTuple):
 
 def numbers_in(text: str) -> list[Number]:
     found = []
-    for match in _NUMBER.finditer(text):
+    for match in islice(_NUMBER.finditer(text), _MAX_NUMBERS):
         groups = [group[:_MAX_DIGITS] for group in _SEPARATOR.split(match[0])]
         values = _readings(groups)
         if scale := _SCALE.match(text, match.end()):
             factor = list(reversed(_SCALES))[(scale.lastindex or 1) - 1]
             # A lone letter may be a unit, as in 100m.
             values = {value * factor for value in values} | (values if len(scale[0].strip()) == 1 else set())
-        found.append(Number(match.start(), match.end(), frozenset(values), tuple(map(int, groups)), bool(scale)))
-    return found[:_MAX_NUMBERS]
+        unit = _IMPERIAL.match(text, match.end())
+        factors = list(_METRIC.values())[(unit.lastindex or 1) - 1] if unit else ()
+        is_hour = len(groups) > 1 or bool(_HOUR.match(text, match.end()))
+        found.append(Number(*match.span(), frozenset(values), tuple(map(int, groups)), bool(scale), is_hour, factors))
+    return found
 
 
 def number_difference(source: str, target: str, knows_words: bool) -> Difference:
@@ -95,6 +116,8 @@ def _is_same(number: Number, other: Number, other_parts: set[int], knows_words: 
     """Whether two numbers of unequal value are one thing, written in another way."""
     if not knows_words and any(_differ_by_scale(one, two) for one in number.values for two in other.values):
         return True
+    if _is_converted(number, other) or _is_converted(other, number):
+        return True
     if number.has_scale and other.has_scale:
         return False
     # A time, date, range or list may be cut up otherwise, and a scale may be said once for two numbers.
@@ -104,11 +127,16 @@ def _is_same(number: Number, other: Number, other_parts: set[int], knows_words: 
         )
         return not is_thousands or len(number.parts) + len(other.parts) > 2 or len(other_parts) > 1
     first, second = number.parts[0], other.parts[0]
-    is_clock = max(first, second) <= 24 and abs(first - second) == 12 and len(number.parts + other.parts) > 2
+    is_clock = max(first, second) <= 24 and abs(first - second) == 12 and (number.is_hour or other.is_hour)
     is_short_year = 1900 <= max(first, second) < 2100 and max(first, second) % 100 == min(first, second)
     # In a date, the month may be a word on the other side.
     is_date = len(number.parts) == 3 and len(set(number.parts) & other_parts) >= 2
     return is_clock or is_short_year or is_date
+
+
+def _is_converted(imperial: Number, metric: Number) -> bool:
+    amounts = [float(value) * factor for value in imperial.values for factor in imperial.metric_factors]
+    return any(abs(float(value) - each) <= _CONVERSION_ERROR * each for each in amounts for value in metric.values)
 
 
 def _differ_by_scale(one: Decimal, other: Decimal) -> bool:

@@ -16,6 +16,7 @@ _KEPT = {
     r"(?<!\d)%(?:\d+\$|\(\w+\))?(?:\.\d+)?(?:l{0,2}[sdfiu]|@)(?![a-z]))",
 }
 _KEPT_PATTERN = re.compile("|".join(_KEPT.values()))
+_WORD_WITH_DIGITS = re.compile(r"\b(?=\w*[A-Za-z])\w+")
 _CANNOT_HAVE_CODE = re.compile(r"[^<{@%/]*")
 
 
@@ -29,6 +30,17 @@ class Fault(NamedTuple):
     suggestion: str | None = None
 
 
+class PairStyle(NamedTuple):
+    """What holds for all the pairs of two columns."""
+
+    knows_words: bool
+    """Both sides are in English or Arabic, so a number that is spelt out can be told from a lost one."""
+    may_drop: bool
+    """Only a changed item is a fault, and no lost or added one."""
+    has_arabizi: bool
+    """Digits in a word are letters."""
+
+
 class _Item(NamedTuple):
     kind: str
     key: str
@@ -36,34 +48,32 @@ class _Item(NamedTuple):
     end: int
 
 
-def changed_items(source: str, target: str, knows_words: bool, may_drop: bool) -> Iterator[Fault]:
-    """The first URL, address, tag or placeholder, and the first number, that differ between the two.
-
-    Args:
-        knows_words: Both sides are in English or Arabic, so a number that is spelt out can be told from a lost one.
-        may_drop: Only a changed item is a fault, and no lost or added one.
-    """
+def changed_items(source: str, target: str, style: PairStyle) -> Iterator[Fault]:
+    """The first URL, address, tag or placeholder, and the first number, that differ between the two."""
     ours, theirs = _items(source), _items(target)
     lost, added = _lacking(ours, theirs), _lacking(theirs, ours)
     if replaced := [(old, new) for old in lost[:20] for new in added[:20] if old.kind == new.kind]:
         old, new = replaced[0]
         yield Fault(f"changes {new.kind}", "target", new.start, new.end, source[old.start : old.end])
-    elif lost and not may_drop:
+    elif lost and not style.may_drop:
         yield Fault(f"lacks {lost[0].kind} of the text", "source", lost[0].start, lost[0].end)
-    elif added and not may_drop:
+    elif added and not style.may_drop:
         yield Fault(f"adds {added[0].kind}", "target", added[0].start, added[0].end)
-    yield from _changed_number(_blanked(source, ours), _blanked(target, theirs), knows_words, may_drop)
+    sides = [_blanked(source, ours), _blanked(target, theirs)]
+    if style.has_arabizi:
+        sides = [_WORD_WITH_DIGITS.sub(lambda word: " " * len(word[0]), side) for side in sides]
+    yield from _changed_number(sides[0], sides[1], style)
 
 
-def _changed_number(source: str, target: str, knows_words: bool, may_drop: bool) -> Iterator[Fault]:
-    lost, added = number_difference(source, target, knows_words)
+def _changed_number(source: str, target: str, style: PairStyle) -> Iterator[Fault]:
+    lost, added = number_difference(source, target, style.knows_words)
 
     def in_digits_only(numbers: list[Number], other_side: str) -> list[Number]:
         return [number for number in numbers if not may_be_spelt_out(number, other_side)]
 
     if lost and added:
         yield Fault("changes a number", "target", added[0].start, added[0].end, source[lost[0].start : lost[0].end])
-    elif may_drop or not knows_words:
+    elif style.may_drop or style.has_arabizi or not style.knows_words:
         return
     elif lost := in_digits_only(lost, target):
         yield Fault("lacks a number of the text", "source", lost[0].start, lost[0].end)

@@ -17,11 +17,11 @@ from corpus_audit.text.language_codes import (
     language_code,
     usual_scripts,
 )
-from corpus_audit.text.languages import Identified, identify
+from corpus_audit.text.languages import NEVER_ARABIZI, Identified, identify
 from corpus_audit.text.scripts import LATIN_SCRIPT, SCRIPT_CODES, VOCABULARY_SIZE
 
 _SAMPLE_ROWS, _MIN_ROWS = 3000, 5
-_MIN_LANGUAGE_SHARE, _MIN_SCRIPT_SHARE = 0.8, 0.1
+_MIN_LANGUAGE_SHARE, _MIN_SCRIPT_SHARE, _MIN_ARABIZI_SHARE = 0.8, 0.1, 0.25
 
 
 class TextColumn(NamedTuple):
@@ -80,7 +80,10 @@ def sample_texts(context: CheckContext, split: Split, column: str) -> pa.Array:
 
 def main_language(found: Identified) -> str | None:
     """The language of at least 80% of the texts that can be judged, if there is one."""
-    languages = np.where(found.is_arabizi, ARABIC, found.languages)[found.is_long_enough]
+    languages = np.where(found.is_arabizi, ARABIC, found.languages)
+    if has_arabizi(found):
+        languages[(found.scripts == LATIN_SCRIPT) & ~np.isin(languages, NEVER_ARABIZI)] = ARABIC
+    languages = languages[found.is_long_enough]
     counts = Counter(languages[languages != UNKNOWN].tolist())
     if counts.total() < _MIN_ROWS:
         return None
@@ -88,6 +91,12 @@ def main_language(found: Identified) -> str | None:
     own = sum(count for other, count in counts.items() if are_close(language, other))
     # The identifier is unsure of many short texts in a language that it knows, and of most in one that it does not.
     return language if own >= _MIN_LANGUAGE_SHARE * counts.total() and own >= len(languages) / 2 else None
+
+
+def has_arabizi(found: Identified) -> bool:
+    """Whether so many texts in Latin letters are plainly Arabizi that those in no major language must be too."""
+    latin = found.is_arabizi[(found.scripts == LATIN_SCRIPT) & found.is_long_enough]
+    return bool(latin.sum() > _MIN_ARABIZI_SHARE * len(latin))
 
 
 def script_numbers(tag: str) -> list[int]:
@@ -106,7 +115,7 @@ def _expected(texts: pa.Array, ordered: str | None) -> Expected:
     if language not in identifiable_languages():
         seen = seen[:0]
     scripts = {int(script) for script in set(seen) if (seen == script).mean() >= _MIN_SCRIPT_SHARE}
-    if ordered or language in ("ja", "ko"):
+    if ordered or language in (ARABIC, "ja", "ko"):
         scripts |= set(script_numbers(ordered or language))
     vocabulary = np.zeros(VOCABULARY_SIZE, bool)
     vocabulary[found.letters.word_slots[is_own.repeat(found.letters.words)]] = True

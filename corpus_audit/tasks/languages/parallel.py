@@ -10,13 +10,14 @@ import pyarrow as pa
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import ROW_BITS, Split
-from corpus_audit.tasks.languages.expected import TextColumn, main_language, text_columns
+from corpus_audit.tasks.languages.expected import TextColumn, has_arabizi, main_language, text_columns
 from corpus_audit.text.alignment import Run
 from corpus_audit.text.code_points import Array, in_threads
 from corpus_audit.text.language_codes import ARABIC
 from corpus_audit.text.languages import identify
 from corpus_audit.text.pairs import OUTLINE, Pairs, outline
 from corpus_audit.text.slips import PairModel, find_slips, fit, length_agreement, realigned, sample_rows
+from corpus_audit.text.translation_faults import PairStyle
 
 _MIN_PAIRS = 5
 _SLIPS = pa.schema({"seq": "int64", "place": "int64", "offset": "int64", "first": "int64", "column_name": "string"})
@@ -30,9 +31,9 @@ class Parallel(NamedTuple):
     model: PairModel
     ratio: float
     """The usual log of the reference's length over the text's."""
-    languages: tuple[str | None, str | None]
+    style: PairStyle
     is_one_language: bool
-    """Both sides are in one language, or its dialects, so that a reference is free to drop what its text has."""
+    """Both sides are in one language, or its dialects."""
     is_translation: bool
     """A reference says what its text says. A rewrite, such as a swap of sentiment, is parallel and need not."""
 
@@ -108,7 +109,8 @@ def _parallel(context: CheckContext, sample: pa.Table, source: TextColumn, targe
         return None
     model = fit(pairs)
     lengths = length_agreement(realigned(pairs, model))
-    languages = main_language(identify(texts[0])), main_language(identify(texts[1]))
+    identified = list(map(identify, texts))
+    languages = main_language(identified[0]), main_language(identified[1])
     shares_script = (pairs.sources["script"] == pairs.targets["script"])[filled].mean() >= 0.8
     if not shares_script:
         is_one_language = False
@@ -131,4 +133,9 @@ def _parallel(context: CheckContext, sample: pa.Table, source: TextColumn, targe
         is_parallel = is_translation or between_dialects or (excess >= 0.35 and model.overlap_gain >= 0.2)
     if not is_parallel:
         return None
-    return Parallel(source, target, model, lengths.ratio, languages, is_one_language, bool(is_translation))
+    style = PairStyle(
+        knows_words=set(languages) <= {"en", ARABIC},
+        may_drop=is_one_language,
+        has_arabizi=any(has_arabizi(each) for each in identified),
+    )
+    return Parallel(source, target, model, lengths.ratio, style, is_one_language, bool(is_translation))

@@ -13,7 +13,7 @@ from corpus_audit.tasks.languages.expected import Expected, TextColumn, expected
 from corpus_audit.text.code_points import Array, in_threads
 from corpus_audit.text.language_codes import ARABIC, UNKNOWN, are_close, identifiable_languages
 from corpus_audit.text.languages import NEVER_ARABIZI, Identified, identified_despite, identify
-from corpus_audit.text.scripts import ARABIC_SCRIPT, LATIN_SCRIPT, SCRIPTS
+from corpus_audit.text.scripts import ARABIC_SCRIPT, FIRST_UNSPACED, LATIN_SCRIPT, SCRIPTS
 
 _MIN_OWN_SCRIPT_SHARE, _MIN_OWN_LETTERS, _MAX_FAMILIAR_SHARE = 0.2, 5, 0.5
 _MIN_PLAIN_WORDS, _MIN_WORDS_IN_ONE_SCRIPT = 2, 5
@@ -74,7 +74,7 @@ def _foreign_rows(texts: pa.Array, found: Identified, expected: Expected) -> Arr
     # Latin letters stray into every language, in names. A few words of another script are code-switching.
     in_other_script = found.is_long_enough & (own_letters < _MIN_OWN_SCRIPT_SHARE * letters.by_script.sum(1))
     if LATIN_SCRIPT not in expected.scripts:
-        in_other_script &= own_letters < _MIN_OWN_LETTERS
+        in_other_script &= own_letters < (2 if max(expected.scripts) >= FIRST_UNSPACED else _MIN_OWN_LETTERS)
     # A name or a title keeps its own letters in any language. A long one that reads as English is a headline.
     is_major = np.isin(found.languages, NEVER_ARABIZI)
     is_long = letters.words >= _MIN_WORDS_IN_ONE_SCRIPT

@@ -62,7 +62,6 @@ def _faults_of(context: CheckContext, split: Split, parallel: Parallel) -> Itera
     may_differ = ((pairs.sources["flags"] | pairs.targets["flags"]) & HAS_CODE) > 0
     may_differ |= pairs.sources["numbers"] != pairs.targets["numbers"]
     rows = np.flatnonzero(is_judged & (may_differ | is_copy | (stretch != 1) | (pairs.sources["numbers"] != 0)))
-    knows_words = set(parallel.languages) <= {"en", "ar"}
 
     for batch in cells_of(context, split, rows, source, target):
         numbers = batch["row_no"].to_numpy()
@@ -82,7 +81,7 @@ def _faults_of(context: CheckContext, split: Split, parallel: Parallel) -> Itera
             elif stretch[row] != 1:
                 fault = Fault(_length_reason(stretch[row]), "target", 0, len(reference))
             else:
-                fault = next(changed_items(text, reference, knows_words, parallel.is_one_language), None)
+                fault = next(changed_items(text, reference, parallel.style), None)
             if fault:
                 findings.append(_finding(split, row, fault, (source, target), (text, reference)))
         yield pa.Table.from_pylist(findings, _FINDINGS)
