@@ -38,6 +38,7 @@ def word(number, form, upos):
         ("\ufeff" + written("{token}   {tag} \r\n", "\r\n \r\n"), [1, 6]),
         (written("{token}\t{tag}\t\n", "\t\n").rstrip(), [1, 5]),
         (written("{tag}\t{token}\n"), [1, 5]),
+        (written("{n}\t{token}\t{tag}\tO\n"), [1, 5]),
         (written("{n}\t{token}\tbook/table\t{tag}\n"), [1, 5]),
         ("-DOCSTART- -X- -X- O\n\n" + written("{token} NN B-NP {tag}\n"), [3, 7]),
         ("Token\tTag\n" + written("{token}\t{tag}\n"), [2, 6]),

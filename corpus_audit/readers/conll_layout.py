@@ -162,7 +162,10 @@ class _Head:
         pairs = [cells[-2:] for cells in self.lines if len(cells) == self.width]
         outer_types = {outer[2:] for outer, _ in pairs}
         inner_tags = [inner for _, inner in pairs if inner != "O"]
-        return bool(inner_tags) and sum(tag[2:] in outer_types for tag in inner_tags) * 2 > len(inner_tags)
+        if not inner_tags:
+            # Entities are sparse, while chunks, which also come before a column of entities, cover most tokens.
+            return sum(outer == "O" for outer, _ in pairs) * 2 > len(pairs)
+        return sum(tag[2:] in outer_types for tag in inner_tags) * 2 > len(inner_tags)
 
     @cached_property
     def tag_column(self) -> int | None:
