@@ -27,12 +27,14 @@ from corpus_audit.text.escaping import direction, isolated, one_line, printable
 
 REPORT_FILE = "report.html"
 _TEMPLATES = Path(__file__).parent / "templates"
+_DATA_ELEMENT = b'<script type="application/json" id="findings-data">'
 _STYLES = ("base.css", "tables.css", "findings.css", "print.css")
 _SCRIPTS = ("text.js", "evidence.js", "findings.js", "explorer.js", "page.js")
 
 
 def report_html(audit: Audit, context: CheckContext, findings: ReportedFindings, changes: Changes | None) -> bytes:
     [(shared,)] = context.fetch(f"select count(*) from {findings.table} where not private and not waived")
+    data = page_data(audit, context.contract, findings)
     page = _template().render(
         audit=audit,
         delivery=short_name(audit.source),
@@ -42,7 +44,7 @@ def report_html(audit: Audit, context: CheckContext, findings: ReportedFindings,
         headlines=headlines(audit),
         checks=wording.results_by_check(audit),
         new_counts=findings.new_counts(),
-        data=page_data(audit, context.contract, findings),
+        data=data,
         changes=changes,
         profile=profile_of(audit, context),
         leakage=charts.leakage_matrix(audit),
@@ -53,7 +55,8 @@ def report_html(audit: Audit, context: CheckContext, findings: ReportedFindings,
         ratings=list(ratings_views(audit, own_taxonomy(context).score)) if context.contract.spans else [],
         figures=charts.figure_table(audit),
     )
-    return page.encode()
+    # The findings can be tens of megabytes, so they do not pass through the template.
+    return page.encode().replace(_DATA_ELEMENT, _DATA_ELEMENT + data.json)
 
 
 def _number(value: float | None) -> str:

@@ -1,10 +1,10 @@
 """The findings that report.html carries for its script, within limits that keep the page quick."""
 
-import json
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pydantic_core import to_json
 
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.audit import Audit
@@ -23,7 +23,7 @@ _SHORT_TEXTS = ("id", "dialect", "label", "partner_label", "reason", "suggestion
 
 
 class PageData(NamedTuple):
-    json: str
+    json: bytes
     """Safe inside a script element."""
     total: int
     held: int
@@ -43,6 +43,7 @@ def page_data(audit: Audit, contract: Contract, findings: ReportedFindings) -> P
     rows = _rows(audit, findings, held, cut)
     allowed = {"labels": contract.labels, "dialect_tags": list(contract.dialects), "tag_sequences": contract.tags}
     data = {
+        "size": len(rows),
         "marksNew": findings.has_earlier,
         "checks": [
             {"name": name, "title": title, "allowed": _shortened(allowed.get(name, []))}
@@ -51,8 +52,7 @@ def page_data(audit: Audit, contract: Contract, findings: ReportedFindings) -> P
         "waivers": [[waiver.finding, f"{waiver.reason[:400]} ({waiver.date})"] for waiver in audit.waivers],
         "columns": {name: _packed(rows[name]) for name in rows.column_names},
     }
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return PageData(text, sum(sizes), len(rows), cut if is_any_cut else None)
+    return PageData(to_json(data).replace(b"<", rb"\u003c"), sum(sizes), len(rows), cut if is_any_cut else None)
 
 
 def _share_of_each(sizes: list[int]) -> int:
@@ -113,9 +113,10 @@ def _rows(audit: Audit, findings: ReportedFindings, held: str, cut: int) -> pa.T
 
 
 def _packed(column: pa.ChunkedArray) -> dict[str, list[object]]:
-    """A column as its distinct values and, for each row, the number of its own."""
+    """A column as its distinct values and, where it has several, the number of each row's value."""
     encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
-    return {"values": encoded.dictionary.to_pylist(), "codes": encoded.indices.to_numpy().tolist()}
+    values = encoded.dictionary.to_pylist()
+    return {"values": values, "codes": encoded.indices.to_numpy().tolist() if len(values) > 1 else []}
 
 
 def _shortened(values: list[str]) -> list[str]:

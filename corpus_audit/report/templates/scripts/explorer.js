@@ -12,10 +12,12 @@ class Explorer {
   constructor(data) {
     this.checks = new Map(data.checks.map((check) => [check.name, check]));
     this.marksNew = data.marksNew;
-    const findings = unpacked(data.columns);
+    const findings = unpacked(data.columns, data.size);
     const waivers = new Map(data.waivers);
     for (const finding of findings) finding.waiver = waivers.get(finding.finding) ?? null;
     this.entries = withTwinsJoined(findings);
+    this.query = "";
+    this.found = this.entries;
     this.ticked = new Set();
     for (const name of FILTERS) this.fillFilter(name, findings);
     this.listen();
@@ -73,9 +75,13 @@ class Explorer {
   }
 
   filter() {
-    this.terms = folded(byId("search").value).split(/\s+/).filter(Boolean);
+    const query = folded(byId("search").value);
+    this.terms = query.split(/\s+/).filter(Boolean);
+    // One more letter can only narrow the search, so only what it has found so far is searched again.
+    this.found = withTerms(query.startsWith(this.query) ? this.found : this.entries, this.terms);
+    this.query = query;
     const wanted = FILTERS.map((name) => [name, byId(`filter-${name}`).value]).filter(([, value]) => value);
-    this.shown = matching(this.entries, this.terms, wanted);
+    this.shown = withValues(this.found, wanted);
     this.page = 0;
     this.draw();
   }

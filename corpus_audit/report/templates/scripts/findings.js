@@ -6,13 +6,13 @@ const DOWNLOADED = [
   "suggestion", "text", "partner_split", "partner_file", "partner_line", "partner_label", "partner_text",
 ];
 
-/** The findings as objects. Each column is stored as its distinct values, and a number for each finding. */
-function unpacked(columns) {
+/** The findings as objects. Each column is stored as its values and, if several, the number of each row's. */
+function unpacked(columns, size) {
   const names = Object.keys(columns);
   const blank = Object.fromEntries([...names, "twin", "waiver", "searchText"].map((name) => [name, null]));
-  return columns.check.codes.map((_, row) => {
+  return Array.from({ length: size }, (_, row) => {
     const finding = { ...blank };
-    for (const name of names) finding[name] = columns[name].values[columns[name].codes[row]];
+    for (const name of names) finding[name] = columns[name].values[columns[name].codes[row] ?? 0];
     return finding;
   });
 }
@@ -40,9 +40,13 @@ function findingsOf(entry) {
 }
 
 function searchText(entry) {
-  const cells = (finding) => [...SEARCHED.map((name) => finding[name]), finding.line && `${finding.unit} ${finding.line}`];
-  entry.searchText ??= folded([...new Set(findingsOf(entry).flatMap(cells))].join("\n"));
+  entry.searchText ??= folded(searchedCells(entry));
   return entry.searchText;
+}
+
+function searchedCells(entry) {
+  const cells = (finding) => [...SEARCHED.map((name) => finding[name]), finding.line && `${finding.unit} ${finding.line}`];
+  return [...new Set(findingsOf(entry).flatMap(cells))].join("\n");
 }
 
 /** Fold the entries for search a few at a time, so that neither opening the page nor the first keystroke waits. */
@@ -53,12 +57,16 @@ async function prepareSearch(entries) {
   }
 }
 
-/** The entries that hold every term and have each of the `wanted` [column, value] pairs. */
-function matching(entries, terms, wanted) {
+/** The entries that hold every one of the folded terms. */
+function withTerms(entries, terms) {
+  return terms.reduce((found, term) => found.filter((entry) => searchText(entry).includes(term)), entries);
+}
+
+/** The entries that have each of the `wanted` [column, value] pairs. */
+function withValues(entries, wanted) {
+  if (!wanted.length) return entries;
   const fits = (finding) => wanted.every(([name, value]) => finding[name] === value);
-  return entries.filter(
-    (entry) => (fits(entry) || (entry.twin && fits(entry.twin))) && terms.every((term) => searchText(entry).includes(term)),
-  );
+  return entries.filter((entry) => fits(entry) || (entry.twin && fits(entry.twin)));
 }
 
 /** A cell of a CSV file. One that a spreadsheet would run as a formula gets an apostrophe first. */

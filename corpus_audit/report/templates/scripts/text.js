@@ -74,7 +74,10 @@ function differingRanges(text, other) {
 /** The ranges of the words that hold one of the folded search terms. */
 function matchingRanges(text, terms) {
   if (!terms.length) return [];
-  return tokens(text).filter((token) => terms.some((term) => folded(token.text).includes(term)));
+  return tokens(text).filter((token) => {
+    const word = folded(token.text);
+    return terms.some((term) => word.includes(term));
+  });
 }
 
 /** A text as nodes, with each character that the pattern finds replaced by its code. */
