@@ -129,6 +129,8 @@ def test_every_turn_of_a_conversation_is_checked(work):
     ]
     prompts = [chat(ask, answer, ask) | {"good": "a", "bad": "b"}]
     assert work.audit({"a.jsonl": prompts}, "chat_turns", columns=PAIRS).status("chat_turns", "a") == "pass"
+    for columns, status in (({"text": "text"}, "warn"), ({"text": "text", "reference": "text"}, "fail")):
+        assert work.audit({"a.jsonl": [chat(ask)]}, "chat_turns", columns=columns).status("chat_turns", "a") == status
 
 
 def ratings(careless, values):

@@ -178,3 +178,16 @@ def test_the_probe_shown_one_column_is_a_floor(work):
     )
     assert found.figure("only.claim.accuracy", "test") == 100
     assert found.figure("only.text.accuracy", "test") < 75
+
+
+def test_the_score_command_reads_conll_and_never_takes_the_gold_for_the_guess(work):
+    sentences = [[("Huda", "B-PER", "B-PER"), ("left", "O", "O")], [("in", "O", "O"), ("Oran", "B-LOC", "O")]]
+
+    def conll(*cells):
+        return "\n\n".join("\n".join(" ".join(line[n] for n in cells) for line in own) for own in sentences) + "\n"
+
+    files, columns = {"test.conll": conll(0, 1)}, {"tokens": "tokens", "tags": "tags"}
+    work.write({"out.txt": conll(0, 2)}, ".")
+    done = work.run("score", work.contract(files, columns=columns), "out.txt")
+    assert ["entity_f1", "66.67"] in [line.split()[:2] for line in done.stdout.splitlines()]
+    assert "is not scored" in scored(work, files, conll(0, 1, 2), "both.conll", columns=columns).result.problems[0]

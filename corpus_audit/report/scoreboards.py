@@ -7,13 +7,26 @@ from corpus_audit.engine.audit import Audit
 from corpus_audit.scoring.ranking import best_floors, contestants
 from corpus_audit.store.records import Figure
 
-_HEADLINE = ("overall", "bleu", "chrf", "spbleu", "style_accuracy", "accuracy", "macro_f1")
+_HEADLINE = (
+    "overall",
+    "bleu",
+    "chrf",
+    "spbleu",
+    "style_accuracy",
+    "accuracy",
+    "macro_f1",
+    "entity_f1",
+    "exact_match",
+    "token_f1",
+    "spearman",
+    "pearson",
+)
 _ORDER = ("floor", "probe", "submission", "ceiling")
 
 
 @dataclass
 class System:
-    """Each of its figures by metric."""
+    """A floor, a submission or another system, with each of its figures by metric."""
 
     name: str
     kind: str
@@ -26,15 +39,27 @@ class System:
 
 @dataclass
 class Scoreboard:
+    """One split's systems, with its best floor and its leaderboard's entries by metric."""
+
     split: str
     systems: list[System]
     best: dict[str, Figure]
     entries: dict[str, dict[str, float]]
 
     @property
+    def metrics(self) -> list[str]:
+        """Every metric that some system has. A task may have no floor for one."""
+        return list(dict.fromkeys(metric for system in self.systems for metric in system.scores))
+
+    @property
     def headline(self) -> list[str]:
-        """The metrics that tasks rank by, and any that the leaderboard has."""
-        return [metric for metric in self.best if metric in _HEADLINE or metric in self.entries]
+        """The metrics with a floor that tasks rank by, and any that the leaderboard has."""
+        wanted = {*_HEADLINE, *self.entries}
+        if "entity_f1" not in self.best:
+            wanted.add("token_accuracy")
+        if "token_f1" in self.best:
+            wanted.remove("overall")
+        return [metric for metric in self.best if metric in wanted]
 
     @property
     def has_contestants(self) -> bool:
@@ -42,6 +67,7 @@ class Scoreboard:
 
 
 def scoreboards(audit: Audit) -> list[Scoreboard]:
+    """Return a scoreboard for each split that has scores."""
     return list(_boards(audit))
 
 

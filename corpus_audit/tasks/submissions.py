@@ -115,7 +115,7 @@ def _read(context: CheckContext, split: Split, name: str) -> tuple[str, Split]:
     record, folder = read_attached(title, submission, context.pin.submissions[name], mapped, context.store)
     if not record.rows:
         raise AuditError(f"{title} has no rows, and '{split.name}' has {split.record.rows:,}. Give one for each.")
-    role, column = _predicted_column(context, name, record)
+    role, column = _predicted_column(context, split, name, record)
     if contract.spans and role == "spans":
         changed: dict[str, object] = {"spans": contract.spans.model_copy(update={"column": column})}
     else:
@@ -131,16 +131,18 @@ def _read(context: CheckContext, split: Split, name: str) -> tuple[str, Split]:
     return role, Split(contract, split.name, *with_types(folder.name, Typing.of(contract, shapes), context.store))
 
 
-def _predicted_column(context: CheckContext, name: str, record: SplitRecord) -> tuple[str, str]:
+def _predicted_column(context: CheckContext, split: Split, name: str, record: SplitRecord) -> tuple[str, str]:
     """Return the role and the column of the predictions: the column that is named, the gold's, or the only other."""
     submission, roles = context.contract.submissions[name], context.contract.roles()
     role = context.contract.predicted_role(submission)
     column = submission.column or roles[role][0]
     others = [each for each in record.columns if each not in record.stored_as.values()]
-    # The `chosen` of a submission is a copy of the input, as its text is.
-    if column in record.stored_as and (submission.column or role != "chosen"):
+    # A submission's `chosen` is a copy of its input. In CoNLL with one more column, `tags` may be a copy of the gold.
+    has_more_cells = any(each.startswith("column_") and each not in split.record.columns for each in others)
+    may_be_a_copy = role == "chosen" or (role == "tags" and has_more_cells)
+    if column in record.stored_as and (submission.column or not may_be_a_copy):
         return role, column
-    if not submission.column and len(others) == 1:
+    if not submission.column and len(others) == 1 and not (role == "tags" and has_more_cells):
         return role, others[0]
     golds = {kind.role: roles[kind.role][0] for kind in kinds_of(roles) if roles[kind.role][0] in record.stored_as}
     if not (submission.column or submission.predicts or others) and len(golds) == 1 and "chosen" not in golds:

@@ -18,6 +18,8 @@ class Tagset(NamedTuple):
     scheme: str
     names: dict[str, str]
     """The name of each class id."""
+    is_nested: bool = False
+    """Whether some token has several tags."""
 
     @property
     def has_entities(self) -> bool:
@@ -41,7 +43,7 @@ def _tagset(context: CheckContext, split: Split) -> Tagset:
         sql = f"select tags from {context.splits[name].view} where not blind and len(tags) > 0 limit {_SAMPLE_ROWS}"
         if len(lists := context.database.sql(sql).to_arrow_table()["tags"].combine_chunks()):
             tags = TagRows.of(lists)
-            tagset = Tagset(PLAIN, _class_names(context.contract.tags, tags))
+            tagset = Tagset(PLAIN, _class_names(context.contract.tags, tags), any(" " in name for name in tags.names))
             return tagset._replace(scheme=best_scheme(tagset.named(tags)))
     return Tagset(PLAIN, {})
 

@@ -23,9 +23,12 @@ _MAX_SPEAKERS = 15
 def chat_turns(context: CheckContext, split: Split) -> Query:
     """In a column of conversations, every turn has a speaker and content, no speaker has two turns running, and the
     last question has an answer, unless another column holds it. System turns, tool calls and their results are sound.
+    If no conversation has an answer and none is asked for as a reference, they may be prompts, and it only warns.
     """
     if not _chat_columns(split):
         raise SkipError("no column holds conversations")
+    roles = context.contract.roles()
+    is_the_answer = _chat_columns(split)[0] in (*roles.get("reference", []), *roles.get("output", []))
     return query(
         f"""
         with numbered as (
@@ -53,13 +56,16 @@ def chat_turns(context: CheckContext, split: Split) -> Query:
             when blank_at is not null then 'turn ' || blank_at || ' is blank'
             when again_at is not null then 'turn ' || again_at || ' has the speaker of the turn before it'
             when is_unanswered and not blind and $needs_answer then 'the conversation ends with no answer'
-        end as reason
+        end as reason,
+        $may_be_prompts and reason = 'the conversation ends with no answer'
+            and (select bool_and(is_unanswered) from judged) as warn_only
         from judged where reason is not null
         """,
         aside=list(ASIDE),
         asking=list(ASKING),
         instructing=list(_INSTRUCTING),
-        needs_answer=_needs_answer(context, split),
+        needs_answer=is_the_answer or not any(role in roles for role in _ANSWER_ROLES),
+        may_be_prompts=not is_the_answer,
     )
 
 
@@ -80,11 +86,3 @@ def speakers(context: CheckContext, split: Split) -> Iterator[Measured]:
 
 def _chat_columns(split: Split) -> list[str]:
     return [name for name, shape in split.record.shapes.items() if shape == "chat" and name in split.record.stored_as]
-
-
-def _needs_answer(context: CheckContext, split: Split) -> bool:
-    """Return whether a conversation must end with an answer. It need not if the answer is in another column."""
-    roles, chat = context.contract.roles(), _chat_columns(split)[0]
-    if chat in (*roles.get("reference", []), *roles.get("output", [])):
-        return True
-    return not any(role in roles for role in _ANSWER_ROLES)

@@ -13,7 +13,7 @@ from corpus_audit.engine.splits import Split
 FEWEST_ROWS = 200
 _FEWEST_ROWS_OF_ONE_LABEL, _FEWEST_OF_A_CLASS = 20, 5
 _FIRST_LOOK, _SAMPLE_ROWS, _LONGEST = 400, 3000, 300
-_LEAST_SIGNAL, _CLEAR_SIGNAL = 2.0, 8.0
+_CLEAR_SIGNAL = 8.0
 """In standard deviations above shuffled labels."""
 _UNPREDICTED = "texts with the same label are no more alike than if the labels were shuffled"
 
@@ -23,6 +23,11 @@ Sample = list[tuple[str, str]]
 class _Signal(NamedTuple):
     strength: float
     rows: int
+
+    @property
+    def is_absent(self) -> bool:
+        """A true signal grows with the rows and a chance one does not, so more is asked of a larger sample."""
+        return self.strength < min(3, 1.5 + self.rows / 700)
 
 
 @check(
@@ -65,13 +70,13 @@ def label_signal(context: CheckContext) -> Query:
             [
                 {"split": name, "private": False, "reason": f"in this split alone, {_UNPREDICTED}"}
                 for name, signal in signals.items()
-                if signal.strength < _LEAST_SIGNAL and per_row * signal.rows >= 2 * _CLEAR_SIGNAL
+                if signal.is_absent and per_row * signal.rows >= 2 * _CLEAR_SIGNAL
             ]
         )
     pooled = _signal(list({text: label for sample in samples.values() for text, label in sample}.items()))
     if not pooled:
         raise SkipError(f"it needs {FEWEST_ROWS} different texts, in two classes or more of {_FEWEST_OF_A_CLASS} rows")
-    if pooled.strength >= _LEAST_SIGNAL:
+    if not pooled.is_absent:
         return context.findings_from_rows([])
     if len(context.contract.columns.text) > 1:
         raise SkipError("the wording does not predict the labels, but they may lie in how a row's texts relate")

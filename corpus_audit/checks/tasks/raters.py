@@ -41,7 +41,7 @@ def raters(context: CheckContext) -> Query:
         own, others = rater.kappa or 0, rater.others_kappa or 0
         if others - own >= max(others / 2, _LEAST_GAP, _STANDARD_ERRORS * (rater.error or 0)):
             reason = (
-                f"on {rater.items:,} items their kappa with the others is {own:.2f}, and the others' is {others:.2f}"
+                f"on {rater.items:,} items their kappa with the others is {own:z.2f}, and the others' is {others:.2f}"
             )
             findings.append({"value": rater.name, "reason": reason})
     return context.findings_from_rows(findings)

@@ -33,10 +33,12 @@ class Tags(Task):
         return self._rows("tags")
 
     def prediction(self, pairs: str) -> Prediction:
-        """Numbers are refused where the gold has names that they cannot be matched to, as each would count as wrong."""
+        """Tags that could only count as wrong are refused: ids that have no names, and the gold beside the guess."""
         is_readable = "len(sent.tags) = len(own.tokens)"
         if self._tagset.has_entities and not self._tagset.names:
             is_readable += " and try_cast(sent.tags[1] as integer) is null"
+        if not self._tagset.is_nested:
+            is_readable += " and not contains(trim(coalesce(sent.tags[1], '')), ' ')"
         return Prediction(f"case when {is_readable} then sent.tags end", "not a list with a tag's name for each token")
 
     def statistics(self, batch: pa.RecordBatch, column: str) -> Statistics:
