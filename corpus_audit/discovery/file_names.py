@@ -16,22 +16,23 @@ _SHARD = re.compile(r"([^/]+?)-\d{5}-of-\d{5}[^/]*$")
 _NOT_DATA = re.compile(
     r"\.(md|rst|tex|bib|cff|pdf|docx?|pptx?|rtf|html?|css|js|ts|py[cx]?|ipynb|sh|bash|bat|perl|pm|rb|r|java|jar|class|"
     r"c|cc|cpp|h|go|scala|lua|sql|log|ya?ml|toml|ini|cfg|conf|lock|jsonnet|png|jpe?g|gif|svg|ico|webp|wav|mp[34]|flac|"
-    r"ogg|bin|npy|npz|p|pkl|pickle|pt|pth|h5|ckpt|model|vec|safetensors|onnx|so|dll|exe|ttf|otf|woff2?|db|bak|m2|"
+    r"ogg|bin|npy|npz|p|pkl|pickle|pt|pth|h5|ckpt|model|vec|safetensors|onnx|so|dll|exe|ttf|otf|woff2?|db|bak|m2|patch|diff|"
     r"zip|tar|tgz|rar|7z|xml|dtd|\w*~)"
 )
 _PAPERWORK = re.compile(
     r"(read_?me|licen[cs]e|copying|notice|citation|changelog|changes|contributing|authors|requirements|makefile|"
-    r"dockerfile|manifest|version|cc[-_ ]by|terms)(?![a-z]).*|cache-[0-9a-f]+.*\.arrow",
+    r"dockerfile|procfile|manifest|version|cc[-_ ]by|terms)(?![a-z]).*|cache-[0-9a-f]+.*\.arrow",
     re.IGNORECASE,
 )
 _BY_PRODUCT_WORDS = {
     *("predictions", "prediction", "pred", "preds", "submission", "submissions", "baseline", "results", "outputs"),
-    *("rejects", "discarded", "removed", "excluded", "backup", "deprecated", "dummy"),
+    *("rejects", "discarded", "removed", "excluded", "backup", "deprecated", "dummy", "augmented"),
 }
 _SIDE_WORDS = {
     *("script", "scripts", "tools", "utils", "docs", "logs", "log", "result", "baselines", "models", "experiments"),
     *("exp", "lexicon", "lexicons", "lex", "stopwords", "vocab", "vocabulary", "mapping", "stats", "statistics"),
     *("metadata", "hyperparameters", "template", "templates", "tests", "guidelines", "leaderboard", "figures"),
+    *("example", "examples", "keywords", "hashtags", "notes", "config", "configs", "prompts", "pilot"),
 }
 _CHUNK_WORDS = {"batch", "part", "shard", "chunk", "delivery", "week", "day", "round", "of"}
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from corpus_audit.discovery import vocabulary
@@ -94,15 +95,15 @@ class _Identity:
         if sound := [name for name in found if is_inline or not self._repeats_by_design(name)]:
             roles.assign("id", sound[:1])
             return
-        name = found[0]
-        key = [name, *roles.of("system", "rater")]
+        within = roles.of("system", "rater")
         documents = [column.name for column in self._free(["document", "doc"])]
         # Each system's output of a source may have that source's id.
         least_explained = 1 if roles.of("output") else 0.75
-        for second in dict.fromkeys([*roles.of("dialect"), *self._apart, *from_names, *documents]):
-            if second not in roles.of("reference") and self._tells_apart(key, second, 0, least_explained):
+        for name, second in product(found, [*roles.of("dialect"), *self._apart, *from_names, *documents]):
+            if second not in roles.of("reference") and self._tells_apart([name, *within], second, 0, least_explained):
                 self._take_id_within(name, second)
                 return
+        name, key = found[0], [found[0], *within]
         if self._repeats(key) == self._repeats([*key, *roles.of("text")[:1]]):
             roles.notes.append(f"'{name}' names a text that has several rows, so it is not taken as the id.")
         else:

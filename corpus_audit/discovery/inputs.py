@@ -6,7 +6,7 @@ from collections.abc import Collection
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.samples import Column, Sample
 
-_PASSAGES = ("context", "passage", "paragraph", "article", "story", "document", "sentence", "text")
+_PASSAGES = ("context", "passage", "paragraph", "article", "story", "document", "body", "sentence", "text")
 # A row's text is the first column together with whichever of the others are there.
 _COMPANIONS = {
     "premise": ("hypothesis",),
@@ -43,7 +43,7 @@ def named_text(sample: Sample) -> list[str]:
 
 def text_candidates(sample: Sample) -> list[Column]:
     """Each column that its name alone would make the text, the likeliest first."""
-    named = [column for column in sample.named(vocabulary.TEXT) if column.is_text or column.plain_name == "text"]
+    named = [column for column in sample.named(vocabulary.TEXT) if column.is_text or _is_surely_text(column)]
     for column in sample.columns.values():
         words = vocabulary.words_of(column.name)
         if words & _TEXT_WORDS and not words & _OTHER_SIDE_WORDS and column not in named and column.is_prose:
@@ -52,6 +52,11 @@ def text_candidates(sample: Sample) -> list[Column]:
     has_prose = any(column.is_prose for column in sample.columns.values())
     named = [c for c in named if not (c.plain_name in ("source", "data", "original") and has_prose and c.words < 2.5)]
     return sorted(named, key=lambda column: column.plain_name != "text" and column.filled_share < 0.5)
+
+
+def _is_surely_text(column: Column) -> bool:
+    """Whether a column is called `text`, and is not just numbers or ids. It may be blank, or one text throughout."""
+    return column.plain_name == "text" and (column.has_words or len(column.filled) < 10)
 
 
 def unnamed_text(sample: Sample, taken: Collection[str]) -> list[str]:
@@ -65,7 +70,8 @@ def unnamed_text(sample: Sample, taken: Collection[str]) -> list[str]:
             return [inner.name]
     found = [column for column in free if column.is_prose] or [column for column in fields if column.is_prose]
     found = found or [column for column in free if column.is_text]
-    found = found or [column for column in free if column.plain_name in vocabulary.TEXT and column.is_scalar]
+    named = [column for column in free if column.plain_name in vocabulary.TEXT and column.is_scalar]
+    found = found or [column for column in named if column.has_words or not column.filled]
     found = [column for column in found if column.filled_share >= 0.9] or found
     longest = max((column.length for column in found), default=0)
     return [column.name for column in found if column.length * 4 >= longest]

@@ -78,15 +78,23 @@ def _lacks_a_header(columns: list[Column]) -> bool:
     # A data frame with no column names numbers them.
     if len(columns) > 1 and all(column.name == str(index) for index, column in enumerate(columns)):
         return False
-    recurring = [column for column in columns if column.name in column.values]
-    if len(recurring) == len(columns) > 1 and all(column.filled.count(column.name) < 3 for column in columns):
+    # A header that comes again further down, where files were put together, is still one.
+    if len(columns) > 1 and all(0 < column.filled.count(column.name) < 3 for column in columns):
         return False
-    for column in columns:
-        first = Column("", [column.name])
-        is_sentence = first.words > 4 or (first.words > 2 and column.is_prose and first.is_arabic)
-        if column in recurring or (is_sentence and column.words > 2) or (first.numbers and column.numbers):
-            return True
-    return False
+    like_data = sum(map(_starts_with_data, columns))
+    return like_data > 0 and like_data >= sum(map(_starts_with_a_name, columns))
+
+
+def _starts_with_data(column: Column) -> bool:
+    first = Column("", [column.name])
+    is_sentence = first.words > 4 or (first.words > 2 and column.is_prose and first.is_arabic) or first.length > 60
+    return column.name in column.values or (is_sentence and column.is_text) or bool(first.numbers and column.numbers)
+
+
+def _starts_with_a_name(column: Column) -> bool:
+    """Whether the first cell is a bare word above sentences, numbers or a few other values."""
+    is_unlike = column.words > 5 or bool(column.numbers) or (column.is_categorical and len(column.values) <= 10)
+    return is_unlike and column.name not in column.values and bool(re.fullmatch(r"[A-Za-z][\w.-]*", column.name))
 
 
 def with_sentences(part: Part, sample: Sample) -> Part:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import languages
 from corpus_audit.discovery.file_names import FileName
+from corpus_audit.discovery.recognisers.tagging import holds_tags
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.discovery.tables import Table
 
@@ -51,14 +52,23 @@ def aligned(tables: Sequence[Table], sampler: Sampler) -> list[Table]:
             by_stem[side.stem, table.split].append(side)
         else:
             found.append(table)
+    # A file that is called just `label` goes with the only other sides in its folder.
+    for bare, split in [key for key in by_stem if key[0].endswith("/") or not key[0]]:
+        beside = [key for key in by_stem if key[1] == split and key[0] != bare and _folder(key[0]) == bare]
+        if len(beside) == 1:
+            by_stem[beside[0]] += by_stem.pop((bare, split))
     for sides in by_stem.values():
         found += _tables_of(sides, sampler)
     return found
 
 
+def _folder(path: str) -> str:
+    return path[: path.rfind("/") + 1]
+
+
 def _side_of(table: Table) -> _Side:
     name, role, language = table.name, None, None
-    start_of_file = name.stem.rfind("/") + 1
+    start_of_file = len(_folder(name.stem))
     kept = list(name.stem)
     words = [word for word in name.words if word.start >= start_of_file]
     for index in reversed(range(len(words))):
@@ -73,6 +83,8 @@ def _side_of(table: Table) -> _Side:
         elif word.text not in ("latn", "arab", "cyrl"):
             continue
         kept[word.start : word.end] = "\0" * (word.end - word.start)
+    if role == "reference" and any(map(holds_tags, table.peek.columns.values())):
+        role = "tags"
     stem = re.sub(r"[._ -]*\0[\0._ -]*", ".", "".join(kept)).rstrip(".")
     return _Side(table, stem, role, language)
 
@@ -81,7 +93,7 @@ def _tables_of(sides: list[_Side], sampler: Sampler) -> Iterator[Table]:
     """One table for each Arabic variety that the text is translated into, or else for one other language."""
     text = _text_of(sides)
     others = [side for side in sides if side is not text]
-    if not text or not _are_parallel(text, others, sampler):
+    if not (text and others) or not _are_parallel(text, others, sampler):
         yield from (side.table for side in sides)
         return
     references = [side for side in others if side.role in ("reference", None)]

@@ -51,7 +51,7 @@ def _column_name(tables: Sequence[Table], values: list[str], before: str, main: 
         name = "dialect"
     elif languages.are_languages(distinct):
         name = "language"
-    elif distinct <= _CLASS_WORDS and not main.roles.answers:
+    elif distinct <= _CLASS_WORDS and len(main.peek.columns) == len(main.roles.of("text")):
         name = "label"
     elif all(table.name.is_chunk for table in tables):
         return None

@@ -1,6 +1,7 @@
 """Choose the tables that make up the data set: the likeliest one, and those of its shape that lie near it."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -51,6 +52,7 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
             (1, bool(table.split) and len(splits[table.name.key]) > 1),
             (0.5, table.name.folder[-1:] in (("default",), ("all",))),
             (0.5, "full" in table.name.key),
+            (-1.5, bool({"tok", "tokenized", "bpe", "lc"}.intersection(table.name.key))),
             (-5, table.name.is_side_file),
             (-3, table.peek.rejected > table.peek.rows),
         ]
@@ -152,9 +154,17 @@ def _folders_with(main: Table, tables: Sequence[Table]) -> set[Folder]:
     for folder, there in by_folder.items():
         splits = {table.split for table in there} - {None}
         is_a_further_split = bool(splits) and not splits & own_splits and len(by_folder) <= 3
-        if is_a_further_split or not (splits or own_splits):
+        # Any file of plain lines has the shape of any other, so only the folder's name can speak for it.
+        is_named_alike = main.format != "txt" or (folder in siblings and _has_a_name_of(there[0], by_folder[home]))
+        if is_named_alike and (is_a_further_split or not (splits or own_splits)):
             found.add(folder)
     return found
+
+
+def _has_a_name_of(table: Table, others: Sequence[Table]) -> bool:
+    """Whether another table has this one's file name, numbers aside."""
+    names = [re.sub(r"\d+", "", each.name.path.rpartition("/")[2]) for each in (table, *others)]
+    return names[0] in names[1:]
 
 
 def _differing_level(one: Folder, other: Folder) -> int | None:
@@ -184,15 +194,17 @@ def with_a_split_each(tables: Sequence[Table], sampler: Sampler, omissions: Omis
     for table in tables:
         if table.split:
             kept.append(table)
-        elif not has_train and table.peek.rows and not any(_holds(table, other, sampler) for other in named[:5]):
+        elif not has_train and all(_could_train_for(table, other, sampler) for other in named[:5]):
             kept.append(replace(table, split="train"))
         else:
             omissions.add(table, "the name does not say which split it is")
     return kept
 
 
-def _holds(table: Table, other: Table, sampler: Sampler) -> bool:
-    """Whether the smaller of two tables is mostly in the larger."""
+def _could_train_for(table: Table, other: Table, sampler: Sampler) -> bool:
+    """Whether a table has the other's answers, is no smaller, and has other texts."""
+    if not table.has(other.roles.answers) or sampler.size(table.part) < 0.9 * sampler.size(other.part):
+        return False
     text = other.roles.of("text")
     own, others = (set(sampler.sample(each.part).keys(text)) for each in (table, other))
-    return len(own & others) * 2 > min(len(own), len(others))
+    return len(own & others) * 2 < min(len(own), len(others))

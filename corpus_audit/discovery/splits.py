@@ -1,7 +1,6 @@
 """Find a delivery's data set and sort it into splits: by the card, by the files' names or by a split column."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 from corpus_audit.discovery import vocabulary
@@ -10,20 +9,20 @@ from corpus_audit.discovery.joins import with_answers_joined
 from corpus_audit.discovery.line_files import aligned
 from corpus_audit.discovery.name_columns import with_name_column
 from corpus_audit.discovery.omissions import Omissions
+from corpus_audit.discovery.refusals import refuse_a_guess, tables_with_rows
 from corpus_audit.discovery.renaming import renamed_like
 from corpus_audit.discovery.roles import Given
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.discovery.selection import main_table, tables_with, with_a_split_each
 from corpus_audit.discovery.tables import Table, open_tables
 from corpus_audit.discovery.variants import without_variants
-from corpus_audit.errors import UnreadableError, listed
+from corpus_audit.errors import listed
 from corpus_audit.sources.card import config_files, reading_options
-from corpus_audit.sources.listing import format_of, refuse_other_archives
+from corpus_audit.sources.listing import format_of
 from corpus_audit.sources.split_names import split_in, split_order
 from corpus_audit.store.records import CardConfig
 
 _MAX_SPLITS = 20
-_MAX_LINE_FILES = 100
 
 
 def find_splits(sampler: Sampler, config: CardConfig, given: Given, notes: list[str]) -> dict[str, list[Table]]:
@@ -53,7 +52,7 @@ def _by_the_card(names: list[str], sampler: Sampler, config: CardConfig, given: 
         notes.append(f"The card's patterns for {listed(empty)} match no file of the delivery.")
     files = [(name, split) for split, files in by_card.items() for name in files]
     tables = open_tables(files, sampler, {name: reading_options(config, name) for name, _ in files})
-    main = main_table(_with_rows(tables, sampler), sampler, given)
+    main = main_table(tables_with_rows(tables, names), sampler, given)
     tables = [renamed_like(table, main) for table in tables]
     # A workbook's other sheets, such as its instructions, are not the card's rows.
     text = main.roles.of("text")
@@ -72,45 +71,18 @@ def _by_name(names: list[str], sampler: Sampler, config: CardConfig, given: Give
     opened = open_tables([(name, splits[name]) for name in candidates], sampler, settings)
     opened = with_answers_joined(aligned(opened, sampler), sampler)
     omissions = Omissions()
-    main = main_table(_with_rows(opened, sampler), sampler, given)
+    main = main_table(tables_with_rows(opened, names), sampler, given)
     tables = tables_with(main, opened, omissions)
     tables = with_a_split_each(tables, sampler, omissions)
     tables = without_variants(tables, main, sampler, omissions)
-    _refuse_a_file_for_each_text(tables)
+    tables = with_name_column(tables, main)
+    refuse_a_guess(main, tables, sampler)
     seen = {name for table in opened for name in table.part.patterns}
     unread = [name for name in names if name not in seen and not is_paperwork(name)]
     omissions.add_files((name for name in unread if name in candidates), "not part of the tables that were found")
     omissions.add_files((name for name in unread if name not in candidates), "not in a format of data")
     notes += omissions.notes(main)
-    return with_name_column(tables, main)
-
-
-def _with_rows(tables: Sequence[Table], sampler: Sampler) -> list[Table]:
-    """The tables that have rows, else those that have a header. With neither, the reason is raised."""
-    found = [table for table in tables if table.peek.rows] or [table for table in tables if table.peek.columns]
-    # A list of stop words that can be read is no stand-in for splits that cannot.
-    errors = [table for table in tables if table.error and (format_of(table.name.path) or table.split)]
-    if errors and not any(table.roles.answers or table.split for table in found):
-        is_plain = all(table.part.format == "txt" or not table.roles.of("text") for table in found)
-        if worst := next((table.error for table in errors if table.split or is_plain), None):
-            raise worst
-    if not found:
-        refuse_other_archives(sampler.listing.names)
-        raise UnreadableError(
-            f"No rows were found. The files there are: {listed(sampler.listing.names)}. Deliver CSV, TSV, JSON Lines, "
-            "JSON, Parquet, a workbook, CoNLL or lines of text. A loading script is never run."
-        )
-    return found
-
-
-def _refuse_a_file_for_each_text(tables: Sequence[Table]) -> None:
-    plain = [table for table in tables if table.part.format == "txt"]
-    rows = [table.peek.rows for table in plain if table.is_opened]
-    if len(plain) > _MAX_LINE_FILES and 1 < max(rows, default=0) < 100:
-        raise UnreadableError(
-            f"The {len(plain):,} text files, such as {plain[0].title}, may each be one text or a text on each line. "
-            "Deliver a table with a row for each text, or name them in a contract with `format: txt`."
-        )
+    return tables
 
 
 def _by_split_column(tables: list[Table], sampler: Sampler, notes: list[str]) -> list[Table]:

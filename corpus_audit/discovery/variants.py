@@ -25,6 +25,11 @@ _MOSTLY = 0.8
 _MAX_COMPARED = 12
 
 
+def _spelling(cells: Sequence[str | None]) -> str:
+    """A row's text without what tokenizing changes: its spaces and its letter case."""
+    return "\n".join((cell or "")[:200].replace(" ", "")[:100].lower() for cell in cells)
+
+
 class _Compared:
     """A table, and the texts by which it is compared."""
 
@@ -35,16 +40,16 @@ class _Compared:
         self.answers = sum(bool((c := table.peek.get(name)) and set(c.filled) - {"[]"}) for name in main.roles.answers)
 
     @cached_property
-    def first_texts(self) -> set[tuple[str | None, ...]]:
-        return set(self.table.peek.keys(self._text))
+    def first_texts(self) -> set[str]:
+        return set(map(_spelling, self.table.peek.keys(self._text)))
 
     @cached_property
-    def texts(self) -> set[tuple[str | None, ...]]:
-        return set(self._sampler.sample(self.table.part).keys(self._text))
+    def texts(self) -> set[str]:
+        return set(map(_spelling, self._sampler.sample(self.table.part).keys(self._text)))
 
     @cached_property
     def every_first_column(self) -> set[str]:
-        return set(self._sampler.values(self.table.part, self._text[0]))
+        return {_spelling([text]) for text in self._sampler.values(self.table.part, self._text[0])}
 
     def share_in(self, other: "_Compared", thoroughly: bool) -> float:
         """The share of this table's first texts that the other has among its first, or anywhere."""
@@ -52,7 +57,7 @@ class _Compared:
         if share >= _MOSTLY or not thoroughly or not self.first_texts:
             return share
         if len(self._text) == 1 and other.size > 2_000_000:
-            return sum(text[0] in other.every_first_column for text in self.first_texts) / len(self.first_texts)
+            return sum(text in other.every_first_column for text in self.first_texts) / len(self.first_texts)
         return len(self.first_texts & other.texts) / len(self.first_texts)
 
 

@@ -44,7 +44,20 @@ PERHAPS_DIALECT = ("variety", "direction", "country", "country_label", "region",
 LANGUAGE = ("language", "lang", "locale", "target_language", "target_lang", "tgt_lang", "language_pair", "lp")
 ID = (
     *("id", "uid", "uuid", "guid", "idx", "example_id", "sample_id", "row_id", "sentence_id", "sent_id", "tweet_id"),
-    *("text_id", "review_id", "comment_id", "question_id", "qid", "pair_id", "task_id", "item_id", "post_id"),
+    *(
+        "text_id",
+        "review_id",
+        "comment_id",
+        "question_id",
+        "qid",
+        "q_id",
+        "pair_id",
+        "sentence_pair_id",
+        "case_id",
+        "task_id",
+        "item_id",
+        "post_id",
+    ),
     *("global_seg_id", "seg_id", "segment_id", "المعرف", "index"),
 )
 GROUP = ("group", "group_id", "conv_id", "conversation_id", "dialogue_id", "doc_id", "document_id")

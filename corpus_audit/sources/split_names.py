@@ -16,7 +16,7 @@ _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 def split_word(word: str) -> str | None:
     """The known word for a split that one word of a name stands for, as `devset` and `newstest` do."""
     word = re.sub(r"(?<=..)(set|data)$", "", word.lower())
-    word = re.sub(r"^news(?=dev|test)", "", word)
+    word = re.sub(r"^(news|hidden|blind|public|private)(?=dev|test)", "", word)
     return word if word in _KNOWN else None
 
 

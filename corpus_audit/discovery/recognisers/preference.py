@@ -8,7 +8,17 @@ _PAIRS = (
     *(("chosen", "rejected"), ("preferred", "dispreferred"), ("preferred", "rejected"), ("accepted", "rejected")),
     *(("winner", "loser"), ("good", "bad"), ("better", "worse")),
 )
-_FORMS = ("{}", "{}_response", "response_{}", "{}_answer", "answer_{}", "{}_completion", "{}_text", "text_{}")
+_FORMS = (
+    "{}",
+    "{}_response",
+    "response_{}",
+    "{}_answer",
+    "answer_{}",
+    "{}_completion",
+    "{}_text",
+    "text_{}",
+    "sentence_{}",
+)
 
 
 def recognise(evidence: Evidence) -> Iterator[Proposal]:

@@ -26,7 +26,7 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
                 roles = {"text": [tokens.name], "tokens": [tokens.name], "tags": [tags.name]}
                 yield Proposal(Weight.EVIDENT, roles)
     for tags in evidence.others:
-        if evidence.text and tags.is_scalar and tags.words > 1.5 and tags.share(_is_tag_sequence) > 0.5:
+        if evidence.text and holds_tags(tags):
             yield Proposal(Weight.EVIDENT, {"tokens": evidence.text[:1], "tags": [tags.name]})
 
 
@@ -37,5 +37,7 @@ def _go_in_step(tokens: Column, tags: Column) -> bool:
     return are_words and sum(len(a) == len(b) > 0 for a, b in pairs) * 2 > len(pairs)
 
 
-def _is_tag_sequence(cell: str) -> bool:
-    return all(_ENTITY_TAG.fullmatch(tag) for tag in cell.split())
+def holds_tags(column: Column) -> bool:
+    """Whether the cells are entity tags with spaces between them."""
+    is_of_tags = column.share(lambda cell: all(map(_ENTITY_TAG.fullmatch, cell.split()))) > 0.5
+    return is_of_tags and column.words > 1.5

@@ -1,0 +1,63 @@
+"""Where the files do not show how they are laid out, say so. An audit of a guess would blame the vendor for it."""
+
+from collections.abc import Sequence
+
+from corpus_audit.discovery.file_names import is_paperwork, may_be_data
+from corpus_audit.discovery.sampling import Sampler
+from corpus_audit.discovery.tables import Table
+from corpus_audit.errors import UnreadableError, listed
+from corpus_audit.sources.listing import format_of, is_data, refuse_other_archives
+
+_MAX_LINE_FILES = 100
+_FEWEST_LINES_AMONG_CODE = 200
+_NAME_THEM = "Name the files in a contract, with `format: txt` if each line is a row."
+
+
+def tables_with_rows(tables: Sequence[Table], names: Sequence[str]) -> list[Table]:
+    """The tables that have rows, else those that have a header. With neither, the reason is raised."""
+    found = [table for table in tables if table.peek.rows] or [table for table in tables if table.peek.columns]
+    # A list of stop words that can be read is no stand-in for splits that cannot.
+    if not any(table.split or table.roles.answers for table in found):
+        are_plain = all(table.format == "txt" or not table.roles.of("text") for table in found)
+        for table in tables:
+            if table.error and (table.split or (are_plain and format_of(table.name.path))):
+                raise table.error
+    if not found:
+        refuse_other_archives(names)
+        raise UnreadableError(
+            f"No rows were found. The files there are: {listed(names)}. Deliver CSV, TSV, JSON Lines, JSON, Parquet, "
+            "a workbook, CoNLL or lines of text. An archive among them is audited by naming it. A loading script is "
+            "never run."
+        )
+    return found
+
+
+def refuse_a_guess(main: Table, tables: Sequence[Table], sampler: Sampler) -> None:
+    """Raises an error if the tables have no answers, and nothing else shows that they are the data."""
+    if main.roles.answers or any(table.part.set.get("label") for table in tables):
+        return
+    names, size = sampler.listing.names, sum(sampler.size(table.part) for table in tables if table.is_opened)
+    unopened = [name for name in names if not (may_be_data(name) or is_paperwork(name))]
+    for name in unopened:
+        if is_data(name) and not main.split and sampler.listing.fetch(name).stat().st_size > size:
+            raise UnreadableError(
+                f"The data may be in {name}, which is not opened, rather than in {main.title}. "
+                "Give the file to audit, or unpack it first."
+            )
+    if main.format == "txt":
+        _refuse_doubtful_lines(main, tables, is_among_code=bool(unopened))
+
+
+def _refuse_doubtful_lines(main: Table, tables: Sequence[Table], is_among_code: bool) -> None:
+    most_lines = max(table.peek.rows for table in tables)
+    if len(tables) > _MAX_LINE_FILES and 1 < most_lines < 100:
+        raise UnreadableError(
+            f"The {len(tables):,} text files, such as {main.title}, may each be one text or have one on each line. "
+            f"{_NAME_THEM}"
+        )
+    [lines, *_] = main.peek.columns.values()
+    if main.peek.rows >= 20 and lines.filled_share < 0.9:
+        raise UnreadableError(f"Empty lines divide {main.title} into blocks, whose layout is not known. {_NAME_THEM}")
+    is_slight = main.name.is_side_file or most_lines < _FEWEST_LINES_AMONG_CODE or not lines.is_prose
+    if is_among_code and not main.split and is_slight:
+        raise UnreadableError(f"No file looks like a data set. The likeliest is {main.title}. {_NAME_THEM}")
