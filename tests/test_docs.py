@@ -4,16 +4,15 @@ import json
 import re
 import shlex
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
-from support.deliveries import texts
 
 import corpus_audit
+from corpus_audit.checks import contents
 from corpus_audit.contract.schema import Contract
-from corpus_audit.engine import registry as catalogue
+from corpus_audit.engine import plugins
 
 ROOT = Path(__file__).parent.parent
 
@@ -52,11 +51,12 @@ def test_a_contract_example(examples, example):
 
 def test_every_key_and_check_is_documented():
     schema = Contract.model_json_schema()
-    keys = {key for section in [schema, *schema["$defs"].values()] for key in section["properties"]}
+    options = [check.options.model_json_schema() for check in plugins.installed_checks().values()]
+    keys = {key for section in [schema, *schema["$defs"].values(), *options] for key in section["properties"]}
     assert {key for key in keys if f"`{key}`" not in page("docs/contract.md")} == set()
-    rows = re.findall(r"(?m)^\|[^|]*\| (`.*`) \| (fail|warn) \|", page("docs/checks.md"))
+    rows = re.findall(r"(?m)^\|[^|]*\| (`.*`) \| (fail|warn)(?:, then fail)? \|", page("docs/checks.md"))
     listed = {name: severity for names, severity in rows for name in re.findall(r"\w+", names)}
-    assert listed == {name: check.severity for name, check in catalogue.built_in_checks().items()}
+    assert listed == {name: check.severity for name, check in plugins.installed_checks().items()}
 
 
 def test_the_readme_in_python(examples):
@@ -65,12 +65,16 @@ def test_the_readme_in_python(examples):
     assert (names["result"].verdict, "leakage" in set(names["result"].findings["check"])) == ("fail", True)
 
 
-def test_the_example_check(work, monkeypatch):
-    names = {}
-    exec(blocks(page("docs/architecture.md"), "python")[0], names)
-    first, *others = catalogue.TABLES
-    monkeypatch.setattr(catalogue, "TABLES", (replace(first, tasks=(*first.tasks, names["one_word"])), *others))
-    assert work.audit({"a.csv": texts("two words", "one")}, "one_word").found("one_word", "line") == [3]
+def test_a_check_takes_one_file_and_one_test(work, monkeypatch, tmp_path):
+    source, test = blocks(page("docs/architecture.md"), "python")
+    (tmp_path / "one_word.py").write_text(source)
+    monkeypatch.setattr(contents, "__path__", [*contents.__path__, str(tmp_path)])
+    plugins.registry.cache_clear()
+    try:
+        exec(test, names := {})
+        names["test_one_word"](work)
+    finally:
+        plugins.registry.cache_clear()
 
 
 def test_links_lead_somewhere():

@@ -52,7 +52,7 @@ def _of_scores(contract: Contract) -> Iterator[ValidationIssue]:
         if submission.split not in contract.splits:
             yield ValidationIssue(("submissions", name, "split"), _unknown("split", submission.split, contract.splits))
         if contract.predicted_role(submission) not in roles:
-            gold = submission.predicts or "label, reference or spans"
+            gold = submission.predicts or "gold answer"
             yield ValidationIssue(
                 ("submissions", name), f"there is nothing to score it against. Map the {gold} in the contract."
             )
