@@ -17,6 +17,7 @@ Purpose = Literal["text", "reference", "reply"]
 """A reply is an assistant's turn or a chosen answer, in which it is normal to address the user."""
 _SAMPLE_ROWS = 2000
 _SHORT_CELL = 300
+_MARKUP = (markup.SPECIAL_TOKEN, markup.TAG, markup.HARMLESS)
 _PUNCTUATION_ONLY = re.compile(r"""^[ .…,،;؛:?؟!_*#~=/\\|"'•·ـ–—-]+$""")
 _EMOTICON = re.compile(r"[:;=]'?-?[/\\|*]+|([-*;=~'])[_.]+\1|\._+\.")
 _ASKS_FOR_REWRITING = re.compile(r"translat|paraphras|rephras|rewrit|convert|how (?:do|would) you say|ترجم|صياغ", re.I)
@@ -61,7 +62,7 @@ class ColumnStyle:
         filled = sample.filter(pc.match_substring_regex(sample, r"\S"))
         distinct = pc.unique(filled)
         terse = pc.match_substring_regex(distinct, r"^\s*\S{1,20}(?:\s+\S{1,20})?\s*$").true_count
-        marked_up = _screen(filled, markup.TAG, markup.SPECIAL_TOKEN).true_count
+        marked_up = _screen(filled, markup.TAG.pattern, markup.SPECIAL_TOKEN.pattern).true_count
         return cls(
             purpose,
             is_terse=terse >= max(5, 0.1 * len(distinct)) or terse > len(distinct) / 2,
@@ -78,9 +79,9 @@ def junk_by_row(cells: pa.Array, style: ColumnStyle, others: pa.Array | None = N
     if cells.null_count == len(cells):
         return
     known = phrases()
-    stand_ins = (_PUNCTUATION_ONLY, known.placeholder, known.bare_placeholder)
+    stand_ins = (_PUNCTUATION_ONLY.pattern, known.placeholder, known.bare_placeholder)
     at_start = _screen(cells, *stand_ins, known.refusal, known.polite_refusal, known.preamble, known.offer)
-    anywhere = _screen(cells, known.disclosure, known.remark, markup.TAG, markup.SPECIAL_TOKEN, markup.HARMLESS)
+    anywhere = _screen(cells, known.disclosure, known.remark, *(each.pattern for each in _MARKUP))
     opening, inside = (set(pc.indices_nonzero(mask).to_pylist()) for mask in (at_start, anywhere))
     looped = {row: Junk(Kind.LOOP, start, end) for row, start, end in loops(cells)}
     looped_too = set()
@@ -100,13 +101,17 @@ def junk_by_row(cells: pa.Array, style: ColumnStyle, others: pa.Array | None = N
             yield row, min(junk, key=lambda each: each.is_minor)
 
 
-def _screen(cells: pa.Array, *patterns: re.Pattern[str]) -> pa.Array:
+def _screen(cells: pa.Array, *patterns: str) -> pa.Array:
     """Return which cells match any of the patterns, in one pass of RE2."""
-    sources = [pattern.pattern.replace("(?P<found>", "(?:") for pattern in patterns]
+    sources = [pattern.replace("(?P<found>", "(?:") for pattern in patterns]
     if all(source.startswith("^") for source in sources):
         # RE2 gives up at a cell's first letters only if the whole expression is anchored.
         return pc.match_substring_regex(cells, f"(?i)^(?:{'|'.join(source[1:] for source in sources)})")
     return pc.match_substring_regex(cells, f"(?i){'|'.join(sources)}")
+
+
+def _find(pattern: str, cell: str) -> re.Match[str] | None:
+    return re.search(pattern, cell, re.IGNORECASE)
 
 
 def _stand_in(cell: str, style: ColumnStyle) -> Junk | None:
@@ -116,29 +121,29 @@ def _stand_in(cell: str, style: ColumnStyle) -> Junk | None:
     if _PUNCTUATION_ONLY.match(cell):
         is_symbol = style.is_terse and len(cell.strip()) < 3
         return None if is_symbol or _EMOTICON.fullmatch(cell.strip()) else Junk(Kind.NO_WORDS, 0, len(cell))
-    found = phrases().placeholder.match(cell)
+    found = _find(phrases().placeholder, cell)
     if not found and not style.is_terse:
-        found = phrases().bare_placeholder.match(cell)
+        found = _find(phrases().bare_placeholder, cell)
     return Junk(Kind.PLACEHOLDER, *found.span("found")) if found else None
 
 
 def _refusal(cell: str, other: str, style: ColumnStyle) -> Junk | None:
     """Return a refusal, unless it translates one. One that goes on to explain itself may be the answer wanted."""
-    found = phrases().refusal.match(cell)
+    found = _find(phrases().refusal, cell)
     if not found and style.purpose != "text":
-        found = phrases().polite_refusal.match(cell)
+        found = _find(phrases().polite_refusal, cell)
     if not found:
         return None
     may_be_parallel = style.purpose != "reply" and len(other) < 2 * len(cell)
-    if may_be_parallel and phrases().refusing_word.search(other):
+    if may_be_parallel and _find(phrases().refusing_word, other):
         return None
     return Junk(Kind.REFUSAL, *found.span("found"), is_minor=len(cell) > _SHORT_CELL)
 
 
 def _disclosure(cell: str, other: str) -> Junk | None:
     """Return the words in which a model speaks of itself, unless they are quoted or translated."""
-    found = phrases().disclosure.search(cell)
-    if not found or phrases().disclosure.search(other):
+    found = _find(phrases().disclosure, cell)
+    if not found or _find(phrases().disclosure, other):
         return None
     if found.start() > 1 and cell[found.start() - 1] in "\"“«'‘":
         return None
@@ -149,15 +154,15 @@ def _remark(cell: str, other: str, style: ColumnStyle) -> Junk | None:
     """Return what a reference says about being a translation, unless its source speaks of one."""
     if style.purpose != "reference" or _ASKS_FOR_REWRITING.search(other):
         return None
-    found = phrases().remark.search(cell)
+    found = _find(phrases().remark, cell)
     return Junk(Kind.BOILERPLATE, *found.span("found")) if found else None
 
 
 def _preamble(cell: str, other: str, style: ColumnStyle) -> Junk | None:
     """Return the words that announce a text, where nothing follows them or nobody was being answered."""
-    preamble = phrases().preamble.match(cell)
-    found = preamble or phrases().offer.match(cell)
-    if not found or phrases().preamble.match(other) or phrases().offer.match(other):
+    preamble = _find(phrases().preamble, cell)
+    found = preamble or _find(phrases().offer, cell)
+    if not found or _find(phrases().preamble, other) or _find(phrases().offer, other):
         return None
     is_alone = not cell[found.end() :].strip()
     is_answer = style.purpose == "reply" or (style.purpose == "reference" and not preamble)
@@ -168,7 +173,7 @@ def _preamble(cell: str, other: str, style: ColumnStyle) -> Junk | None:
 
 def _markup(cell: str, other: str, style: ColumnStyle) -> Junk | None:
     """Return markup that neither is code nor stands on both sides of the row."""
-    for pattern in (markup.SPECIAL_TOKEN, markup.TAG, markup.HARMLESS):
+    for pattern in _MARKUP:
         if (found := pattern.search(cell)) and not pattern.search(other):
             if markup.is_about_code(cell) or markup.is_about_code(other):
                 return None

@@ -10,11 +10,12 @@ from corpus_audit.text.code_points import Array, Texts, kernel, utf8
 
 _FEWEST_BYTES, _FEWEST_REPEATS, _TABLE_BITS = 20, 4, 12
 # People repeat a word or a short cheer a few times for emphasis, so a shorter phrase must repeat more often.
-_REPEATS_BY_WORDS = {1: 10, 2: 6, 3: 5}
+_REPEATS_BY_WORDS = {1: 8, 2: 6, 3: 5}
 _SHORTEST_UNSPACED = 4
 _LEAST_SHARE, _LONG_LOOP = 0.3, 200
 _WORD = re.compile(r"[^\W\d_]+")
-_CODE = re.compile(r"""[{}\[\]<>=|\\_#@]|["'],|&\w+;|\w\(|ðŸ""")
+_MENTION = re.compile(r"[@#]\w+")
+_CODE = re.compile(r"""[{}\[\]<>=|\\_#]|["'],|&\w+;|\w\(|ðŸ""")
 _LAUGHTER = re.compile(
     r"[هخحعاءةھہ]+|(?:a?h+[aeiou]*|j[ae]|k+|l+o+l*|la|na|x+o*|w+)+|[哈呵嘻ㅋㅎ]+|[ха]+", re.IGNORECASE
 )
@@ -38,17 +39,20 @@ def loops(texts: pa.Array) -> Iterator[tuple[int, int, int]]:
 
 
 def _is_loop(unit: str, repeats: float) -> bool:
-    if len(unit) < 2 or _CODE.search(unit):
+    if len(unit) < 2:
         return False
     is_spaced = any(character.isspace() for character in unit)
     if is_spaced:
         # Turn the unit so that it starts with a word, which the run need not do.
         tail, *rest = re.split(r"\s", unit, maxsplit=1)
         unit = rest[0] + tail
+    unit, has_mention = _MENTION.subn("", unit)
+    if _CODE.search(unit):
+        return False
     words = _WORD.findall(re.sub("[\u064b-\u0652\u0640]", "", unit))
     if all(len(word) < 2 or _LAUGHTER.fullmatch(word[:_LONGEST_LAUGH]) for word in words):
         return False
-    if not is_spaced and len(set(unit)) < _SHORTEST_UNSPACED:
+    if not is_spaced and (len(set(unit)) < _SHORTEST_UNSPACED or has_mention):
         return False
     # The last repeat has no space after it.
     return repeats + 0.5 >= _REPEATS_BY_WORDS.get(len(words), _FEWEST_REPEATS)

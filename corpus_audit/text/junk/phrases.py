@@ -12,24 +12,27 @@ _PUNCTUATION = r"""[\s.,!:;"“”«»*،؛…-]*"""
 
 
 class Phrases(NamedTuple):
-    """One pattern for each list. Its group `found` holds the words to mark."""
+    """One pattern for each list, to be matched in any case. Its group `found` holds the words to mark.
 
-    placeholder: re.Pattern[str]
+    They are left as text, since compiling them takes a tenth of a second and most data needs only RE2's screen.
+    """
+
+    placeholder: str
     """The whole cell."""
-    bare_placeholder: re.Pattern[str]
+    bare_placeholder: str
     """The whole cell."""
-    refusal: re.Pattern[str]
+    refusal: str
     """The start of the cell, after any openers."""
-    polite_refusal: re.Pattern[str]
+    polite_refusal: str
     """The start of the cell, after an apology."""
-    preamble: re.Pattern[str]
+    preamble: str
     """The start of the cell, after any openers."""
-    offer: re.Pattern[str]
+    offer: str
     """The start of the cell, after at least one opener."""
-    disclosure: re.Pattern[str]
+    disclosure: str
     """Anywhere in the cell, as are the rest."""
-    remark: re.Pattern[str]
-    refusing_word: re.Pattern[str]
+    remark: str
+    refusing_word: str
 
 
 @cache
@@ -40,20 +43,20 @@ def phrases() -> Phrases:
     def any_of(name: str) -> str:
         return _in_any_spelling(f"(?:{'|'.join(_expanded(name, lists) for lists in languages)})")
 
-    def compiled(before: str, found: str, after: str = "") -> re.Pattern[str]:
-        return re.compile(f"{before}(?P<found>{found}){after}", re.IGNORECASE)
+    def pattern(before: str, found: str, after: str = "") -> str:
+        return f"{before}(?P<found>{found}){after}"
 
     start, end, opener = f"^{_PUNCTUATION}", f"{_PUNCTUATION}$", f"(?:{any_of('openers')}{_PUNCTUATION})"
     return Phrases(
-        placeholder=compiled(start, any_of("placeholders"), end),
-        bare_placeholder=compiled(start, any_of("bare_placeholders"), end),
-        refusal=compiled(start, f"{opener}*{any_of('refusals')}"),
-        polite_refusal=compiled(start, f"{any_of('apologies')}{_PUNCTUATION}{opener}*{any_of('polite_refusals')}"),
-        preamble=compiled(start, f"{opener}*{any_of('preambles')}"),
-        offer=compiled(start, f"{opener}+{any_of('offers')}"),
-        disclosure=compiled("", any_of("disclosures")),
-        remark=compiled("", any_of("remarks")),
-        refusing_word=compiled("", any_of("refusing_words")),
+        placeholder=pattern(start, any_of("placeholders"), end),
+        bare_placeholder=pattern(start, any_of("bare_placeholders"), end),
+        refusal=pattern(start, f"{opener}*{any_of('refusals')}"),
+        polite_refusal=pattern(start, f"{any_of('apologies')}{_PUNCTUATION}{opener}*{any_of('polite_refusals')}"),
+        preamble=pattern(start, f"{opener}*{any_of('preambles')}"),
+        offer=pattern(start, f"{opener}+{any_of('offers')}"),
+        disclosure=pattern("", any_of("disclosures")),
+        remark=pattern("", any_of("remarks")),
+        refusing_word=pattern("", any_of("refusing_words")),
     )
 
 
