@@ -86,7 +86,7 @@ def finding_ids(opened: OpenAudit) -> pa.Table:
 
 def _every_finding(opened: OpenAudit) -> str:
     if opened.files:
-        return f"from ({located(opened.context, opened.files)}) union all by name (select '' as input limit 0)"
+        return located(opened.context, opened.files)
     types = dict.fromkeys(["check_name", "input", *Finding.model_fields], "varchar")
     types |= dict.fromkeys(["result_no", "finding_no", "span_start", "span_end", "true_start"], "bigint")
     types |= dict.fromkeys(["waived", "private", "warn_only"], "boolean")

@@ -2,10 +2,13 @@
 
 from collections import Counter
 
+from corpus_audit.contract.task_kinds import CORRELATIONS
 from corpus_audit.engine.audit import Audit
 from corpus_audit.errors import counted
+from corpus_audit.report.ratings import has_error_ratings
 from corpus_audit.report.scoreboards import scoreboards
 from corpus_audit.report.wording import Escape, percent
+from corpus_audit.store.records import Figure
 from corpus_audit.text.escaping import one_line
 
 _AGREEMENT = {
@@ -20,7 +23,7 @@ def headlines(audit: Audit, escaped: Escape = one_line) -> dict[str, str]:
         "leakage": _near_leakage(audit, escaped),
         "review": _review(audit),
         "claims": _claims(audit),
-        "ratings": _agreement(audit, escaped),
+        "ratings" if has_error_ratings(audit) else "raters": _agreement(audit, escaped),
         "floors": _floors(audit, escaped),
     }
     return {section: sentence for section, sentence in sentences.items() if sentence}
@@ -41,10 +44,10 @@ def _near_leakage(audit: Audit, escaped: Escape) -> str | None:
 
 
 def _review(audit: Audit) -> str | None:
-    for figure in audit.figures:
-        if (figure.name, figure.split, figure.slice) == ("review.error_rate", None, None):
-            interval = f"{percent(figure.low or 0)} to {percent(figure.high or 0)}"
-            return f"Reviewers marked {percent(figure.value)} of a sample wrong (95% interval: {interval})."
+    """A review that fails or warns is listed with the other checks that do."""
+    for check in audit.checks:
+        if (check.name, check.status) == ("review", "pass"):
+            return f"The reviewed sample passes: {check.message}."
     return None
 
 
@@ -69,7 +72,12 @@ def _agreement(audit: Audit, escaped: Escape) -> str | None:
 def _floors(audit: Audit, escaped: Escape) -> str | None:
     """The best floors of the last split that has any."""
     for board in reversed(scoreboards(audit)):
-        best = [board.best[metric] for metric in board.headline]
-        if floors := [f"{floor.metric} {floor.value:.2f} ({escaped(floor.system)})" for floor in best]:
-            return f"On {escaped(board.split)}, a guess with no model scores {', '.join(floors)}, out of 100."
+        best = [board.best[metric] for metric in board.headline if metric in board.best]
+        if floors := [_floor_in_words(floor, escaped) for floor in best]:
+            return f"On {escaped(board.split)}, a guess with no model scores {' and '.join(floors)}."
     return None
+
+
+def _floor_in_words(floor: Figure, escaped: Escape) -> str:
+    score = f"{floor.value:.3f} out of 1" if floor.metric in CORRELATIONS else f"{floor.value:.2f} out of 100"
+    return f"{floor.metric} {score} ({escaped(floor.system)})"

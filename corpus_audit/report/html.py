@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -21,13 +22,14 @@ from corpus_audit.report.leaderboards import leaderboards
 from corpus_audit.report.page_data import page_data
 from corpus_audit.report.profile import profile_of
 from corpus_audit.report.ratings import AGREEMENT, ratings_views
-from corpus_audit.report.topics import rankings, review_view
+from corpus_audit.report.topics import raters_views, review_view
 from corpus_audit.tasks.ratings.error_kinds import own_taxonomy
 from corpus_audit.text.escaping import direction, isolated, one_line, printable
 
 REPORT_FILE = "report.html"
 _TEMPLATES = Path(__file__).parent / "templates"
 _DATA_ELEMENT = b'<script type="application/json" id="findings-data">'
+_ENDS_AS_A_PLACE = re.compile(r", [a-z]+ \d+$")
 _STYLES = ("base.css", "tables.css", "findings.css", "print.css")
 _SCRIPTS = ("text.js", "evidence.js", "findings.js", "explorer.js", "page.js")
 
@@ -50,7 +52,7 @@ def report_html(audit: Audit, context: CheckContext, findings: ReportedFindings,
         leakage=charts.leakage_matrix(audit),
         review=review_view(audit),
         max_error=context.contract.review and context.contract.review.max_error,
-        rankings=rankings(audit),
+        raters=raters_views(audit),
         leaderboards=leaderboards(audit),
         ratings=list(ratings_views(audit, own_taxonomy(context).score)) if context.contract.spans else [],
         figures=charts.figure_table(audit),
@@ -90,6 +92,7 @@ def _template() -> Template:
     )
     environment.filters |= {"line": one_line, "printable": printable, "direction": direction, "isolated": isolated}
     environment.filters |= {"number": _number, "percent": wording.percent, "counted": counted}
+    environment.tests["place"] = _ENDS_AS_A_PLACE.search
     environment.globals |= {"styles": styles, "script": script, "policy": policy}
     environment.globals |= {"wording": wording, "agreement_names": AGREEMENT}
     return environment.get_template("report.html.j2")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from corpus_audit.contract.task_kinds import CORRELATIONS
 from corpus_audit.engine.audit import Audit
 from corpus_audit.report.charts import MAX_SPLITS
 from corpus_audit.report.scoreboards import Scoreboard, scoreboards
@@ -14,6 +15,7 @@ _GUESSES = {
     "chance": "guesses at random",
     "lookup": "repeats what the first split has for the same input",
     "longest": "always picks the longest answer",
+    "shortest": "always picks the shortest answer",
     "copy": "returns the input unchanged",
     "overlap": "counts the words that the two texts share",
     "only": "is a probe that sees just this column",
@@ -49,6 +51,11 @@ class Leaderboard(NamedTuple):
     best_floor: float | None
     """By the first metric."""
 
+    @property
+    def top(self) -> int:
+        """The best possible score by the first metric."""
+        return 1 if self.metrics[0] in CORRELATIONS else 100
+
 
 def leaderboards(audit: Audit) -> list[Leaderboard]:
     """The last split first. A split with several kinds of answer gets a table for each."""
@@ -57,7 +64,7 @@ def leaderboards(audit: Audit) -> list[Leaderboard]:
         lines = [TableLine(system.name, system.kind, system.scores) for system in board.systems]
         lines += _entries(audit, board.split)
         contested = {metric for each in lines if each.kind in ("submission", "entry") for metric in each.scores}
-        metrics = list(dict.fromkeys([*board.headline, *board.entries])) or list(board.best)
+        metrics = list(dict.fromkeys([*board.headline, *board.entries])) or board.metrics
         metrics.sort(key=lambda metric: (metric not in contested, metric != "overall"))
         while metrics:
             having = [each for each in lines if metrics[0] in each.scores]

@@ -64,6 +64,9 @@ def profile_of(audit: Audit, context: CheckContext) -> Profile:
     sizes = {split.name: split.rows for split in audit.splits}
     counts = {subject: audit.slices(figure) for subject, figure in _FIGURES.items()}
     charts = {subject: grid_of(by_split, sizes) for subject, by_split in counts.items()}
+    if context.contract.columns.choices and (keys := counts["Labels"]):
+        positions = sorted({position for by_position in keys.values() for position in by_position})
+        charts = {"The position of the right choice": grid_of(keys, sizes, order=positions), **charts, "Labels": None}
     entities = audit.slices("entities")
     charts["Entities, by type"] = grid_of(entities, {split: sum(each.values()) for split, each in entities.items()})
     counts[_LENGTHS] = {split: _binned(rows) for split, rows in lengths.items()}

@@ -53,6 +53,10 @@ class RatingsView(NamedTuple):
     """All raters, and then each against the others, the one who agrees least first."""
 
 
+def has_error_ratings(audit: Audit) -> bool:
+    return any(figure.name == "errors" for figure in audit.figures)
+
+
 def ratings_views(audit: Audit, score: str) -> Iterator[RatingsView]:
     """A view of each split that has error ratings. `score` names the taxonomy's own figure."""
     for split in audit.splits[:MAX_SPLITS]:

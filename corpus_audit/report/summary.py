@@ -35,7 +35,7 @@ def summary_markdown(audit: Audit, new_counts: Mapping[str, int]) -> str:
 
 def _results(audit: Audit) -> list[str]:
     """A table of the results that need attention, and a line on those that it has no room for."""
-    notable = [check for check in worst_first(audit.checks) if check.count or check.status in ("fail", "error")]
+    notable = [check for check in worst_first(audit.checks) if check.status not in ("pass", "skipped")]
     if not notable:
         return []
     rows = [

@@ -1,31 +1,27 @@
-"""The report's views of the reviewed sample, of raters, and of how dialectal each dialect tag is."""
+"""The report's views of how well raters agree, and of the reviewed sample."""
 
 from typing import NamedTuple
 
 from corpus_audit.engine.audit import Audit
 from corpus_audit.report.charts import MAX_SPLITS
+from corpus_audit.report.ratings import has_error_ratings
 from corpus_audit.store.records import Figure
 
-_RANKED = {
-    "dialect_marked": (
-        "How dialectal each tag is",
-        "The share of its rows with a word or affix that Standard Arabic lacks, the least dialectal first. "
-        "Short texts have fewer.",
-    ),
-    "rater.agreement": (
-        "Agreement of each rater",
-        "How well each rater agrees with the others who rated the same items, the one who agrees least first.",
-    ),
-}
+_AGREEMENT_NAMES = {"agreement.alpha": "Krippendorff's alpha", "agreement.fleiss_kappa": "Fleiss's kappa"}
 
 
-class Ranking(NamedTuple):
-    """The slices of one figure that runs from 0 to 100, the lowest first."""
+class Rater(NamedTuple):
+    name: str
+    agreement: float
+    """The percent of the other raters' answers to the same items that are the same as theirs."""
+    items: float | None
 
-    title: str
-    explanation: str
+
+class RatersView(NamedTuple):
     split: str | None
-    values: list[tuple[str, float]]
+    coefficients: dict[str, float]
+    raters: list[Rater]
+    """The one who agrees least first."""
 
 
 class ReviewView(NamedTuple):
@@ -37,16 +33,25 @@ class ReviewView(NamedTuple):
     kappa: Figure | None
 
 
-def rankings(audit: Audit) -> list[Ranking]:
-    found = []
-    for name, (title, explanation) in _RANKED.items():
-        by_split: dict[str | None, list[tuple[str, float]]] = {}
-        for figure in audit.figures:
-            if figure.name == name and figure.slice is not None:
-                by_split.setdefault(figure.split, []).append((figure.slice, figure.value))
-        for split, values in list(by_split.items())[:MAX_SPLITS]:
-            found.append(Ranking(title, explanation, split, sorted(values, key=lambda item: item[1])))
-    return found
+def raters_views(audit: Audit) -> list[RatersView]:
+    """The agreement on labels or scores in each split. That on error spans is in `report.ratings`."""
+    prefix = "votes." if has_error_ratings(audit) else ""
+    views = []
+    for split in [*(split.name for split in audit.splits[:MAX_SPLITS]), None]:
+        values = {(figure.name, figure.slice): figure.value for figure in audit.figures if figure.split == split}
+        coefficients = {
+            words: values[prefix + name, None]
+            for name, words in _AGREEMENT_NAMES.items()
+            if (prefix + name, None) in values
+        }
+        raters = [
+            Rater(rater, value, values.get((f"{prefix}rater.items", rater)))
+            for (name, rater), value in values.items()
+            if name == f"{prefix}rater.agreement" and rater is not None
+        ]
+        if coefficients or raters:
+            views.append(RatersView(split, coefficients, sorted(raters, key=lambda rater: rater.agreement)))
+    return views
 
 
 def review_view(audit: Audit) -> ReviewView | None:

@@ -51,16 +51,20 @@ def worst_first(checks: Iterable[CheckOutcome]) -> list[CheckOutcome]:
 
 def results_by_check(audit: Audit) -> dict[str, list[CheckOutcome]]:
     """The results of each check, with the worst check first and its worst result first."""
-    by_name: dict[str, list[CheckOutcome]] = {}
-    for check in worst_first(audit.checks):
-        by_name.setdefault(check.name, []).append(check)
-    return by_name
+    return _by_name(audit.checks)
 
 
 def flagged_checks(audit: Audit) -> list[list[CheckOutcome]]:
-    """The results that have findings, by check, the worst first."""
-    with_findings = ([check for check in results if check.count] for results in results_by_check(audit).values())
-    return [results for results in with_findings if results]
+    """The results that fail or warn, by check, the worst first. An unreadable split is a problem instead."""
+    flagged = (check for check in audit.checks if check.status in ("fail", "warn") and check.count is not None)
+    return list(_by_name(flagged).values())
+
+
+def _by_name(checks: Iterable[CheckOutcome]) -> dict[str, list[CheckOutcome]]:
+    by_name: dict[str, list[CheckOutcome]] = {}
+    for check in worst_first(checks):
+        by_name.setdefault(check.name, []).append(check)
+    return by_name
 
 
 def result_in_words(check: CheckOutcome) -> str:
