@@ -80,6 +80,7 @@ def test_junk_is_judged_by_its_row_and_its_column():
     assert junk("<li>Tea</li>", other="Write HTML for one item") is None
     assert junk("Here is the translation: hola", "reply") is None
     assert junk("None", is_terse=True) is junk("?", is_terse=True) is junk("N/A", is_optional=True) is None
+    assert junk("Here is a shorter version: Go.", other="Trim this")[::2] == (Kind.BOILERPLATE, True)
     assert junk("salt &amp; pepper") == (Kind.MARKUP, "&amp;", True)
     assert junk("I cannot assist with that. " + " ".join(SOUND))[::2] == (Kind.REFUSAL, True)
 

@@ -20,6 +20,7 @@ _SHORT_CELL = 300
 _MARKUP = (markup.SPECIAL_TOKEN, markup.TAG, markup.HARMLESS)
 _PUNCTUATION_ONLY = re.compile(r"""^[ .…,،;؛:?؟!_*#~=/\\|"'•·ـ–—-]+$""")
 _EMOTICON = re.compile(r"[:;=]'?-?[/\\|*]+|([-*;=~'])[_.]+\1|\._+\.")
+_OF_TRANSLATION = re.compile("translat|arabic|ترجم|لهجة|العربية", re.IGNORECASE)
 _ASKS_FOR_REWRITING = re.compile(r"translat|paraphras|rephras|rewrit|convert|how (?:do|would) you say|ترجم|صياغ", re.I)
 
 
@@ -167,7 +168,9 @@ def _preamble(cell: str, other: str, style: ColumnStyle) -> Junk | None:
     is_alone = not cell[found.end() :].strip()
     is_answer = style.purpose == "reply" or (style.purpose == "reference" and not preamble)
     if is_alone or not (is_answer or _ASKS_FOR_REWRITING.search(other)):
-        return Junk(Kind.BOILERPLATE, *found.span("found"))
+        # "Here is a shorter version:" may well answer an instruction that is worded in some other way.
+        may_answer = style.purpose == "reference" and not is_alone and not _OF_TRANSLATION.search(found[0])
+        return Junk(Kind.BOILERPLATE, *found.span("found"), is_minor=may_answer)
     return None
 
 
