@@ -14,6 +14,7 @@ from support.deliveries import encoded, texts, workbook
 
 from corpus_audit.contract.taxonomy import load_taxonomy
 from corpus_audit.errors import UnreadableError
+from corpus_audit.sources.cells import as_cell
 from corpus_audit.sources.compression import compression_of, open_compressed
 
 ROWS = texts("الشاي بارد", "warm bread")
@@ -164,13 +165,17 @@ def test_label_studio_regions(work):
     assert (third["spans"], json.loads(third["regions"])) == (None, [{"hypertextlabels": ["Style"], "text": "tea"}])
 
 
-def test_label_studio_json_min(work):
+@pytest.mark.parametrize("name", ["a.json", "a.csv"])
+def test_label_studio_flat_exports(work, name):
     common = {"text": "cold\ntea", "annotator": 1, "annotation_id": 1}
-    first = {"topics": {"choices": ["tea", "heat"]}, "stars": [{"rating": 4}]}
-    second = {"topics": "tea", "label": [{"start": 0, "end": 8, "text": "cold\\ntea"}]}
-    rows = work.read("a.json", [common | first, common | second])[0]
-    assert [(row["topics"], row["stars"]) for row in rows] == [('["tea","heat"]', "4"), ('["tea"]', None)]
-    assert json.loads(rows[1]["label"])[0]["text"] == "cold\ntea"
+    first = {"topics": {"choices": ["tea", "heat"]}, "stars": [{"rating": 4}], "label": []}
+    second = {"topics": "tea", "stars": [{"rating": 0}], "label": [{"start": 0, "end": 8, "text": "cold\\ntea"}]}
+    written = [common | first, common | second]
+    if name == "a.csv":
+        written = [{key: as_cell(cell) for key, cell in row.items()} for row in written]
+    rows = work.read(name, written)[0]
+    assert [(row["topics"], row["stars"]) for row in rows] == [('["tea","heat"]', "4"), ('["tea"]', "0")]
+    assert [json.loads(row["label"]) for row in rows] == [[], [{"start": 0, "end": 8, "text": "cold\ntea"}]]
 
 
 @pytest.mark.parametrize(

@@ -152,12 +152,13 @@ def _records(request: Request, layout: Layout) -> Iterator[Records]:
     sound = b"(?:%s|%s)" % (syntax.record(width), LINE_END)
     one, many = re.compile(sound + b"?+"), re.compile(sound + b"*+")
     rest, damaged, line, skip = b"", False, layout.first_line, layout.start
+    above_header = layout.above_header
     for block in chain(blocks(request), [None]):
         damaged = (damaged and bool(rest)) or bool(block and block.damaged)
         data = rest + block.data[skip:] if block else rest
         first_line, position, skip = line, 0, 0
         kept: list[bytes] = []
-        rejects = list(layout.above_header) if first_line == layout.first_line and not rest else []
+        rejects, above_header = list(above_header), []
         if not damaged and (lines := syntax.plain_lines(data, width)):
             kept, position, line = [data], len(data), line + lines
         while position < len(data):

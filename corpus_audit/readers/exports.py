@@ -9,7 +9,7 @@ import numpy as np
 
 from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Batch, Request, table_of
-from corpus_audit.readers.label_studio import annotations, as_list_of_answers, tidied_json_min
+from corpus_audit.readers.label_studio import annotations, as_list_of_answers, tidied_flat_export
 from corpus_audit.readers.nested import Nested, Object, Steps
 
 __all__ = ["Export", "Nested", "Steps", "export_of", "flattened"]
@@ -55,7 +55,7 @@ def flattened(request: Request, batches: Iterable[Batch]) -> Iterator[Batch]:
         if index == 0:
             export = export_of(request, batch)
         if not export:
-            yield tidied_json_min(batch)
+            yield tidied_flat_export(batch)
             continue
         rows: list[Nested] = []
         lines: list[int] = []

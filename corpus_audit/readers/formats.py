@@ -16,6 +16,7 @@ from corpus_audit.readers.exports import flattened
 from corpus_audit.readers.headers import ROWS_SEARCHED
 from corpus_audit.readers.joining import joined
 from corpus_audit.readers.json_document import read_json
+from corpus_audit.readers.label_studio import tidied_flat_export
 from corpus_audit.readers.line_files import read_line_files, read_text_file
 from corpus_audit.readers.streams import chunks
 from corpus_audit.readers.token_tables import merged_sentences
@@ -86,7 +87,7 @@ def joined_batches(requests: Sequence[Request]) -> Iterator[tuple[Request, Batch
 def _read_file(request: Request) -> Iterator[Batch]:
     match kind := declared_format(request):
         case "csv" | "tsv":
-            return read_delimited(request, DELIMITERS[kind])
+            return map(tidied_flat_export, read_delimited(request, DELIMITERS[kind]))
         case "json" | "jsonl":
             integers = _integer_keys(request)
             return (replace(batch, integer_columns=integers) for batch in flattened(request, read_json(request, kind)))

@@ -1,4 +1,4 @@
-"""Label Studio's exports: JSON, which has each task with its annotations, and the flat JSON-MIN."""
+"""Label Studio's exports: JSON, which has each task with its annotations, and the flat JSON-MIN and CSV."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -31,16 +31,17 @@ def annotations(task: Object) -> Iterator[Nested]:
         yield Nested(given, ("annotations", index), span_paths, answers)
 
 
-def tidied_json_min(batch: Batch) -> Batch:
-    """Return a batch of JSON-MIN with its answers as the full export gives them. Any other batch is left as it is."""
+def tidied_flat_export(batch: Batch) -> Batch:
+    """Return a batch of a flat export with its answers as the full export has them, or any other batch as it is."""
     if not set(batch.cells.column_names) >= _MIN_COLUMNS:
         return batch
-    cells, rows = batch.cells, batch.cells.to_pylist()
-    for index, name in enumerate(cells.column_names):
-        answers = [_min_answer(row[name], row) for row in rows]
-        if any(answer is not row[name] for answer, row in zip(answers, rows, strict=True)):
-            if any(isinstance(answer, list) for answer in answers):
-                answers = [as_list_of_answers(answer) for answer in answers]
+    cells, columns = batch.cells, [column.to_pylist() for column in batch.cells]
+    rows = list(zip(*columns, strict=True))
+    for index, (name, column) in enumerate(zip(cells.column_names, columns, strict=True)):
+        answers = [_min_answer(cell, row) for cell, row in zip(column, rows, strict=True)]
+        if any(isinstance(answer, list) for answer in answers):
+            answers = [answer if _is_listed(answer) else as_list_of_answers(answer) for answer in answers]
+        if answers != column:
             cells = cells.set_column(index, name, pa.array([as_cell(answer) for answer in answers], pa.string()))
     return replace(batch, cells=cells)
 
@@ -92,7 +93,12 @@ def _with_line_breaks(span: Object, texts: Collection[Any]) -> Object:
     return span | {"text": quoted.replace("\\n", "\n")}
 
 
-def _min_answer(cell: str | None, row: Object) -> Any:
+def _is_listed(answer: Any) -> bool:
+    """Return whether an answer is a cell that is empty, or holds a list already."""
+    return isinstance(answer, str) and answer[:1] in ("", "[")
+
+
+def _min_answer(cell: str | None, row: Collection[str | None]) -> Any:
     """Return the answer in a cell that holds {"choices": [...]}, [{"rating": 4}] or spans; else the cell itself."""
     if not (cell and cell.startswith(('{"', '[{"'))):
         return cell
@@ -104,6 +110,6 @@ def _min_answer(cell: str | None, row: Object) -> Any:
     if isinstance(wrapper, dict) and len(wrapper) == 1 and next(iter(wrapper)) in _MIN_WRAPPERS:
         return _single(next(iter(wrapper.values())))
     if isinstance(value, list) and all(isinstance(span, dict) and "start" in span for span in value):
-        texts = [text for text in row.values() if text is not cell]
+        texts = [text for text in row if text is not cell]
         return [_with_line_breaks(span, texts) for span in value]
     return cell

@@ -40,7 +40,8 @@ def unaudited_rows(context: CheckContext) -> Iterator[Unaudited]:
 def _left_out(context: CheckContext) -> list[LeftOut]:
     def find() -> list[LeftOut]:
         readings = readings_of(context)
-        found = [*left_by_where(context, readings), *further_tables(readings), *without_partners(context, readings)]
+        delivered = [reading for reading in readings if not reading.part.source]
+        found = [*left_by_where(context, delivered), *further_tables(delivered), *without_partners(context, readings)]
         # Asking for the files once more proves that none changed while it was read again.
         readings_of(context)
         return found
