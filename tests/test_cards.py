@@ -65,6 +65,12 @@ def test_a_card_gives_the_rows_that_load_dataset_gives(work, name, content, conf
     assert work.read(name, content, **reading_options(declared, name))[0] == named(loaded)
 
 
+def test_malformed_split_sizes_leave_the_rest_of_a_card_in_force(work):
+    front = "---\nconfigs: [{config_name: default, data_files: a.csv}]\ndataset_info: {splits: [train]}\n---\n"
+    declared = read_card(work.write({"README.md": front}) / "README.md")
+    assert (declared.problem, declared.config(None).patterns) == (None, {"train": ["a.csv"]})
+
+
 def test_a_csv_file_whose_cells_fit_only_the_class_names_keeps_them(work):
     work.write({"README.md": card({}, {"name": "label", "dtype": classes("1", "2", "3")})})
     assert work.read("a.csv", "text,label\na,1\nb,3\n")[0] == texts("a", "b", label=["1", "3"])

@@ -30,6 +30,8 @@ class Request:
     """Column names, folded, by which the header can be told from a title."""
     database: Connection
     scratch: Scratch
+    native_column: str | None = None
+    """The folded name of a column that the reader may give as an Arrow list, and not as JSON text."""
 
     @cached_property
     def header_names(self) -> set[str]:
@@ -51,7 +53,7 @@ class Reject(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive rows of one file. Every cell is text or null; lists and structs are JSON."""
+    """Consecutive rows of one file. But for the request's native column, a cell is text or null, and a list is JSON."""
 
     cells: pa.Table
     lines: Numbers
@@ -85,6 +87,14 @@ def column_indices(request: Request, batch: Batch, names: Sequence[str], key: st
             missing_columns=missing,
         )
     return [header.index(fold_header(name)) for name in names]
+
+
+def is_native(request: Request, name: str, kind: pa.DataType) -> bool:
+    """Return whether a column may stay as it is: the request's native one, if it is a list of flat objects."""
+    is_list_of_objects = pa.types.is_list(kind) and pa.types.is_struct(kind.value_type)
+    if not is_list_of_objects or fold_header(name) != request.native_column:
+        return False
+    return all(pa.types.is_string(member.type) or pa.types.is_integer(member.type) for member in kind.value_type)
 
 
 def refuse_width(name: str, columns: int) -> None:

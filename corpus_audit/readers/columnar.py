@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from corpus_audit.errors import UnreadableError
-from corpus_audit.readers.batches import Batch, Request, refuse_width
+from corpus_audit.readers.batches import Batch, Request, is_native, refuse_width
 from corpus_audit.readers.streams import BLOCK_BYTES, unpacked
 from corpus_audit.sources.cells import FRAME_INDEX
 
@@ -29,7 +29,11 @@ def read_columnar(request: Request, declared: str) -> Iterator[Batch]:
                 if FRAME_INDEX in batch.schema.names:
                     places, unit = batch[FRAME_INDEX].to_numpy(), "index"
                     batch = batch.drop_columns([FRAME_INDEX])
-                cells = pa.table([_as_text(request, column) for column in batch], names=batch.schema.names)
+                columns = [
+                    column if is_native(request, name, column.type) else _as_text(request, column)
+                    for name, column in zip(batch.schema.names, batch, strict=True)
+                ]
+                cells = pa.table(columns, names=batch.schema.names)
                 yield Batch(cells, places, unit=unit, class_names=names, integer_columns=integers)
                 row += len(batch)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:

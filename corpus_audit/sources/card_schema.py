@@ -3,7 +3,16 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from corpus_audit.contract.sections import as_list
 
@@ -65,11 +74,19 @@ class ConfigEntry(Described):
         return {key: value for key, value in options.items() if value}
 
 
+def _none_if_malformed(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
 class InfoEntry(Described):
     """An entry under `dataset_info`."""
 
     config_name: str = DEFAULT
-    splits: list[SplitSize] | None = None
+    splits: Annotated[list[SplitSize] | None, WrapValidator(_none_if_malformed)] = None
+    """`load_dataset` passes over a list that is malformed, and loads the files all the same."""
 
 
 class FrontMatter(_Entry):
