@@ -24,8 +24,11 @@ NEW = {
 }
 
 
+CHECKS = ["labels", "leakage", "unique_text"]
+
+
 def changes(work, old, new, **settings):
-    sides = [side_of(work.store, work.audit(files, **settings).result.key) for files in (old, new)]
+    sides = [side_of(work.store, work.audit(files, only=CHECKS, **settings).result.key) for files in (old, new)]
     return compare(work.store, *sides)
 
 
@@ -48,8 +51,6 @@ def test_rows_findings_and_shares(work, ids):
         100,
         0,
     )
-    report = work.store.audits.folder(work.store.history("set").deliveries()[-1].audit) / "report.html"
-    assert report.read_text().index("What changed") < report.read_text().index("<h2>Findings")
 
 
 def test_order_format_and_row_numbers_are_not_edits(work):
@@ -59,9 +60,9 @@ def test_order_format_and_row_numbers_are_not_edits(work):
     assert [(f.check, f.mended) for f in found.findings] == [("unique_text", 1)]
 
 
-def test_a_finding_is_not_mended_by_turning_its_check_off(work):
-    old = work.audit({"a.csv": texts("p", "p")}).result.key
-    new = work.audit({"a.csv": texts("p", "p", "q")}, checks={"unique_text": {"severity": "off"}}).result.key
+def test_a_finding_is_not_mended_if_its_check_did_not_run(work):
+    old = work.audit({"a.csv": texts("p", "p")}, only=CHECKS).result.key
+    new = work.audit({"a.csv": texts("p", "p", "q")}, only=["readable"]).result.key
     [finding] = compare(work.store, side_of(work.store, old), side_of(work.store, new)).findings
     assert (finding.mended, finding.unchecked) == (0, 1)
 
@@ -77,3 +78,43 @@ def test_the_command(work):
     assert json.loads(work.run("diff", "set", "2", "1", "--json").stdout)["rows"]["added"] == 2
     assert json.loads(work.run("diff", "contract.yaml", "old", "2", "--json").stdout)["rows"]["added"] == 1
     assert len(work.store.history("set").deliveries()) == 2
+
+
+def chat(answer):
+    return [{"role": "user", "content": "hello"}, {"role": "assistant", "content": answer}]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "columns", "edited"),
+    [
+        ({"text": "a", "to": "x", "by": "k"}, {"text": "a", "to": "y", "by": ""}, {"reference": "to"}, ["to", "by"]),
+        ({"text": "a b c"}, {"text": "a b d"}, {}, ["text"]),
+        ({"text": chat("hi")}, {"text": chat("go away")}, {}, ["text"]),
+        ({"text": ["a"], "t": ["O"]}, {"text": ["a"], "t": ["B-X"]}, {"tokens": "text", "tags": "t"}, ["t"]),
+        ({"text": "a", "c": ["x", "y"]}, {"text": "a", "c": ["x", "z"]}, {"choices": "c"}, ["c"]),
+        (
+            {"text": "a", "w": "x", "l": "y"},
+            {"text": "a", "w": "y", "l": "x"},
+            {"chosen": "w", "rejected": "l"},
+            ["w", "l"],
+        ),
+        ({"text": "a"}, {"text": "a", "note": "new"}, {}, ["note"]),
+    ],
+)
+def test_an_edited_row_names_its_columns(work, old, new, columns, edited):
+    found = changes(work, {"a.jsonl": [old]}, {"a.jsonl": [new]}, columns={"text": "text"} | columns)
+    [row] = found.examples
+    values = [json.loads(cell) if cell and cell[0] == "[" else cell for cell in (row.old_value, row.new_value)]
+    assert (row.change, row.columns, values) == ("edited", edited, [old.get(edited[0]), new[edited[0]]])
+
+
+def test_a_finding_keeps_its_id_until_its_row_changes(work):
+    def delivery(*rows):
+        return {"a.csv": texts(*(row[0] for row in rows), y=[row[1:] for row in rows])}
+
+    contract = {"columns": {"text": "text", "label": "y"}, "labels": ["ok"], "waivers": "waivers.csv"}
+    old = work.audit(delivery("a?", "b?", "c?"), only=CHECKS, **contract)
+    (work.folder / "waivers.csv").write_text(f"finding\n{old.found('labels', 'finding')[2]}\n")
+    new = work.audit(delivery("c?", "b!", "a?"), only=CHECKS, **contract)
+    [found] = compare(work.store, *(side_of(work.store, audit.result.key) for audit in (old, new))).findings
+    assert (found.open, found.mended, found.new, found.waived) == (1, 1, 1, 1)

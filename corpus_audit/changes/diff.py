@@ -1,20 +1,22 @@
 """What changed between two audits: rows, findings, and the shares of labels and dialects."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from corpus_audit.changes.cells import add_edited_cells
+from corpus_audit.changes.findings import FindingChanges, export_findings, finding_changes
 from corpus_audit.changes.matching import export_rows, pair_rows
+from corpus_audit.contract.locations import short_name
 from corpus_audit.engine.audit import Audit
-from corpus_audit.engine.findings import stored
-from corpus_audit.engine.splits import ROW_BITS
+from corpus_audit.engine.splits import Split
 from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError
-from corpus_audit.store.database import Connection, connect, literal, parquet
+from corpus_audit.store.database import Connection, connect, parquet
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Manifest, Record, Verdict
 from corpus_audit.store.spreadsheets import write_csv
+from corpus_audit.text.personal import masked_text
 
 CHANGES_FILE = "changes.json"
 _EXAMPLES = 5
@@ -31,6 +33,8 @@ _KINDS = {
 
 
 class Side(NamedTuple):
+    """One of the two audits that are compared."""
+
     audit: Audit
     manifest: Manifest
 
@@ -46,18 +50,16 @@ class RowChange(Record):
     new_place: str | None
     new_label: str | None
     new_text: str | None
-
-
-class FindingChanges(Record):
-    check: str
-    new: int = 0
-    mended: int = 0
-    open: int = 0
-    unchecked: int = 0
-    """Earlier findings of a check that was not run this time. They are not known to be mended."""
+    columns: list[str] = []
+    """For an edited row, the columns that differ."""
+    old_value: str | None = None
+    new_value: str | None = None
+    """The cells of the first of those columns."""
 
 
 class Shift(Record):
+    """The percent of a split's rows that have a label or a dialect, before and after."""
+
     of: str
     split: str
     value: str
@@ -76,120 +78,110 @@ class Changes(Record):
     shifts: list[Shift]
     examples: list[RowChange]
 
+    def without_secrets(self, private_splits: Collection[str]) -> "Changes":
+        """The same counts, with no row or label of these splits, and with personal data masked."""
+        shifts = [shift for shift in self.shifts if shift.split not in private_splits]
+        examples = [row for row in self.examples if not {row.old_split, row.new_split}.intersection(private_splits)]
+        return self.model_copy(update={"shifts": list(map(_masked, shifts)), "examples": list(map(_masked, examples))})
+
+
+def _masked(record: Record) -> Record:
+    return record.model_copy(update={name: masked_text(value) for name, value in record if isinstance(value, str)})
+
 
 def compare(store: Store, old: Side, new: Side, rows_file: Path | None = None) -> Changes:
-    """`rows_file` gets every changed row, as CSV."""
+    """What changed from the old audit to the new. `rows_file` gets every changed row, as CSV."""
     for side in (old, new):
-        if not side.manifest.contract.splits:
-            raise AuditError("The contract has no splits, so there are no rows to compare.")
-        if len(side.audit.splits) < len(side.manifest.contract.splits):
-            raise AuditError(
-                f"One of the two could not be read, so its rows cannot be compared: {side.audit.problems[0].message}"
-            )
+        _refuse_unread(side)
     with store.scratch.folder() as folder, connect(store.scratch) as database:
-        for name, side in (("old", old), ("new", new)):
-            _load(database, store, name, side, folder / f"{name}.parquet")
+        splits = [_load(database, store, name, side, folder) for name, side in (("old", old), ("new", new))]
         pair_rows(database, has_ids=all(side.manifest.contract.columns.id for side in (old, new)))
-        changed = _changed_rows(database)
+        _add_changes(database)
+        add_edited_cells(database, *splits)
         counts = dict(database.execute("select change, count(*) from changes group by all").fetchall())
-        first = f"""
-            {changed} qualify row_number() over (partition by change order by new, old) <= {_EXAMPLES}
-            order by kind_no, new, old
-        """
-        examples = database.sql(
-            f"select * replace (left(old_text, 500) as old_text, left(new_text, 500) as new_text) from ({first})"
-        )
         if rows_file:
-            write_csv(database, f"{changed} order by kind_no, new, old", rows_file)
+            rows = f"select * replace (array_to_string(columns, ', ') as columns) from ({_changed_rows('changes')})"
+            write_csv(database, rows, rows_file)
         return Changes(
             old_revision=old.audit.revision,
             new_revision=new.audit.revision,
             old_verdict=old.audit.verdict,
             new_verdict=new.audit.verdict,
             rows={kind: counts.get(kind, 0) for kind in _KINDS},
-            examples=[RowChange(**row) for row in examples.to_arrow_table().to_pylist()],
-            findings=_finding_changes(database, new.audit),
+            examples=_examples(database),
+            findings=finding_changes(database, new.audit),
             shifts=sorted(_shifts(old.audit, new.audit), key=lambda s: -abs(s.new - s.old))[:_MAX_SHIFTS],
         )
 
 
-def _load(database: Connection, store: Store, name: str, side: Side, path: Path) -> None:
+def _refuse_unread(side: Side) -> None:
+    """The cause is left to the audit's own report, since it may quote private rows."""
+    if not side.manifest.contract.splits:
+        raise AuditError("The contract has no splits, so there are no rows to compare.")
+    if len(side.audit.splits) < len(side.manifest.contract.splits):
+        raise AuditError(
+            f"{short_name(side.audit.source)} could not be read, so its rows cannot be compared. "
+            "`corpus-audit run` on it says why."
+        )
+
+
+def _load(database: Connection, store: Store, name: str, side: Side, folder: Path) -> list[Split]:
+    """Make the views NAME_rows and NAME_findings. Returns the side's splits."""
+    paths = {table: folder / f"{name}_{table}.parquet" for table in ("rows", "findings")}
     with open_audit(store, side.manifest) as opened:
-        export_rows(opened.context, path)
-    database.execute(f"create view {name}_rows as from {parquet([path])}")
-    findings = "select '' as check_name, '' as split, 0::bigint as seq, '' as what limit 0"
-    if opened.files:
-        splits = ", ".join(map(literal, side.manifest.contract.splits))
-        findings = f"""
-            select check_name, split, ((list_position([{splits}], split) - 1)::bigint << {ROW_BITS}) + row_no as seq,
-                   case when span_no is not null then coalesce(value, '')
-                        when row_no is null then concat(file, chr(10), coalesce(value, reason)) else '' end as what
-            from ({stored(opened.files)})
-        """
-    database.execute(f"create view {name}_findings as {findings}")
+        export_rows(opened.context, paths["rows"])
+        export_findings(opened, paths["findings"])
+    for table, path in paths.items():
+        database.execute(f"create view {name}_{table} as from {parquet([path])}")
+    return list(opened.context.splits.values())
 
 
-def _changed_rows(database: Connection) -> str:
+def _add_changes(database: Connection) -> None:
+    """Make the table `changes`, with the old and new seq of a row for each kind of change that it had."""
     kinds = ", ".join(f"if({test}, '{kind}', null)" for kind, test in _KINDS.items())
     database.execute(
         f"""
         create table changes as
-        select * from (
-            select o.seq as old, n.seq as new, unnest(list_filter([{kinds}], lambda kind: kind is not null)) as change
-            from old_rows o left join pairs on o.seq = pairs.old full join new_rows n on n.seq = pairs.new
-        )
+        select o.seq as old, n.seq as new, unnest(list_filter([{kinds}], lambda kind: kind is not null)) as change
+        from old_rows o left join pairs on o.seq = pairs.old full join new_rows n on n.seq = pairs.new
         """
     )
+
+
+def _changed_rows(changes: str) -> str:
+    """A query for these rows of `changes` in order, with the fields of a `RowChange`."""
     sides = ", ".join(
-        f"""{row}.split as {side}_split,
-            {row}.file || coalesce(', sheet ' || {row}.sheet, '')
-                || ', ' || {row}.unit || ' ' || {row}.line as {side}_place,
-            {row}.label as {side}_label, {row}.text as {side}_text"""
+        f"{row}.{column} as {side}_{column}"
         for row, side in (("o", "old"), ("n", "new"))
+        for column in ("split", "place", "label", "text")
     )
     return f"""
-        select change, coalesce(n.id, o.id) as id, {sides}
-        from (select *, list_position({list(_KINDS)}, change) as kind_no from changes)
-        left join old_rows o on o.seq = old left join new_rows n on n.seq = new
+        select change, coalesce(n.id, o.id) as id, {sides}, coalesce(columns, []) as columns, old_value, new_value
+        from {changes} c
+        left join old_rows o on o.seq = c.old left join new_rows n on n.seq = c.new
+        left join edited_cells on change = 'edited' and edited_cells.new = c.new
+        order by list_position({list(_KINDS)}, change), c.new, c.old
     """
 
 
-def _finding_changes(database: Connection, new: Audit) -> list[FindingChanges]:
-    """A finding is the same one if the same check flags the row that the old row became."""
-    counts = database.execute(
-        """
-        with both_sides as (
-            select check_name, split, coalesce(pairs.new, -1 - seq) as seq, what, 1 as was, 0 as is_now
-            from old_findings left join pairs on seq = pairs.old
-            union all
-            select check_name, split, seq, what, 0, 1 from new_findings
-        ),
-        each_finding as (
-            select check_name, arg_max(split, was) as split, sum(was) as was, sum(is_now) as is_now
-            from both_sides group by check_name, seq, what, if(seq is null, split, null)
-        )
-        select check_name, split,
-               sum(greatest(is_now - was, 0)), sum(greatest(was - is_now, 0)), sum(least(was, is_now))
-        from each_finding group by all order by all
-        """
-    ).fetchall()
-    ran = {(check.name, check.split) for check in new.checks if check.count is not None}
-    splits = {split.name for split in new.splits}
-    totals: dict[str, Counter[str]] = {}
-    for check, split, added, gone, still in counts:
-        is_known = bool({(check, split), (check, None)} & ran) or (split is not None and split not in splits)
-        totals.setdefault(check, Counter()).update(
-            {"new": added, "open": still, "mended" if is_known else "unchecked": gone}
-        )
-    return [FindingChanges(check=check, **total) for check, total in totals.items()]
+def _examples(database: Connection) -> list[RowChange]:
+    """The first rows of each kind of change, with long texts cut."""
+    first = f"(from changes qualify row_number() over (partition by change order by new, old) <= {_EXAMPLES})"
+    cut = ", ".join(f"left({name}, 500) as {name}" for name in ("old_text", "new_text", "old_value", "new_value"))
+    rows = database.sql(f"select * replace ({cut}) from ({_changed_rows(first)})").to_arrow_table()
+    return [RowChange(**row) for row in rows.to_pylist()]
 
 
 def _shifts(old: Audit, new: Audit) -> Iterator[Shift]:
-    sizes = [{split.name: split.rows for split in audit.splits} for audit in (old, new)]
+    """Each label and dialect whose share of a split has changed by half a point or more."""
+    old_sizes, new_sizes = ({split.name: split.rows for split in audit.splits} for audit in (old, new))
     for of in ("label", "dialect"):
-        counts = [audit.slices(f"{of}_rows") for audit in (old, new)]
-        for split in (name for name in sizes[1] if sizes[0].get(name) and sizes[1][name]):
-            for value in dict.fromkeys(value for side in counts for value in side.get(split, {})):
-                was, now = (100 * c.get(split, {}).get(value, 0) / n[split] for c, n in zip(counts, sizes, strict=True))
+        old_counts, new_counts = (audit.slices(f"{of}_rows") for audit in (old, new))
+        for split in new_sizes:
+            if not (old_sizes.get(split) and new_sizes[split]):
+                continue
+            before, after = old_counts.get(split, {}), new_counts.get(split, {})
+            for value in before | after:
+                was, now = 100 * before.get(value, 0) / old_sizes[split], 100 * after.get(value, 0) / new_sizes[split]
                 if abs(now - was) >= _SMALLEST_SHIFT:
                     yield Shift(of=of, split=split, value=value, old=was, new=now)

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
+from corpus_audit.changes.cells import other_cells_hash
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.copies import text_key
-from corpus_audit.engine.splits import Split
-from corpus_audit.readers.batches import fold_header
-from corpus_audit.store.database import Connection, identifier, literal
+from corpus_audit.store.database import Connection, literal
 
 # From the surest key to the loosest. The text goes before the id, since many ids are only row numbers.
 _KEYS = (
@@ -22,12 +21,16 @@ _KEYS = (
 
 
 def export_rows(context: CheckContext, path: Path) -> None:
-    """What the rows are compared by. `rest` stands for every column but the id, the text and the label."""
+    """Write what the rows are compared by. `rest` stands for all but the id, the label and the text.
+
+    That takes in every turn of a conversation, whose text is only what the user says.
+    """
     selects = [
         f"""
-        select seq, split, file, sheet, unit, line, id, label, text,
-               hash(md5_number(coalesce({text_key(context, "exact")}, ''))) as exact, rest
-        from ({split.role_query({"rest": _rest(split)})})
+        select seq, split, place, id, label, text,
+               hash(md5_number(coalesce({text_key(context, "exact")}, ''))) as exact,
+               hash(other_cells, turns, tokens) as rest
+        from ({split.role_query({"other_cells": other_cells_hash(split)})})
         """
         for split in context.splits.values()
     ]
@@ -88,6 +91,7 @@ def _pair_in_place(database: Connection) -> None:
 
 
 def _take(database: Connection, pairs: str) -> None:
+    """Add these pairs, and take their rows out of those that are left to pair."""
     database.execute(
         f"""
         create or replace table found as {pairs};
@@ -96,17 +100,3 @@ def _take(database: Connection, pairs: str) -> None:
         create or replace table new_left as from new_left anti join found on seq = new;
         """
     )
-
-
-def _rest(split: Split) -> str:
-    """A hash that ignores the order of the columns, empty cells, and the column that tells the splits apart."""
-    contract, roles = split.contract, split.contract.roles()
-    apart = [name for role in ("id", "text", "label") for name in roles.get(role, [])]
-    apart += [name for part in contract.splits[split.name] for name in part.where]
-    skipped = {split.record.stored_as.get(name) for name in apart if name not in roles.get("reference", [])}
-    cells = [
-        f"if(stored.{identifier(name)} <> '', hash({literal(fold_header(name))} || stored.{identifier(name)}), 0)"
-        for name in split.record.columns
-        if name not in skipped
-    ]
-    return f"list_sum([{', '.join(['0::ubigint', *cells])}])::varchar"

@@ -1,5 +1,6 @@
 """The command that compares two audits."""
 
+import os.path
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,7 @@ import typer
 from rich.table import Table
 
 from corpus_audit.cli.options import AsJson
-from corpus_audit.cli.screen import console, indented, showing_progress
+from corpus_audit.cli.screen import console, indented, is_log, showing_progress
 from corpus_audit.errors import ContractError
 from corpus_audit.text.escaping import one_line
 
@@ -36,6 +37,9 @@ def diff(
         if out and out.exists():
             raise ContractError(f"{out} exists, and nothing is written over. Choose another name with --out.")
         changes = compare(store, old, new, out)
+    if is_log(console()):
+        sides = (old.audit, new.audit)
+        changes = changes.without_secrets([split.name for audit in sides for split in audit.splits if split.private])
     if as_json:
         typer.echo(changes.model_dump_json(indent=1))
     else:
@@ -43,6 +47,7 @@ def diff(
 
 
 def _two_audits(store: "Store", names: list[str]) -> list[str]:
+    """The keys of the old and the new audit. A source that is named is audited now."""
     from corpus_audit import api
     from corpus_audit.cli.datasets import audit_key, known_contract, needed_contract
 
@@ -87,7 +92,10 @@ def _show(dataset: str, changes: "Changes") -> None:
             table.add_column(heading, justify="right")
         for check in changes.findings:
             unchecked = f" ({check.unchecked:,} not checked again)" if check.unchecked else ""
-            table.add_row(one_line(check.check) + unchecked, *(f"{n:,}" for n in (check.mended, check.new, check.open)))
+            waived = f" ({check.waived:,} waived)" if check.waived else ""
+            table.add_row(
+                one_line(check.check) + unchecked + waived, *(f"{n:,}" for n in (check.mended, check.new, check.open))
+            )
         screen.print()
         screen.print(table, soft_wrap=False)
     if changes.shifts:
@@ -98,5 +106,14 @@ def _show(dataset: str, changes: "Changes") -> None:
 
 def _in_words(row: "RowChange") -> str:
     detail = {"relabelled": f"{row.old_label} → {row.new_label}: ", "moved": f"{row.old_split} → {row.new_split}: "}
+    if row.columns:
+        old, new = _around_the_difference(row.old_value or "", row.new_value or "")
+        return one_line(f"{row.new_place}: {', '.join(row.columns)}: “{old}” → “{new}”", 400)
     text = one_line(row.new_text or row.old_text, 60)
     return one_line(f"{row.new_place or row.old_place}: {detail.get(row.change, '')}“{text}”", 400)
+
+
+def _around_the_difference(old: str, new: str) -> list[str]:
+    """Both texts, short, from a little before the first character in which they differ."""
+    start = max(len(os.path.commonprefix([old, new])) - 25, 0)
+    return [one_line(f"…{text[start:]}" if start else text, 60) for text in (old, new)]
