@@ -173,3 +173,12 @@ def test_a_chat_is_a_repeat_only_if_every_turn_is(work):
 
     files, _ = fixed(work, {"a.jsonl": [chat("one"), chat("two"), chat("one")]})
     assert list(map(json.loads, files["a.jsonl"].splitlines())) == [chat("one"), chat("two")]
+
+
+def test_a_row_that_holds_a_benchmark_item_is_dropped_and_not_quoted(work):
+    item = "how many camels does the trader have left after he sells three of them"
+    work.write({"items.csv": texts(item)}, "bench")
+    benchmarks = {"sums": {"source": "bench", "files": "items.csv", "text": "text"}}
+    files, _ = fixed(work, {"train.csv": f"text\nstays\nAnswer this: {item}? Four.\n"}, benchmarks=benchmarks)
+    assert files["train.csv"] == b"text\nstays\n"
+    assert logged(work.folder / "copy", "line", "text") == [("3", "")]

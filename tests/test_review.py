@@ -12,7 +12,7 @@ from sklearn.metrics import cohen_kappa_score
 from support.deliveries import texts
 
 from corpus_audit.checks.review.tally import Tally, agreement
-from corpus_audit.engine.context import open_stored
+from corpus_audit.cli.reading import current_plan
 from corpus_audit.review.drawing import proportional
 from corpus_audit.review.sampling import SampleOptions, write_sample
 
@@ -28,8 +28,9 @@ FILES = {"train.csv": rows(0, 160), "test.csv": rows(160, 40)}
 
 
 def draw(work, size, name="a", files=FILES, contract=None, **options):
-    key = work.audit(files, only=["readable"], **({"columns": COLUMNS, "review": REVIEW} | (contract or {}))).result.key
-    with open_stored(work.store, work.store.audits.get(key)) as context:
+    settings = {"columns": COLUMNS, "review": REVIEW} | (contract or {})
+    read = work.audit(files, only=["readable"], **settings).result
+    with current_plan(read.contract, work.store, read.report.revision).context() as context:
         write_sample(context, work.folder / f"sheets/{name}.xlsx", SampleOptions(size, **options))
     return work.folder / f"sheets/{name}.xlsx"
 

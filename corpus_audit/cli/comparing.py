@@ -1,6 +1,5 @@
 """The command that compares two audits."""
 
-import os.path
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -115,5 +114,6 @@ def _in_words(row: "RowChange") -> str:
 
 def _around_the_difference(old: str, new: str) -> list[str]:
     """Both texts, short, from a little before the first character in which they differ."""
-    start = max(len(os.path.commonprefix([old, new])) - 25, 0)
+    differences = (index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    start = max(next(differences, min(len(old), len(new))) - 25, 0)
     return [one_line(f"…{text[start:]}" if start else text, 60) for text in (old, new)]

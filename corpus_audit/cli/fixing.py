@@ -42,12 +42,11 @@ def fix(
         raise ContractError("--from says where leaked rows are dropped. Add --drop-leaked.")
     with showing_progress():
         from corpus_audit import api
-        from corpus_audit.engine.plan import Plan
+        from corpus_audit.cli.reading import read_delivery
         from corpus_audit.repair.choosing import RepairOptions
         from corpus_audit.repair.copying import write_repaired
         from corpus_audit.repair.destination import refuse_folder
         from corpus_audit.repair.leaks import CONTAMINATION
-        from corpus_audit.report.publishing import side_of
         from corpus_audit.store.batches import accepted_before
         from corpus_audit.store.home import Store
 
@@ -56,12 +55,8 @@ def fix(
         if not contract.splits:
             raise ContractError("The contract has no splits, so there is nothing to repair.")
         refuse_folder(folder, contract.source)
-        needed = ["readable", CONTAMINATION] if drop_leaked and contract.benchmarks else ["readable"]
-        read = api.run_unlogged(contract, store, "to repair", only=needed)
-    if read.problems:
-        finish(read)
+    plan = read_delivery(contract, store, "to repair", [CONTAMINATION] if drop_leaked and contract.benchmarks else [])
     with showing_progress():
-        plan = Plan(contract, side_of(store, read.key).manifest.pin, store)
         options = RepairOptions(drop_duplicates, (side or "earlier") if drop_leaked else None, mask_personal)
         # A request to stop unwinds as Ctrl-C does, which deletes the unfinished copy.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

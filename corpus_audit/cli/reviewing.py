@@ -68,8 +68,7 @@ def sample(
     """Draw a random sample into a workbook, in which a reviewer marks each row ok, wrong or unsure."""
     with showing_progress():
         from corpus_audit import api
-        from corpus_audit.engine.context import open_stored
-        from corpus_audit.report.publishing import side_of
+        from corpus_audit.cli.reading import read_delivery
         from corpus_audit.review.sampling import SampleOptions, refuse_sheet, write_sample
         from corpus_audit.store.home import Store
 
@@ -78,10 +77,7 @@ def sample(
         if source or api.is_contract(target):
             contract = _with_delivery(contract, source, store)
         refuse_sheet(contract, out, options)
-        read = api.run_unlogged(contract, store, "to sample", only=["readable"])
-    if read.problems:
-        finish(read)
-    with open_stored(store, side_of(store, read.key).manifest) as context:
+    with read_delivery(contract, store, "to sample").context() as context:
         drawn = write_sample(context, out, options)
     screen = console()
     screen.print(one_line(f"Drew {counted(drawn, 'row')} of {_name(contract)} into {out}.", 2000), soft_wrap=True)

@@ -5,7 +5,7 @@ import io
 import shutil
 import zipfile
 
-from corpus_audit.engine.plan import Plan
+from corpus_audit.cli.reading import current_plan
 from corpus_audit.repair.choosing import RepairOptions
 from corpus_audit.repair.copying import write_repaired
 from corpus_audit.repair.log import LOG_FILE
@@ -16,7 +16,7 @@ def fixed(work, files, duplicates=True, leaked="earlier", mask=False, **settings
     only = ["readable", "contamination"] if "benchmarks" in settings else ["readable"]
     result, out = work.audit(files, only=only, **settings).result, work.folder / "copy"
     shutil.rmtree(out, ignore_errors=True)
-    plan = Plan(result.contract, work.store.audits.get(result.key).pin, work.store)
+    plan = current_plan(result.contract, work.store, result.report.revision)
     repairs = write_repaired(plan, out, RepairOptions(duplicates, leaked, mask))
     return {name: (out / name).read_bytes() for name in files if (out / name).exists()}, repairs
 
