@@ -2,6 +2,7 @@ import datetime
 import gzip
 import io
 import json
+import re
 
 import openpyxl
 import pandas as pd
@@ -14,6 +15,7 @@ from support.deliveries import encoded, texts, workbook
 
 from corpus_audit.errors import UnreadableError
 from corpus_audit.readers import json_document, streams
+from corpus_audit.readers.delimited_syntax import Syntax
 
 FORMATS = ["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
 AS_TYPED = texts(
@@ -70,6 +72,17 @@ def test_any_text_survives_any_block_boundary(work, tiny_blocks, suffix):
 )
 def test_csv_as_people_save_it(work, content, lines):
     assert work.read("a.csv", content, BOTH) == (CLEAN, lines, {})
+
+
+@pytest.mark.parametrize("quoted", [False, True])
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(["a", ",", '"', '"a,"', "\n", "\r\n", "\r", ",a\n"]), max_size=8))
+def test_the_quick_look_at_csv_vouches_only_for_what_the_pattern_matches(quoted, pieces):
+    syntax, data = Syntax(",", quoted), "".join([*pieces, "\n"]).encode()
+    if lines := syntax.sound_lines(data, 2):
+        assert re.fullmatch(b"(?:%s)+" % syntax.record(2), data)
+        assert lines == len(data.splitlines())
+    assert Syntax(",", quoted=True).sound_lines(b'"a ""b""\nc",\r\n,d\n', 2) == 3
 
 
 def test_each_broken_csv_line_is_rejected_alone(work):

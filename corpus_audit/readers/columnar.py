@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Batch, Request, is_native, refuse_width
+from corpus_audit.readers.parallel import in_order
 from corpus_audit.readers.streams import BLOCK_BYTES, unpacked
 from corpus_audit.sources.cells import FRAME_INDEX
 
@@ -23,8 +24,7 @@ def read_columnar(request: Request, declared: str) -> Iterator[Batch]:
             refuse_width(request.name, len(schema))
             names, row = _class_names(schema), 1
             integers = [field.name for field in schema if _holds_integers(field.type)]
-            for batch in batches:
-                batch.validate(full=True)
+            for batch in in_order(_validated, batches):
                 places, unit = np.arange(row, row + len(batch)), "row"
                 if FRAME_INDEX in batch.schema.names:
                     places, unit = batch[FRAME_INDEX].to_numpy(), "index"
@@ -60,6 +60,11 @@ def typed_batches(path: Path, declared: str, with_media: bool) -> tuple[pa.Schem
     batches = reader if is_stream else map(reader.get_batch, range(reader.num_record_batches))
     kept = [field.name for field in reader.schema if with_media or not _is_media(field.type)]
     return reader.schema, (batch.select(kept) for batch in batches)
+
+
+def _validated(batch: pa.RecordBatch) -> pa.RecordBatch:
+    batch.validate(full=True)
+    return batch
 
 
 def _is_media(kind: pa.DataType) -> bool:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, pairwise
 
 import numpy as np
@@ -18,7 +19,8 @@ from pyarrow import csv
 from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width, without_empty_rows
 from corpus_audit.readers.delimited_syntax import LINE_END, Syntax
 from corpus_audit.readers.headers import ABOVE_HEADER, ROWS_SEARCHED, find_header, rows_of_data_above
-from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8, read_ahead
+from corpus_audit.readers.parallel import in_order
+from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8
 
 _QUOTED_TSV_CELL = re.compile(rb'"(?<![^\t\r\n]")((?:[^"\t\r\n]++|"")*+)"(?=[\t\r\n])')
 _DELIMITERS = ",;\t|"
@@ -48,8 +50,7 @@ class Records:
 
 def read_delimited(request: Request, usual_delimiter: str) -> Iterator[Batch]:
     if layout := find_layout(request, usual_delimiter):
-        for records in read_ahead(_records(request, layout)):
-            yield _parsed(records, layout)
+        yield from in_order(partial(_parsed, layout=layout), _records(request, layout))
 
 
 def find_layout(request: Request, usual_delimiter: str) -> Layout | None:
@@ -159,7 +160,7 @@ def _records(request: Request, layout: Layout) -> Iterator[Records]:
         first_line, position, skip = line, 0, 0
         kept: list[bytes] = []
         rejects, above_header = list(above_header), []
-        if not damaged and (lines := syntax.plain_lines(data, width)):
+        if not damaged and (lines := syntax.sound_lines(data, width)):
             kept, position, line = [data], len(data), line + lines
         while position < len(data):
             end = next((one if damaged else many).finditer(data, position)).end()

@@ -5,8 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus_audit.readers.batches import Numbers
+
 LINE_END = rb"(?:\r\n?+|\n)"
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+'
+_CACHED_BYTES = 1 << 17
 _LINE = re.compile(rb"[^\r\n]*+" + LINE_END)
 
 
@@ -49,16 +55,29 @@ class Syntax:
         """Return whether the data ends inside a quoted cell of the record that starts here."""
         return self.quoted and bool(self._open_record.match(data, start))
 
-    def plain_lines(self, data: bytes, width: int) -> int:
-        """Return the number of lines if each has this many cells and no quoting, else 0. It is quicker than a match."""
-        if width == 1 or (self.quoted and b'"' in data):
+    def sound_lines(self, data: bytes, width: int) -> int:
+        """Return the number of lines if all are plainly well-formed records of this many cells, else 0.
+
+        It looks only at the delimiters, quotes and line ends, which is far quicker than matching the records.
+        """
+        if width == 1 or not data.endswith(b"\n"):
             return 0
-        between = self.delimiter.encode()
-        skeleton = data.translate(None, bytes(set(range(256)) - set(between + b"\r\n")))
-        end = b"\r\n" if skeleton.endswith(b"\r\n") else b"\n"
-        lines = len(skeleton) // (width - 1 + len(end))
-        is_even = skeleton == (between * (width - 1) + end) * lines and (end == b"\n" or data.count(end) == lines)
-        return lines if is_even else 0
+        content, delimiter = np.frombuffer(data, np.uint8), self.delimiter.encode()
+        signs = delimiter + (b'\r\n"' if self.quoted else b"\r\n")
+        places = _places_of(bytes(sign for sign in signs if sign in data), content)
+        marks = content[places]
+        if (content[places[marks == ord("\r")] + 1] != ord("\n")).any():
+            return 0
+        lines = int(np.count_nonzero(marks == ord("\n")))
+        if (is_quote := marks == ord('"')).any():
+            # A quote opens at the start of a cell and closes at its end, and a doubled one closes and opens again.
+            opening, closing = places[is_quote][0::2], places[is_quote][1::2]
+            neighbours = np.concatenate([content[opening - 1], content[closing + 1]])
+            if len(opening) != len(closing) or neighbours.tobytes().translate(None, signs):
+                return 0
+            marks = marks[~(is_quote | np.logical_xor.accumulate(is_quote))]
+        skeleton, record = marks.tobytes().replace(b"\r", b""), delimiter * (width - 1) + b"\n"
+        return lines if skeleton == record * (len(skeleton) // width) else 0
 
     def mended(self, line: bytes, width: int) -> bytes | None:
         """Return a line with its inner quotes doubled, if its writer left that out and it has only one reading.
@@ -106,3 +125,15 @@ class Syntax:
     @cached_property
     def _open_record(self) -> re.Pattern[bytes]:
         return re.compile(rb"(?:%s%s)*+%s\Z" % (self._cell, self._between, _QUOTED))
+
+
+def _places_of(signs: bytes, content: NDArray[np.uint8]) -> Numbers:
+    """Return the offset of each byte that is one of the signs. Pieces that fit the processor's cache are quicker."""
+    places = []
+    for start in range(0, len(content), _CACHED_BYTES):
+        piece = content[start : start + _CACHED_BYTES]
+        is_sign = piece == signs[0]
+        for sign in signs[1:]:
+            is_sign |= piece == sign
+        places.append(np.flatnonzero(is_sign) + start)
+    return np.concatenate(places)
