@@ -27,11 +27,9 @@ def with_blind_marked(
 
 def _is_withheld(name: str, sample: Sample, first: Sample) -> bool:
     """Whether a split lacks a column, leaves it blank, or fills it with a mark that is no answer in the first."""
-    if not sample.get(name.partition(".")[0]) and not sample.get(name):
-        return True
     column, known = sample.get(name), first.get(name)
     if not column:
-        return bool(known)
+        return True
     if len(column.values) > 1:
         return False
     # A class id of -1 is no class, however many rows of the first split have it.

@@ -92,8 +92,8 @@ class _Identity:
         if not found or roles.unnest or "id" in roles.given:
             return
         is_inline = roles.span_settings.get("layout") == "inline"
-        if sound := [name for name in found if is_inline or not self._repeats_by_design(name)]:
-            roles.assign("id", sound[:1])
+        if sound := [name for name in found if is_inline or not self._repeats_by_design(name, from_names)]:
+            self._take_id(sound[0])
             return
         within = roles.of("system", "rater")
         documents = [column.name for column in self._free(["document", "doc"])]
@@ -111,11 +111,22 @@ class _Identity:
             self.checks["unique_ids"]["severity"] = "warn"
             roles.notes.append(f"'{name}' repeats so often that it may be no id, so its repeats only warn.")
 
-    def _repeats_by_design(self, name: str) -> bool:
+    def _take_id(self, name: str) -> None:
+        """No split owes an id. One that only some have is left aside, unless that would hide a fault in it."""
+        having = [column for sample in self._samples if (column := sample.get(name))]
+        is_faultless = all(len(column.values) == len(column.cells) for column in having)
+        if is_faultless and len(having) < len(self._samples):
+            self._roles.notes.append(f"'{name}' is not in every split, so it is not taken as the id.")
+        else:
+            self._roles.assign("id", [name])
+
+    def _repeats_by_design(self, name: str, from_names: Sequence[str]) -> bool:
         """Whether an id repeats in many rows, or only in rows of one text that something else tells apart."""
         roles = self._roles
         key = [name, *roles.of("system", "rater")]
         if self._first.repeats(key) > max(1, _BY_DESIGN * self._first.rows):
+            return True
+        if any(self._tells_apart(key, column, _BY_DESIGN) for column in from_names):
             return True
         has_renderings = bool(self._apart or roles.of("output"))
         return has_renderings and 0 < self._repeats(key) == self._repeats([*key, *roles.of("text")])

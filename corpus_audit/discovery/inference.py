@@ -34,6 +34,7 @@ _TREEBANK_COLUMNS = ("lemmas", "xpos", "feats", "heads", "deprels", "deps", "mis
 _MAX_FULLY_SAMPLED = 8
 _MAX_PEEKED = 100
 _MAX_NOTES = 30
+_UNNESTED_ROWS = 1_000
 
 
 def infer_contract(
@@ -55,12 +56,12 @@ def infer_contract(
         sampler = Sampler(listing, database, store.scratch)
         splits = find_splits(sampler, layout, given, notes)
         samples = {name: _sample(tables, sampler) for name, tables in splits.items()}
-    with_rows = [sample for sample in samples.values() if sample.rows] or list(samples.values())
-    roles = _roles(with_rows, given, layout)
-    splits = with_blind_marked(splits, samples, roles, notes)
+    roles = _roles(_with_rows(samples), given, layout)
     if roles.unnest:
-        with_rows = [sample.head(1000).unnested(roles.unnest) for sample in with_rows]
-        splits = {name: [t.with_settings(unnest=roles.unnest) for t in tables] for name, tables in splits.items()}
+        splits = {name: [_unnested(table, roles) for table in tables] for name, tables in splits.items()}
+        samples = {name: sample.head(_UNNESTED_ROWS).unnested(roles.unnest) for name, sample in samples.items()}
+    splits = with_blind_marked(splits, samples, roles, notes)
+    with_rows = _with_rows(samples)
     from_names = list(next(iter(splits.values()))[0].part.set)
     checks = identify(roles, with_rows, from_names)
     contract = {
@@ -122,6 +123,15 @@ def _sample(tables: Sequence[Table], sampler: Sampler) -> Sample:
             sample = sample.where(column, values)
         samples.append(sample.with_values(table.part.set))
     return joined(samples)
+
+
+def _with_rows(samples: Mapping[str, Sample]) -> list[Sample]:
+    """The samples of the splits that have rows; all of them if none has."""
+    return [sample for sample in samples.values() if sample.rows] or list(samples.values())
+
+
+def _unnested(table: Table, roles: Roles) -> Table:
+    return table.with_settings(unnest=[name for name in roles.unnest if table.has([name])])
 
 
 def _roles(samples: Sequence[Sample], given: Given, layout: CardConfig) -> Roles:

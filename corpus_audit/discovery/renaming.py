@@ -12,7 +12,9 @@ def renamed_like(table: Table, main: Table) -> Table:
     """The table with a `rename`, or a `header`, for each mapped column of the main table that it calls otherwise."""
     if table is main or table.part.lines or not table.peek.rows:
         return table
-    is_like_a_row = len(table.peek.columns) == len(main.peek.columns) and not table.peek.named(vocabulary.ALL)
+    # One cell of a wide row may happen to be a word such as "translation".
+    has_names = len(table.peek.named(vocabulary.ALL)) * 3 > len(table.peek.columns)
+    is_like_a_row = len(table.peek.columns) == len(main.peek.columns) and not has_names
     if _is_unnamed(table) or (_is_unnamed(main) and is_like_a_row and table.format == main.format):
         return _with_header_of(table, main)
     if len(table.roles.of("text")) != len(main.roles.of("text")) and not table.has(main.roles.of("text")):
