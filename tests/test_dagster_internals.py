@@ -14,6 +14,7 @@ from dagster_shared.serdes import pack_value
 import corpus_audit
 from corpus_audit.resources import dagster_internals as internals
 from corpus_audit.resources.event_log import RunLog
+from corpus_audit.resources.instance import open_instance
 
 
 def parameters(function):
@@ -46,6 +47,12 @@ def test_the_run_storage_still_connects_through_one_method(tmp_path):
     sqlalchemy.event.listen(runs._engine, "before_cursor_execute", lambda *event: statements.append(event[2]))
     assert (runs.get_runs(), runs.database_path()) == ([], tmp_path / "runs.db")
     assert "FROM runs" in statements[-1]
+
+
+def test_a_run_that_a_person_starts_skips_the_queue(work):
+    with open_instance(work.store, starts_runs_at_once=True) as web, open_instance(work.store) as daemon:
+        assert "QUEUED_RUN_COORDINATOR" not in web.get_required_daemon_types()
+        assert "QUEUED_RUN_COORDINATOR" in daemon.get_required_daemon_types()
 
 
 def test_the_workspace_takes_the_arguments_that_it_is_given():

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support.deliveries import COMMAND, texts
-from support.ui import asset_keys, runs, serving, verdicts, wait_for
+from support.ui import asset_keys, graphql, runs, serving, verdicts, wait_for
 
 from corpus_audit.demo import demo_contracts
 from corpus_audit.engine.audit import read_audit
@@ -107,14 +107,16 @@ notify: {url: "${HOOK}", audience: owner}
         work.write({"reviews.yaml": sound}, "contracts")
         wait_for(lambda: verdicts(url) == ["fail"])
         assert runs(url)[0]["status"] == "FAILURE"
+        wait_for(lambda: "rejected" in json.dumps(graphql(url, "{assetNodes {computeKind}}")))
+        answers = []
+        page.on("response", lambda response: answers.append(response) if "graphql" in response.url else None)
         page.goto(f"{url}/runs")
         for shown in ("مراجعات", "first", "verdict: fail"):
             expect(page.get_by_text(shown).first).to_be_visible()
-        page.screenshot(path="/tmp/ops/runs.png")
-        page.goto(f"{url}/asset-groups?expanded=" + sorted(asset_keys(url))[0].partition("/")[0] + "@corpus-audit")
+        assert [answer.json()["errors"] for answer in list(answers) if "errors" in answer.json()] == []
         page.goto(f"{url}/locations/corpus-audit/asset-groups/" + sorted(asset_keys(url))[0].partition("/")[0])
-        expect(page.get_by_text("مراجعات: the verdict").first).to_be_visible()
-        page.screenshot(path="/tmp/ops/graph.png")
+        for shown in ("مراجعات", "first: rejected (fail)"):
+            expect(page.get_by_text(shown, exact=True).first).to_be_visible()
 
         work.write({"reviews.yaml": sound + "chekcs: {unique_text: {severity: warn}}"}, "contracts")
         wait_for(lambda: verdicts(url) == ["fail", "broken contract"])

@@ -20,12 +20,16 @@ _TABLES_OF_USERS_CHECKS = ("rules", "expectations")
 
 
 class Graph:
-    """The definitions of one contract. With `rejection_fails_run`, a run that rejects its delivery ends as failed."""
+    """The definitions of one contract.
 
-    def __init__(self, contract: Contract, group: str, rejection_fails_run: bool) -> None:
+    With `rejection_fails_run`, a run that rejects its delivery ends as failed. `standing` labels the report's node.
+    """
+
+    def __init__(self, contract: Contract, group: str, rejection_fails_run: bool, standing: str = "") -> None:
         self.contract, self.keys, self._rejection_fails_run = contract, Keys(contract, group), rejection_fails_run
-        # Dagster's names are ASCII, so an Arabic name shows only in descriptions and run tags.
+        # Dagster's keys are ASCII, so an Arabic name shows only in labels, descriptions and run tags.
         self._title = markdown(contract.name)
+        self._labels = {self.keys.source: one_line(contract.name, 40), self.keys.report: standing}
 
     def assets(self) -> list[dg.AssetsDefinition]:
         splits, tables = map(self._split, self.contract.splits), map(self._table, tables_of(self.contract))
@@ -86,7 +90,8 @@ class Graph:
             group_name=self.keys.group,
             description=description,
             deps=list(dict.fromkeys(deps)),
-            kinds={kind},
+            # Unlike `kinds`, this may be any text, and the graph shows it under the node.
+            compute_kind=self._labels.get(key) or kind,
             check_specs=checks,
             required_resource_keys={STORE},
         )

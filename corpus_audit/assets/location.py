@@ -4,4 +4,7 @@ import dagster as dg
 
 from corpus_audit.assets.definitions import home_definitions
 
-defs = dg.definitions(home_definitions)
+
+@dg.definitions
+def defs() -> dg.Definitions:
+    return home_definitions(shows_standings=True)

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import uvicorn
 from dagster_webserver.app import create_app_from_workspace_process_context
@@ -74,8 +75,16 @@ def _output_to(log: Path) -> Iterator[Say]:
             os.close(original)
 
 
-def _stamps(store: Store) -> dict[Path, str]:
-    return {path: stamp(path) for path in catalog_files(store)}
+class _Stamps(NamedTuple):
+    """The state of the files that the definitions are made from. Only the graph shows the standings."""
+
+    contracts: dict[Path, str]
+    standings: list[str]
+
+
+def _stamps(store: Store) -> _Stamps:
+    standings = [stamp(path) for history in store.histories() for path in history.standing_files()]
+    return _Stamps({path: stamp(path) for path in catalog_files(store)}, standings)
 
 
 def _name_broken_contracts(store: Store, say: Say) -> None:
@@ -84,23 +93,27 @@ def _name_broken_contracts(store: Store, say: Say) -> None:
 
 
 @contextmanager
-def _kept_current(store: Store, reload: Callable[[], None], seen: dict[Path, str], say: Say) -> Iterator[None]:
+def _kept_current(store: Store, reload: Callable[[], None], seen: _Stamps, say: Say) -> Iterator[None]:
     """Keep a daemon running, and give it and the web server the contracts anew whenever their files change."""
     stopping = threading.Event()
 
-    def watch(seen: dict[Path, str]) -> None:
+    def load_again() -> None:
+        try:
+            reload()
+        except Exception:
+            logging.exception("The contracts could not be loaded again.")
+            say(f"The contracts could not be loaded again. See {Path(LOG_FILE).resolve()}")
+
+    def watch(seen: _Stamps) -> None:
         while not stopping.is_set():
+            loaded = seen
             with _daemon() as daemon:
-                loaded = seen
-                while seen == loaded and daemon.poll() is None and not stopping.wait(_LOOK_EVERY_S):
-                    seen = _stamps(store)
-            if seen != loaded:
-                try:
-                    _name_broken_contracts(store, say)
-                    reload()
-                except Exception:
-                    logging.exception("The contracts could not be loaded again.")
-                    say(f"The contracts could not be loaded again. See {Path(LOG_FILE).resolve()}")
+                while seen.contracts == loaded.contracts and daemon.poll() is None and not stopping.wait(_LOOK_EVERY_S):
+                    before, seen = seen, _stamps(store)
+                    if seen != before:
+                        load_again()
+            if seen.contracts != loaded.contracts:
+                _name_broken_contracts(store, say)
             elif not stopping.is_set():
                 say(f"The sensors stopped, and are started again. See {Path(LOG_FILE).resolve()}")
 

@@ -107,7 +107,10 @@ def _details(store: Store, entry: Delivery, audience: Audience) -> tuple[list[li
         where = "It is too large to attach"
         if (folder / WORKBOOK_FILE).stat().st_size <= LARGEST_ATTACHMENT:
             where, attached = "It is attached where this channel takes files", entry.audit
-        closing.append(f"{WORKBOOK_FILE} lists the rows. {where}; the owner of the audit has a copy.")
+        rows, rest = "the rows", "a copy"
+        if any(folder.glob("findings-*.csv")):
+            rows, rest = "the first rows of each check", "them all"
+        closing.append(f"{WORKBOOK_FILE} lists {rows}. {where}; the owner of the audit has {rest}.")
     if audience == "owner":
         closing.append(f"Report: {folder / REPORT_FILE}")
     return [[*_paragraphs(audit, folder, audience, detail), *closing] for detail in reversed(_Detail)], attached

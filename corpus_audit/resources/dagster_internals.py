@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 from dagster._core.execution.retries import RetryMode
+from dagster._core.run_coordinator import DefaultRunCoordinator
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
 from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
 from dagster._core.storage.runs import SqliteRunStorage
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ConsolidatedSqliteEventLogStorage",
+    "DefaultRunCoordinator",
     "NoOpComputeLogManager",
     "RetryMode",
     "SqliteRunStorage",

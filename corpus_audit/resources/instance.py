@@ -26,7 +26,7 @@ run_monitoring:
   enabled: true
   max_runtime_seconds: 86400
 """
-_NO_QUEUE = {"module": "dagster", "class": "DefaultRunCoordinator"}
+_NO_QUEUE = {"module": "corpus_audit.resources.dagster_internals", "class": "DefaultRunCoordinator"}
 _ALONE = """\
 event_log_storage: {module: corpus_audit.resources.event_log, class: EventLog}
 run_storage: {module: corpus_audit.resources.event_log, class: RunLog}

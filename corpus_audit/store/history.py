@@ -58,6 +58,10 @@ class History:
         self._arrivals = Journal(folder / "arrivals.jsonl", Arrival)
         self._announcements = Journal(folder / "announcements.jsonl", Announcement)
 
+    def standing_files(self) -> list[Path]:
+        """Return the files that change when a delivery's standing does."""
+        return [self._log.path, self._decisions.path]
+
     def lock(self, name: str = "lock") -> FileLock:
         self.folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self.folder / name)
