@@ -145,3 +145,10 @@ def test_spans_over_tokens_are_skipped_and_a_missing_column_is_not_a_pass(work):
     assert [audit.status("span_offsets", split) for split in "ab"] == ["skipped", "skipped"]
     [(split, reason)] = audit.found("values", "split", "reason")
     assert (split, reason.partition(";")[0]) == ("b", "the file has no column 's'")
+
+
+def test_utf16_offsets_are_found_without_the_spans_text(work):
+    rows = [{"text": "😊😊 in Cairo today", "s": [spans]} for spans in ([8, 13, "LOC"], [6, 11, "LOC"])]
+    audit = work.audit({"a.jsonl": rows}, "span_offsets", spans={"column": "s"})
+    assert audit.found("span_offsets", "line", "value", "suggestion") == [(1, "Cairo", "6:11")]
+    assert audit.figure("offset_mismatches", "a", "utf16") == 1

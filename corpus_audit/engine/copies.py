@@ -28,20 +28,17 @@ class SimilarityOptions(Options):
     """The least Jaccard similarity of two near copies."""
 
 
-def copies(context: CheckContext, level: Literal["normalized", "folded"], hashes: str = "") -> str:
+def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str:
     """A table of the rows whose text may recur at this level, with fingerprints at this level and the one before.
 
-    A cheap hash picks the rows. Two texts that share it by chance have different fingerprints, and never match.
-    `hashes` is a table of seq and code, where the caller has it already.
+    The stored hash picks the rows. Two different texts that share it have different fingerprints, and never match.
     """
     if context.has(f"{level}_copies"):
         return f"{level}_copies"
     if level == "folded":
         context.use_folding()
     levels = ("exact", "normalized") if level == "normalized" else ("normalized", "folded")
-    hashes = hashes or context.shared(
-        f"{level}_hashes", f"select seq, hash({text_key(context, level)}) as code from rows where not blank(text)"
-    )
+    recurring = context.shared("recurring_hashes", "select text_hash from rows group by all having count(*) > 1")
     prints = [f"fingerprint({text_key(context, name)}) as {name}" for name in levels]
     others = [column for name in dict.fromkeys(["normalized", level]) for column in _other_keys(context, name)]
     prints += [f"fingerprint({key_expression(context, column)}) as {column}" for column in others]
@@ -49,10 +46,7 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"], hashes
         f"{level}_copies",
         f"""
         select seq, position, {", ".join([*prints, *_scope_columns(context)])}, hash(choices) as choice_order
-        from rows
-        where seq in (
-            select seq from {hashes} where code in (select code from {hashes} group by all having count(*) > 1)
-        )
+        from rows semi join {recurring} using (text_hash) where not blank(text)
         """,
     )
 

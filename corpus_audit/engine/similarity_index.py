@@ -34,9 +34,7 @@ class SimilarityIndex:
         threshold = context.options(SimilarityOptions, "similar_text").threshold
         index = NearIndex(self._folded(columns), rows, columns, threshold, context.store.scratch.root)
         self._index = context.resources.enter_context(closing(index))
-        filled = np.flatnonzero(~self._blank)
-        context.database.register("index_codes", pa.table({"seq": self._seqs(filled), "code": index.codes[filled]}))
-        self.copies = copies(context, "folded", "index_codes")
+        self.copies = copies(context, "folded")
 
     def near(self, scope: Sequence[str]) -> str:
         """A table of each row's closest earlier row in each split, among those that agree in these columns."""

@@ -10,7 +10,7 @@ from corpus_audit.contract.names import tagged_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.spans import INLINE_COLUMN
 from corpus_audit.readers.batches import fold_header
-from corpus_audit.readers.typed.columns import TYPED
+from corpus_audit.readers.typed.columns import NATIVE_SPANS, TYPED
 from corpus_audit.readers.writing import REJECTS, ROWS
 from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import SplitRecord
@@ -110,7 +110,14 @@ class Split:
         return f"md5(concat_ws(chr(31), {', '.join(cells or [literal('')])}))"
 
     def stored_rows(self) -> str:
-        return stored_rows(self.record, self.folder)
+        """A table of the split as it is stored, with the user's column names and every cell as text."""
+        rows = stored_rows(self.record, self.folder)
+        if NATIVE_SPANS not in (self.record.typed or []):
+            return rows
+        column = identifier(self.record.stored_as[self.contract.roles()["spans"][0]])
+        return (
+            f"(select * replace (coalesce({column}, to_json({TYPED}{NATIVE_SPANS})::varchar) as {column}) from {rows})"
+        )
 
     def _place_columns(self) -> dict[str, str]:
         files = self.record.files
@@ -152,6 +159,7 @@ class Split:
             "output": outputs[0] if outputs else "null::varchar",
             "over_text": self._first("over"),
             "turns": self._typed("turns", f"null::{_TURNS}"),
+            "text_hash": f"stored.{TYPED}text_hash" if self.record.rows else "0::ubigint",
             "misfit": self._typed("misfit", "null::varchar"),
         }
 
@@ -175,6 +183,7 @@ class Split:
             "score": f"number_in({self._first('score')})",
             "score_cell": self._first("score"),
             "spans": self._typed("spans", f"null::{_SPANS}"),
+            "sound_spans": f"stored.{TYPED}sound_spans" if "spans" in (self.record.typed or []) else "null::integer",
             "spans_cell": self._first("spans"),
         }
 

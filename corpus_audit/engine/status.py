@@ -68,7 +68,8 @@ def outcome_of(plan: Plan, step: Step) -> CheckOutcome:
     if result.decided:
         status, message = result.decided
         status = "warn" if status == "fail" and settings.severity == "warn" else status
-        return ended(status, message, waived=waived, **details)
+        # The message gives its own rate, which is not a share of all rows.
+        return ended(status, message, waived=waived, **details | {"share": None})
     if not result.count:
         message = f"nothing found but {counted(waived, 'waived finding')}" if waived else "nothing found"
         return ended("pass", message, count=0, waived=waived)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from corpus_audit.readers.batches import Batch, Numbers, Reject, Request, refuse_width
 from corpus_audit.readers.json_structure import DEEPEST, Scanner
-from corpus_audit.readers.streams import BOM, NOT_UTF8, as_text, blocks, is_utf8, lines_of, read_ahead
+from corpus_audit.readers.parallel import in_order
+from corpus_audit.readers.streams import BOM, NOT_UTF8, Block, as_text, blocks, is_utf8, lines_of, read_ahead
 from corpus_audit.store.database import THREADS, pointer_to
 
 # DuckDB would print 1.10 as 1.1 and 1e3 as 1000.0, and take NaN, a data frame's missing value, for a word.
@@ -19,17 +21,40 @@ _RESPELT_NUMBER = r"^(?:NaN|-?\d+\.\d+(?:e.*)?|-?\d+e.*)$"
 _MAY_BE_RESPELT = r'"\s*:\s*(?:NaN|-?\d+(?:\.\d*)?[eE]|-?\d+\.\d+0\s*[,}]|-?0\.0000|-?[\d.]{19})'
 _STRING_OR_FRACTION = re.compile(r'"(?:[^"\\]++|\\.)*+"|(NaN)|(-?\d++(?=[.eE])[-+.\deE]*+)|\d++')
 _FEWEST_ROWS_PER_TASK = 256
+FAST_FROM_BYTES = 1 << 20
+"""A smaller file is read sooner than the fast way is set up."""
 NOT_JSON = "it is not valid JSON"
 
 
 def read_json_lines(request: Request) -> Iterator[Batch]:
     line = 1
-    for records, damaged in read_ahead((lines_of(block.data), block.damaged) for block in blocks(request)):
+    for block, rows in _with_fast_rows(request):
+        if rows is not None:
+            yield Batch(rows, np.arange(line, line + len(rows)))
+            line += len(rows)
+            continue
+        records = lines_of(block.data)
         # Files that were joined end to end have a byte-order mark at each seam.
         if pc.any(marked := pc.starts_with(records, BOM)).as_py():
             records = pc.if_else(marked, pc.binary_replace_slice(records, 0, len(BOM), b""), records)
-        yield parse_objects(request, records, np.arange(line, line + len(records)), damaged)
+        yield parse_objects(request, records, np.arange(line, line + len(records)), block.damaged)
         line += len(records)
+
+
+def _with_fast_rows(request: Request) -> Iterator[tuple[Block, pa.Table | None]]:
+    """Each block, with its rows where the fast way can vouch for them."""
+    all_blocks = blocks(request)
+    if not (first := next(all_blocks, None)):
+        return
+    schema = None
+    if len(first.data) >= FAST_FROM_BYTES:
+        from corpus_audit.readers.json_blocks import parsed_block, schema_of
+
+        schema = schema_of(request, first)
+    if schema is None:
+        yield from ((block, None) for block in read_ahead(chain([first], all_blocks)))
+    else:
+        yield from in_order(lambda block: (block, parsed_block(block, schema)), chain([first], all_blocks))
 
 
 def parse_objects(request: Request, records: pa.Array, lines: Numbers, damaged: bool, unit: str = "line") -> Batch:

@@ -1,6 +1,7 @@
 """Read the files of a split into the store."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from corpus_audit.readers.naming import OWN_COLUMNS, ColumnNames
 from corpus_audit.readers.shaping import Shaper, columns_wanted, prefixes
 from corpus_audit.readers.typed.columns import RowParser, Typing
 from corpus_audit.readers.writing import REJECTS, ROWS, ParquetFolder, write_rows
+from corpus_audit.sources.cells import as_cell
 from corpus_audit.sources.hashing import as_pinned, confirm_unchanged
 from corpus_audit.sources.patterns import Pinned, file_groups, files_of
 from corpus_audit.store.database import Connection, connect
@@ -96,8 +98,8 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
     if record := store.splits.get(inputs.key):
         return record
     with connect(store.scratch) as database, store.splits.building(inputs.key) as folder:
-        with ParquetFolder(folder, ROWS) as rows, ParquetFolder(folder, REJECTS) as rejects:
-            reading = _Reading(inputs, rows, rejects, database)
+        reading = _Reading(inputs, folder, database)
+        with reading.rows, reading.rejects:
             for requests in (files := inputs.requests(store, database)):
                 try:
                     reading.add_file(requests)
@@ -145,7 +147,7 @@ def _add_types(record: SplitRecord, source: Path, target: Path, typing: Typing, 
     stored_as = {column: column for column in mapped if column in record.columns} | record.stored_as
     parser = RowParser(typing, stored_as, database)
     for path in sorted(source.glob(f"{ROWS}-*")):
-        write_rows(parser.typed(pq.ParquetFile(path).read()), target / path.name)
+        write_rows(parser.screened(parser.typed(pq.ParquetFile(path).read())), target / path.name)
     return record.model_copy(update={"typed": list(parser.names), "stored_as": stored_as})
 
 
@@ -156,14 +158,16 @@ def _still_pinned(name: str, file: PinnedFile) -> PinnedFile:
 
 
 class _Reading:
-    def __init__(self, inputs: SplitInputs, rows: ParquetFolder, rejects: ParquetFolder, database: Connection) -> None:
-        self._inputs, self._rows, self._rejects = inputs, rows, rejects
+    def __init__(self, inputs: SplitInputs, folder: Path, database: Connection) -> None:
+        self._inputs = inputs
         self._names = inputs.column_names()
         # Lines that are yet to be merged get their types afterwards.
         is_typed = inputs.typing and not inputs.inline
         self._parser = RowParser(inputs.typing, self._names.stored_as, database) if inputs.typing and is_typed else None
+        self.rows = ParquetFolder(folder, ROWS, self._parser.screened if self._parser else lambda rows: rows)
+        self.rejects = ParquetFolder(folder, REJECTS)
         self._files: list[FileRecord] = []
-        self._sample: list[pa.Table] = []
+        self._preview: list[dict[str, object]] = []
         self._columns: dict[str, None] = {}
         self._count = self._unlabelled = 0
 
@@ -172,12 +176,12 @@ class _Reading:
         label = self._names.stored_as.get(self._inputs.label or "")
         shaper = Shaper(name, part, self._names, label, self._inputs.classes, requests[0].database)
         before, rejected, batch = self._count, 0, Batch(pa.table({}), np.zeros(0, np.int64))
-        for batch in read_batches(requests):
+        for batch in read_batches([self._with_native_column(requests[0]), *requests[1:]]):
             self._add_rows(shaper.shape(batch), name)
             if batch.rejects:
                 line, reason, text = zip(*batch.rejects, strict=True)
                 place = {"file": pa.repeat(name, len(line)), "unit": pa.repeat(batch.unit, len(line)), "line": line}
-                self._rejects.add(pa.table(place | {"reason": reason, "value": text}))
+                self.rejects.add(pa.table(place | {"reason": reason, "value": text}))
                 rejected += len(line)
             progress.info("Reading %s: %s rows", self._inputs.name, f"{self._count:,}")
         needed = [*self._inputs.needed, *part.where, *part.unnest]
@@ -209,7 +213,6 @@ class _Reading:
 
     def record(self) -> SplitRecord:
         columns = list(self._columns)
-        sample = pa.concat_tables(self._sample or [pa.table({})], promote_options="default")
         return SplitRecord(
             rows=self._count,
             rejected=sum(file.rejected for file in self._files),
@@ -221,22 +224,34 @@ class _Reading:
             typed=list(self._parser.names) if self._parser else None,
             files=self._files,
             preview=[
-                {name: row.get(name) and row[name][:_PREVIEW_CHARACTERS] for name in columns[:30]}
-                for row in sample[:_PREVIEW_ROWS].to_pylist()
+                {name: (cell := as_cell(row.get(name))) and cell[:_PREVIEW_CHARACTERS] for name in columns[:30]}
+                for row in self._preview
             ],
         )
+
+    def _with_native_column(self, request: Request) -> Request:
+        """The spans may come in their own types, unless one of the part's settings has to read them as JSON."""
+        typing, part = self._inputs.typing, request.part
+        if not (typing and typing.spans and typing.spans.layout == "list"):
+            return request
+        column = fold_header(str(typing.spans.column))
+        others = [name for role, names in typing.roles.items() if role != "spans" for name in names]
+        others += [prefix for name in self._names.stored_as for prefix in prefixes(name)]
+        is_read = column in map(fold_header, [*others, *part.where, *part.set])
+        if is_read or part.unnest or part.join or part.rename or part.sentence_id:
+            return request
+        return replace(request, native_column=column)
 
     def _add_rows(self, rows: pa.Table, file: str) -> None:
         if not (count := len(rows)):
             return
         self._columns |= dict.fromkeys(name for name in rows.column_names if name not in OWN_COLUMNS)
-        if sum(map(len, self._sample)) < _PREVIEW_ROWS:
-            self._sample.append(rows.take(np.arange(min(count, _PREVIEW_ROWS))))
+        self._preview += rows[: max(_PREVIEW_ROWS - len(self._preview), 0)].to_pylist()
         if "_unlabelled" in rows.column_names:
             self._unlabelled += pc.sum(rows["_unlabelled"]).as_py()
         if self._parser:
             rows = self._parser.typed(rows)
         rows = rows.append_column("_row", pa.array(np.arange(self._count, self._count + count)))
         rows = rows.append_column("_file", pa.repeat(file, count))
-        self._rows.add(rows.append_column("_part", pa.repeat(len(self._files), count)))
+        self.rows.add(rows.append_column("_part", pa.repeat(len(self._files), count)))
         self._count += count

@@ -1,5 +1,6 @@
 """Write rows to Parquet while the next ones are being read."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from types import TracebackType
@@ -15,8 +16,9 @@ _BYTES_PER_FILE = 24 << 20
 class ParquetFolder:
     """Numbered files, so that a later one may have columns that an earlier one lacks."""
 
-    def __init__(self, folder: Path, stem: str) -> None:
-        self._folder, self._stem = folder, stem
+    def __init__(self, folder: Path, stem: str, finish: Callable[[pa.Table], pa.Table] = lambda rows: rows) -> None:
+        """`finish` adds the columns that can be computed on the thread that writes."""
+        self._folder, self._stem, self._finish = folder, stem, finish
         self._pool = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
         self._waiting: list[pa.Table] = []
@@ -42,7 +44,8 @@ class ParquetFolder:
             return
         rows = pa.concat_tables(self._waiting, promote_options="default")
         self._wait()
-        self._writing = self._pool.submit(write_rows, rows, self._folder / f"{self._stem}-{self._files:06}.parquet")
+        path = self._folder / f"{self._stem}-{self._files:06}.parquet"
+        self._writing = self._pool.submit(lambda: write_rows(self._finish(rows), path))
         self._waiting, self._bytes, self._files = [], 0, self._files + 1
 
     def _wait(self) -> None:

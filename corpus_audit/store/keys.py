@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -42,4 +43,4 @@ def folder_digest(folder: Path) -> str:
 
 @cache
 def _library_versions() -> list[str]:
-    return list(map(version, _LIBRARIES))
+    return [*map(version, _LIBRARIES), unicodedata.unidata_version]

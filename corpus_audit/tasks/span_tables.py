@@ -18,24 +18,22 @@ def translation_key(context: CheckContext) -> str:
     return "hash(coalesce(id_key, text), system, dialect)"
 
 
-def judged_spans(context: CheckContext, split: Split) -> str:
-    """A table with a row for each span that misses its text. The others are only counted, by category."""
+def missed_spans(context: CheckContext, split: Split) -> str:
+    """A table with a row for each span that misses its text, with the cause, and for each cell that holds no spans."""
     span = "over_text, span_start, span_end, span_text"
-    return _unless_withheld(
+    return _table(
         context,
         split,
-        "judged",
+        "missed",
         f"""
-        with held as (select *, offsets_hold({span}) as sound from ({each_span(context, split)})),
-        counted as (
-            select category, count(*) as size, min((seq::hugeint << 32) + span_no) as first,
-                   case when not sound or flaw = 'unbalanced'
-                       then struct_pack(sound, unread, seq, span_no, file, line, flaw, {span}) end as miss
-            from held group by all
+        with doubtful as (
+            select * replace (coalesce(span_text, utf16_piece(over_text, span_start, span_end)) as span_text)
+            from ({each_span(context, split, "sound_spans is null")})
         ),
+        held as (select *, offsets_hold({span}) as sound from doubtful),
         explained as (
             select *, case when not sound then offset_cause({span}) end as cause
-            from (select category, size, first, miss.* from counted)
+            from held where not sound or flaw = 'unbalanced'
         )
         select * exclude (over_text), case when not sound then true_start({span}, cause) end as true_start
         from explained
@@ -43,14 +41,40 @@ def judged_spans(context: CheckContext, split: Split) -> str:
     )
 
 
+def span_count(context: CheckContext, split: Split) -> int:
+    """How many spans the split has."""
+    [(count,)] = context.fetch(
+        f"""
+        select (select coalesce(sum(sound_spans), 0) from {split.view})
+             + (select coalesce(sum(len(spans)), 0) from {split.view} where sound_spans is null)
+        """
+    )
+    return int(count)
+
+
+def judged_spans(context: CheckContext, split: Split) -> str:
+    """The table of `missed_spans`, with a further row for each category: its `size`, and where it is `first` used."""
+    return _table(
+        context,
+        split,
+        "judged",
+        f"""
+        select *, 0 as size from {missed_spans(context, split)}
+        union all by name
+        select category, count(*) as size, min((seq::hugeint << 32) + span_no) as first
+        from ({each_span(context, split)}) where unread is null group by all
+        """,
+    )
+
+
 def all_spans(context: CheckContext, split: Split) -> str:
     """A table with a row for each span, without its text."""
     columns = "* exclude (over_text, span_text), hash(span_text, category) as content"
-    return _unless_withheld(context, split, "spans", f"select {columns} from ({each_span(context, split)})")
+    return _table(context, split, "spans", f"select {columns} from ({each_span(context, split)})")
 
 
-def each_span(context: CheckContext, split: Split) -> str:
-    """A query with a row for each span. A cell that cannot be read gives one row, with `unread` set."""
+def each_span(context: CheckContext, split: Split, where: str = "true") -> str:
+    """A query with a row for each span of these rows. A cell that cannot be read gives one row, with `unread` set."""
     if not (context.contract.spans and split.has("spans") and split.has("over")):
         raise SkipError("the split has no spans" if split.has("over") else "the split lacks the text of the spans")
     if shape := split.shape("over"):
@@ -63,7 +87,7 @@ def each_span(context: CheckContext, split: Split) -> str:
         with padded as (
             select seq, over_text, case when spans is null then spans_cell end as unread,
                    coalesce(spans, [null]) as list
-            from {split.view}
+            from {split.view} where {where}
         ),
         each_span as (
             select * exclude (list), unnest(range(len(list))) as span_no, unnest(list) as span from padded
@@ -105,8 +129,7 @@ def _keys_in(value: object) -> Iterator[str]:
             yield from _keys_in(item)
 
 
-def _unless_withheld(context: CheckContext, split: Split, name: str, sql: str) -> str:
-    table = context.shared(f"{name}_{split.position}", sql)
-    if split.record.blind and not context.fetch(f"from {table} limit 1"):
+def _table(context: CheckContext, split: Split, name: str, sql: str) -> str:
+    if split.record.blind and not context.fetch(f"from {split.view} where coalesce(len(spans), 1) > 0 limit 1"):
         raise SkipError("the split is blind")
-    return table
+    return context.shared(f"{name}_{split.position}", sql)

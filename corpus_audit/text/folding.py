@@ -11,7 +11,8 @@ from corpus_audit.text.code_points import Array, Texts, code_points, kernel
 
 _UNSEEN, _DELETED, _SPACE = -1, -2, 32
 _VOWEL_MARKS = {*map(chr, range(0x64B, 0x653)), "\u0670"}
-_LETTERS = dict(zip("أإآٱىة", "اااايه", strict=True))
+TATWEEL = "\u0640"
+LETTER_VARIANTS = dict(zip("أإآٱىة", "اااايه", strict=True))
 # Filled as characters are met: what each folds to, and whether NFKC or lower case may change it with its neighbours.
 _FOLDS, _NEEDS_CONTEXT = np.full(0x110000, _UNSEEN, np.int32), np.zeros(0x110000, bool)
 
@@ -53,10 +54,12 @@ def _learn(character: str) -> None:
     # Marks and Hangul vowels may join the letter before them, and a capital sigma is written otherwise at a word's end.
     may_join = (kind[0] == "M" and character not in {*_VOWEL_MARKS, "\ufe0f"}) or "\u1160" <= character <= "\u11ff"
     _NEEDS_CONTEXT[ord(character)] = may_join or character in "Σİ" or not unicodedata.is_normalized("NFKC", character)
-    if kind == "Cf" or character in {*_VOWEL_MARKS, "\u0640"}:
+    if kind == "Cf" or character in {*_VOWEL_MARKS, TATWEEL}:
         _FOLDS[ord(character)] = _DELETED
     else:
-        _FOLDS[ord(character)] = _SPACE if kind[0] == "P" or character.isspace() else ord(_LETTERS.get(lower, lower))
+        _FOLDS[ord(character)] = (
+            _SPACE if kind[0] == "P" or character.isspace() else ord(LETTER_VARIANTS.get(lower, lower))
+        )
 
 
 @kernel

@@ -35,6 +35,14 @@ _MACROS = rf"""
 
     create macro inside_word(text, place) as
         place > 0 and regexp_full_match(substring(text, place, 2), '[\pL\pM]{{2}}');
+    create macro marks_words(text, first, last) as coalesce(
+        cut(text, first, last) = trim(cut(text, first, last))
+        and not (inside_word(text, first) or inside_word(text, last)), false);
+    -- What a span with no text of its own marks, if its offsets fit whole words only as UTF-16 units.
+    create macro utf16_piece(text, first, last) as case
+        when marks_words(text, first, last) then null
+        when marks_words(in_utf16(text), first, last)
+            then replace(cut(in_utf16(text), first, last), chr(1114111), '') end;
     create macro offsets_hold(text, first, last, span) as
         coalesce(case when span is null then inside(length(text), first, last)
                       else cut(text, first, last) = span end, false);

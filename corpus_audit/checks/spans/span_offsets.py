@@ -11,7 +11,7 @@ from corpus_audit.engine.specs import (
 )
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
-from corpus_audit.tasks.span_tables import judged_spans
+from corpus_audit.tasks.span_tables import missed_spans, span_count
 from corpus_audit.text.offsets import CAUSES
 
 
@@ -39,7 +39,7 @@ def span_offsets(context: CheckContext, split: Split) -> Query:
                     when span_text is null then cause || ': the offsets lie outside the text'
                     else cause || ': ' || map($causes, $meanings)[cause] end
                || coalesce(' (offsets ' || span_start || ':' || span_end || ')' || if(sound, null, ''), '') as reason
-        from {judged_spans(context, split)} where seq is not null
+        from {missed_spans(context, split)}
         """,
         causes=list(CAUSES),
         meanings=list(CAUSES.values()),
@@ -49,12 +49,9 @@ def span_offsets(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, applies=has_roles("spans"), parent_check="span_offsets")
 def span_counts(context: CheckContext, split: Split) -> Iterator[Figure]:
-    counts = dict(
-        context.fetch(
-            f"select cause, sum(size)::bigint from {judged_spans(context, split)} where unread is null group by all"
-        )
-    )
-    yield Figure(name="spans", split=split.name, value=sum(counts.values()))
+    missed = missed_spans(context, split)
+    counts = dict(context.fetch(f"select cause, count(*) from {missed} where unread is null group by all"))
+    yield Figure(name="spans", split=split.name, value=span_count(context, split))
     yield Figure(name="offset_mismatches", split=split.name, value=sum(counts.get(cause, 0) for cause in CAUSES))
     for cause in CAUSES:
         yield Figure(name="offset_mismatches", split=split.name, slice=cause, value=counts.get(cause, 0))

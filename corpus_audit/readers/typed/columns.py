@@ -17,6 +17,8 @@ from corpus_audit.text.text_keys import add_text_keys
 
 TYPED = "_typed_"
 """What the name of a typed column starts with."""
+NATIVE_SPANS = "native_spans"
+"""The typed column that stands for the cells of the spans, where the file held them in types."""
 _MACROS = r"""
     -- The texts in a list, in a list of objects, in an object of lists, or in an object keyed by letter or rater.
     create macro elements(cell) as case
@@ -56,8 +58,10 @@ class RowParser:
         """The typed columns that some batch has got, without their prefix."""
 
     def typed(self, rows: pa.Table) -> pa.Table:
+        """The rows with the columns that are parsed from their cells."""
+        rows = self._with_native_spans(rows)
         batch = _Batch(rows, self._stored_as)
-        expressions = self._expressions(batch)
+        expressions = self._expressions(batch, has_spans=f"{TYPED}spans" in rows.column_names)
         if not expressions:
             return rows
         if not self._has_macros:
@@ -74,7 +78,43 @@ class RowParser:
         self.names |= dict.fromkeys(expressions)
         return rows
 
-    def _expressions(self, batch: "_Batch") -> dict[str, str]:
+    def screened(self, rows: pa.Table) -> pa.Table:
+        """Typed rows with a hash of each text and a count of each row's sound spans. Any thread may call this."""
+        from corpus_audit.readers.typed.span_arrays import sound_span_counts
+        from corpus_audit.text.text_hash import text_hashes
+
+        def cells(batch: pa.RecordBatch, *names: str) -> pa.Array:
+            present = [name for name in names if name in batch.schema.names]
+            return batch[present[0]] if present else pa.nulls(len(batch), pa.string())
+
+        roles, hashes, counts = self._typing.roles, [], []
+        for batch in rows.to_batches():
+            stored = [self._stored_as.get(column, "") for column in roles["text"]]
+            hashes.append(text_hashes([cells(batch, f"{TYPED}text_{n}", name) for n, name in enumerate(stored)]))
+            if self._typing.spans:
+                over = cells(batch, self._stored_as.get(roles["over"][0], ""))
+                counts.append(sound_span_counts(batch[f"{TYPED}spans"], over))
+        rows = rows.append_column(f"{TYPED}text_hash", pa.chunked_array(hashes, pa.uint64()))
+        return rows.append_column(f"{TYPED}sound_spans", pa.chunked_array(counts)) if counts else rows
+
+    def _with_native_spans(self, rows: pa.Table) -> pa.Table:
+        """Where the file holds the spans in types they are not turned into JSON, which the view does on demand."""
+        spans = self._typing.spans
+        column = self._stored_as.get(str(spans and spans.column))
+        if not spans or column not in rows.column_names or not pa.types.is_nested(rows[column].type):
+            return rows
+        from corpus_audit.readers.typed.span_arrays import native_spans
+
+        native, index = rows[column], rows.column_names.index(column)
+        typed = [native_spans(chunk, spans) for chunk in native.chunks]
+        if any(chunk is None for chunk in typed):
+            as_text = self._select(pa.table({"cell": native}), "select to_json(cell)::varchar from cells")[0]
+            return rows.set_column(index, column, as_text)
+        self.names |= dict.fromkeys(["spans", NATIVE_SPANS])
+        rows = rows.set_column(index, column, pa.nulls(len(rows), pa.string()))
+        return rows.append_column(TYPED + NATIVE_SPANS, native).append_column(f"{TYPED}spans", pa.chunked_array(typed))
+
+    def _expressions(self, batch: "_Batch", has_spans: bool) -> dict[str, str]:
         roles = self._typing.roles
         expressions = self._texts(batch)
         if any(map(batch.has_lists, roles.get("label", []))):
@@ -93,7 +133,7 @@ class RowParser:
         for role in ("chosen", "rejected"):
             for column in filter(batch.has_lists, roles.get(role, [])):
                 expressions[role] = _preferred_answer(batch, column)
-        for column in roles.get("spans", []):
+        for column in [] if has_spans else roles.get("spans", []):
             cell = f"if(blank({batch.cell(column)}) or {batch.cell(column)} = 'null', '[]', {batch.json(column)})"
             expressions["spans"] = f"spans_in({cell})"
         return expressions
