@@ -157,4 +157,4 @@ def test_figures_equal_the_usual_tools(work):
     }
     assert {key: found.figure(key[0], "a", key[1]) for key in expected} == pytest.approx(expected)
     page = found.result.files[0].read_text()
-    assert all(heading in page for heading in ("LQM score: higher", "Errors by category", "Agreement between raters"))
+    assert all(heading in page for heading in ("LQM score in", "Errors by category", "Agreement between raters"))
