@@ -98,7 +98,9 @@ def test_the_review_sheets_are_an_input_of_their_table(work):
     work.write({"reviewed.csv": "id,verdict\n"}, ".")
     definitions = corpus_audit.build_definitions(work.contract(FILES, review={"sheets": ["reviewed.csv"]}))
     sheets = dg.AssetKey(["set", "inputs", "review_sheets"])
-    assert definitions.resolve_asset_graph().get(sheets).child_keys == {dg.AssetKey(["set", "audit", "review"])}
+    assert definitions.resolve_asset_graph().get(sheets).child_keys == {
+        dg.AssetKey(["set", "audit", "reviewed_sample"])
+    }
     shown = materialize(work, "source", "inputs/review_sheets").get_asset_materialization_events()[1].materialization
     assert "reviewed.csv" in shown.metadata["preview"].value
 

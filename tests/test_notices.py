@@ -1,11 +1,15 @@
 """Notices, sent to a real mail server and a real webhook that may be slow, down or unwilling."""
 
 import base64
+import re
+import shlex
+import subprocess
+from pathlib import Path
 
 import pytest
 from apprise.plugins.custom_json import NotifyJSON
 from support.channels import OWNER_HOOK, SECRET, VENDOR_HOOK, VENDOR_MAIL
-from support.deliveries import texts
+from support.deliveries import COMMAND, texts
 
 from corpus_audit import api
 from corpus_audit.errors import ContractError
@@ -86,6 +90,16 @@ def test_notify_is_refused_before_the_work(work, monkeypatch):
     done = work.run("run", work.contract(BAD, notify=OWNER_HOOK), "--notify")
     assert (done.returncode, work.store.history("set").deliveries()) == (2, [])
     assert "notify[0] (owner): the environment variable HOOK is not set" in done.stderr
+
+
+def test_the_documented_cron_line_passes_the_secrets_on(work, webhook, monkeypatch):
+    manual = (Path(__file__).parent.parent / "docs/operating.md").read_text()
+    command = re.search(r"(?m)^ +0 \* \* \* \* +cd \S+ && (.*)$", manual)[1]
+    work.write({"reviews.yaml": work.contract(GOOD, source="../data", notify=VENDOR_HOOK).read_text()}, "contracts")
+    work.write({"secrets.env": f"HOOK={webhook.url}\n"}, ".")
+    monkeypatch.delenv("HOOK")
+    subprocess.run(["sh", "-c", command.replace(".venv/bin/corpus-audit", shlex.quote(COMMAND))], check=True)
+    assert outcomes(webhook.titles()) == ["accepted"]
 
 
 def test_a_channel_needs_its_audience(work):

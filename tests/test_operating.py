@@ -143,6 +143,15 @@ def test_a_changed_contract_audits_the_standing_delivery_again(work, webhook):
     assert ["accepted" in title for title in webhook.titles()] == [False, True, False, True]
 
 
+def test_a_new_waiver_audits_the_standing_delivery_again(work, webhook):
+    audit = work.audit(BAD, waivers="waivers.csv", notify=VENDOR_HOOK)
+    contract = audit.result.contract
+    notify_of(contract, work.store, work.store.history("set").deliveries()[-1])
+    assert ContractWatcher().look(contract, work.store, 0) == []
+    work.write({"waivers.csv": [{"finding": audit.found("unique_text", "finding")[0], "reason": "A quotation."}]}, ".")
+    assert [candidate.name for candidate in ContractWatcher().look(contract, work.store, 0)] == ["data"]
+
+
 def test_an_archive_that_cannot_be_read_is_answered(work, webhook):
     work.write({"first.rar": b"Rar!\x1a\x07\x01\x00"}, "inbox")
     settled(work, api.resolve(work.contract(GOOD, watch={"inbox": "inbox"}, notify=VENDOR_HOOK), work.store))

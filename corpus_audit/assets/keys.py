@@ -18,7 +18,6 @@ COMMITS_TAG = "corpus-audit/commits"
 ARRIVAL_TAG = "corpus-audit/arrival"
 DATASET_TAG, DELIVERY_TAG, VERDICT_TAG = "dataset", "delivery", "verdict"
 """For people: the list of runs shows them."""
-_REVIEW_TABLE = "review"
 
 
 class Keys:
@@ -47,8 +46,8 @@ class Keys:
         self._checks = legal_names(step.spec.name for step in self.steps if isinstance(step.spec, CheckSpec))
 
     def feeding(self, table: str) -> list[dg.AssetKey]:
-        """Return the assets that only this audit table reads."""
-        if table == _REVIEW_TABLE and self.review_sheets:
+        """Return the assets that an audit table reads beside the splits and other tables."""
+        if self.review_sheets and any("review" in step.spec.uses for step in self.steps if step.table == table):
             return [self.review_sheets]
         return self.shards.get(table, [])
 

@@ -47,7 +47,7 @@ class Watching:
             yield self._sensor("inbox", "Audits each delivery that has settled in the inbox.", InboxWatcher)
         if self.contract.watch or self.contract.notify:
             yield self._sensor(
-                "contract", "Audits the latest delivery again when the contract changes.", ContractWatcher
+                "contract", "Audits the latest delivery again when the contract or its files change.", ContractWatcher
             )
         if self.contract.notify:
             yield self._outbox()

@@ -108,13 +108,16 @@ def _kept_current(store: Store, reload: Callable[[], None], seen: _Stamps, say: 
         while not stopping.is_set():
             loaded = seen
             with _daemon() as daemon:
-                while seen.contracts == loaded.contracts and daemon.poll() is None and not stopping.wait(_LOOK_EVERY_S):
+                while daemon.poll() is None and not stopping.wait(_LOOK_EVERY_S):
                     before, seen = seen, _stamps(store)
-                    if seen != before:
+                    if seen.contracts != before.contracts:
+                        daemon.terminate()
+                        _name_broken_contracts(store, say)
                         load_again()
-            if seen.contracts != loaded.contracts:
-                _name_broken_contracts(store, say)
-            elif not stopping.is_set():
+                        break
+                    if seen.standings != before.standings:
+                        load_again()
+            if seen.contracts == loaded.contracts and not stopping.is_set():
                 say(f"The sensors stopped, and are started again. See {Path(LOG_FILE).resolve()}")
 
     watcher = threading.Thread(target=watch, args=[seen])

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 import typer
 
-from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, scoring, ui, worker
+from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, reviewing, scoring, ui, worker
 from corpus_audit.cli.screen import complain
 from corpus_audit.errors import AuditError
 
@@ -29,6 +29,8 @@ for command in (
     scoring.score,
     comparing.diff,
     fixing.fix,
+    reviewing.waive,
+    reviewing.sample,
     deliveries.history,
     deliveries.accept,
     deliveries.reject,

@@ -15,10 +15,10 @@ from corpus_audit.errors import AuditError
 from corpus_audit.notifications.channels import Recipient, channel_id, channel_name, recipients_of
 from corpus_audit.notifications.doubts import doubt_about
 from corpus_audit.notifications.recording import alert_owner, record_notices
+from corpus_audit.notifications.terms import terms_of_audit
 from corpus_audit.notifications.transport import Failure, send
 from corpus_audit.notifications.wording import doubt_in_words
 from corpus_audit.report.workbook import WORKBOOK_FILE
-from corpus_audit.store.history import contract_digest
 from corpus_audit.store.home import Store
 from corpus_audit.store.notices import WHOLE_CHANNEL, Attempt
 from corpus_audit.store.outbox import Dispatch, Outbox
@@ -40,8 +40,8 @@ def notify_of(contract: Contract, store: Store, entry: Delivery, arrival: str | 
     if entry.verdict != "error":
         if arrival:
             history.note_arrival(arrival)
-        if manifest := store.audits.get(entry.audit):
-            history.note_announced(entry, contract_digest(manifest.contract))
+        if terms := terms_of_audit(store, entry):
+            history.note_announced(entry, terms)
     send_due(contract, store, at_once=True)
 
 

@@ -17,11 +17,12 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.watching import Watch
 from corpus_audit.errors import AuditError, UnreadableError
 from corpus_audit.notifications.recording import alert_owner, subject_of
+from corpus_audit.notifications.terms import terms_of_audit, terms_today
 from corpus_audit.operations.standing import standing_source
 from corpus_audit.sources.folder import Folder, tree_stamp
 from corpus_audit.sources.listing import is_data, is_litter, suffix_of
 from corpus_audit.sources.patterns import files_of
-from corpus_audit.store.history import History, contract_digest
+from corpus_audit.store.history import History
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 from corpus_audit.store.outbox import Outbox
@@ -113,17 +114,18 @@ class InboxWatcher(Watcher):
 
 
 class ContractWatcher(Watcher):
-    """Finds that the latest delivery had its notices under another contract than today's."""
+    """Finds that the latest delivery had its notices under other terms than today's."""
 
     def look(self, contract: Contract, store: Store, now: float) -> list[Candidate]:
         history = store.history(contract.name)
         latest = history.latest()
-        if not latest or not (then := _contract_when_announced(store, history, latest)):
+        if not latest or not (then := _terms_when_announced(store, history, latest)):
             return []
-        token = f"contract:{digest(latest.first, then, contract_digest(contract))}"
+        today = terms_today(contract, store)
+        token = f"contract:{digest(latest.first, then, today)}"
         # Only the last of these counts, since a contract may be changed, changed back, and changed again.
         done = [arrival for arrival in history.arrivals() if arrival.startswith("contract:")]
-        if then == contract_digest(contract) or token in done[-1:]:
+        if then == today or token in done[-1:]:
             return []
         if latest.source != standing_source(contract, store) or not is_at_rest(contract, store, latest.source):
             return []
@@ -139,12 +141,11 @@ def is_at_rest(contract: Contract, store: Store, source: str) -> bool:
     return path.exists() and _inbox_token(path) in store.history(contract.name).arrivals()
 
 
-def _contract_when_announced(store: Store, history: History, entry: Delivery) -> str | None:
+def _terms_when_announced(store: Store, history: History, entry: Delivery) -> str | None:
     if noted := history.announced_under(entry):
         return noted
-    # Release 0.1 noted no contract with its notices.
-    manifest = store.audits.get(entry.audit)
-    return contract_digest(manifest.contract) if manifest and Outbox(history).about(subject_of(entry)) else None
+    # Release 0.1 noted no terms with its notices.
+    return terms_of_audit(store, entry) if Outbox(history).about(subject_of(entry)) else None
 
 
 def _inbox_token(path: Path) -> str:

@@ -149,14 +149,14 @@ class History:
             self._arrivals.append(Arrival(time=time.time(), token=token))
 
     def announced_under(self, entry: Delivery) -> str | None:
-        """Return the digest of the contract under which a delivery last had its notices."""
-        found = (line.contract for line in reversed(self._announcements.read()) if line.delivery == entry.first)
+        """Return the digest of the terms under which a delivery last had its notices."""
+        found = (line.terms for line in reversed(self._announcements.read()) if line.delivery == entry.first)
         return next(found, None)
 
-    def note_announced(self, entry: Delivery, contract: str) -> None:
+    def note_announced(self, entry: Delivery, terms: str) -> None:
         with self.lock():
-            if self.announced_under(entry) != contract:
-                self._announcements.append(Announcement(delivery=entry.first, contract=contract))
+            if self.announced_under(entry) != terms:
+                self._announcements.append(Announcement(delivery=entry.first, terms=terms))
 
     def _write_if_changed(self, name: str, text: str) -> None:
         # The UI loads its definitions again whenever one of these files is written.

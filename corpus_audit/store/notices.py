@@ -41,7 +41,7 @@ class Attempt(Record):
 
 
 class Announcement(Record):
-    """That a delivery has had its notices, and the digest of the contract that it was audited under."""
+    """That a delivery has had its notices, and the digest of the terms that it was audited under."""
 
     delivery: int
-    contract: str
+    terms: str
