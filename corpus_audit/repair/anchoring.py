@@ -127,5 +127,6 @@ def _span_paths(spans: Any, fields: Spans) -> list[Steps]:
     if isinstance(spans, list) and all(isinstance(span, dict | list | None) for span in spans):
         return [(index,) for index in range(len(spans))]
     if isinstance(spans, dict) and fields.start not in spans and value_at(spans, _dotted(fields.start)) is None:
-        return [(key, *path) for key, named in spans.items() if named for path in _span_paths(named, fields)] or [()]
+        paths: list[Steps] = [(key, *path) for key in spans if spans[key] for path in _span_paths(spans[key], fields)]
+        return paths or [()]
     return [()]

@@ -52,7 +52,7 @@ def with_typed_values(arguments: Mapping[str, Any], frame: "pd.DataFrame") -> di
 def _as_cell_of(column: "pd.Series[Any]", value: object) -> object:
     from pandas.api.types import infer_dtype
 
-    kind = infer_dtype(column.dtype.categories if column.dtype == "category" else column)  # type: ignore[union-attr]
+    kind = infer_dtype(column.cat.categories if column.dtype == "category" else column)
     if isinstance(value, str) and kind == "boolean":
         return {"true": True, "false": False}.get(value.lower(), value)
     if isinstance(value, str) and kind in ("integer", "floating", "mixed-integer-float"):

@@ -44,7 +44,7 @@ def typed_frame(context: CheckContext, split: Split, columns: Sequence[str]) -> 
     files_by_format: dict[str, list[int]] = defaultdict(list)
     types: dict[str, pa.DataType] = {}
     for number, (request, *_) in enumerate(context.requests(split)):
-        file_format = "txt" if request.part.lines else declared_format(request)
+        file_format: str = "txt" if request.part.lines else declared_format(request)
         files_by_format[file_format].append(number)
         if file_format in ("parquet", "arrow"):
             types |= _declared_types(request, file_format)
