@@ -65,10 +65,8 @@ class _Merger:
         self._kind_columns = (contract.spans.category, contract.spans.severity)
         [self._over] = self._roles["over"]
         self._marked_columns = list(dict.fromkeys([self._over, *self._roles["text"]]))
-        # The spans are typed as they are found, so the parser is not told of them.
-        unparsed = {role: columns for role, columns in self._roles.items() if role != "spans"}
         self._parsing = Lock()
-        self.parser = typing and RowParser(Typing(unparsed, None, typing.shapes), record.stored_as, database)
+        self.parser = typing and RowParser(typing, record.stored_as, database)
 
     def find_spans(self, path: Path) -> tuple[pa.Table, Array]:
         """Return the spans of one stored file, each with its line's `_row`, and the spaces that end each copy."""
@@ -148,7 +146,8 @@ class _Merger:
         rows = rows.append_column("_row", pa.array(np.arange(start, end)))
         if self.parser:
             with self._parsing:
-                rows = self.parser.typed(rows).append_column(f"{TYPED}spans", typed)
+                rows = self.parser.typed(rows.append_column(f"{TYPED}spans", typed))
+            rows = self.parser.screened(rows)
         write_rows(rows, path)
         return np.bincount(rows["_part"].to_numpy(), minlength=len(self._record.files))
 
