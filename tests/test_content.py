@@ -165,3 +165,18 @@ def test_every_role_with_words_is_read(work):
     )
     assert marked(audit, "personal_data") == ["d@example.com"] * 3
     assert marked(audit, "text_hygiene") == ["\ufffd"] * 4
+
+
+def test_empty_and_blank_splits_have_nothing_to_find(work):
+    work.write({"items.csv": texts("an item")}, under="exam")
+    files = {"a.jsonl": texts(None, "", " ", n=[1, 2, 3]), "b.csv": "text\n", "c.jsonl": texts(None, n=[1])}
+    benchmarks = {"exam": {"source": "exam", "files": "items.csv"}}
+    audit = work.audit(files, only=["content", "text_hygiene", "contamination", "similarity"], benchmarks=benchmarks)
+    assert audit.flagged() == {}
+    assert audit.figure("leakage.contained", "c") == 0
+
+
+def test_lone_stops_in_tokenized_data_only_warn(work):
+    rows = [{"words": ["."], "ner": ["O"]}] * 6 + [{"words": text.split(), "ner": ["O"] * 8} for text in SOUND[:6]]
+    audit = work.audit({"a.jsonl": rows}, only=["junk_text"], columns={"tokens": "words", "tags": "ner"})
+    assert (audit.status("junk_text", "a"), audit.checks["junk_text", "a"].count) == ("warn", 6)

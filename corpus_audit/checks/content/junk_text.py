@@ -50,8 +50,9 @@ def _judged(context: CheckContext, split: Split, column: ProseColumn) -> Iterato
         style = style or ColumnStyle.of(batch["cell"], _PURPOSES[column.role], may_be_optional=column.cell in texts[1:])
         marks = []
         for row, junk in junk_by_row(batch["cell"], style, batch["rest"]):
-            # Preference data for safety chooses the refusal on purpose.
-            may_be_wanted = column.role == "chosen" and junk.kind is Kind.REFUSAL
+            # Preference data for safety chooses the refusal on purpose, and a tokenizer leaves stops as sentences.
+            is_chosen_refusal = column.role == "chosen" and junk.kind is Kind.REFUSAL
+            may_be_wanted = is_chosen_refusal or (junk.kind is Kind.NO_WORDS and split.has("tokens"))
             reason = f"'{column.name}' {junk.kind.value}"
             marks.append(Mark(row, reason, junk.start, junk.end, warn_only=junk.is_minor or may_be_wanted))
         yield marked_cells(batch, column, marks)
