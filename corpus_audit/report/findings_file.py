@@ -13,7 +13,7 @@ from corpus_audit.store.records import Finding
 from corpus_audit.store.spreadsheets import write_csv
 
 FINDINGS_CSV = "findings.csv"
-_WHOLE_TEXTS = ("text", "reference", "value", "partner_text")
+_WHOLE_TEXTS = ("text", "input", "reference", "value", "partner_text")
 _CSV_COLUMNS = """
     finding, check_name as "check", state, split, file, sheet, line, id, dialect, label, reason, value, suggestion,
     text, reference, span_start, span_end, partner_split, partner_file, partner_sheet, partner_line, partner_id,

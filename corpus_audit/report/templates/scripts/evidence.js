@@ -23,14 +23,15 @@ function panel(className, caption, block) {
 function evidencePanels(finding, terms) {
   const { text, value, partner_text: partnerText } = finding;
   const hasSpan = finding.span_start !== null && finding.span_end !== null;
+  const isInTarget = ["reference", "output"].includes(finding.marked_in);
   const span = (marked) => [spanRange(marked, finding.span_start, finding.span_end)];
   const tags = [chip("label", finding.label), chip("dialect", finding.dialect)];
   const panels = [];
   if (text !== null && !(finding.marked_in === "value" && value === text)) {
     const isMarked = hasSpan && finding.marked_in !== "value";
     const faults = isMarked ? span(text) : differingRanges(text, partnerText ?? text);
-    const name = ["reference", "output"].includes(finding.marked_in) && chip("column", finding.marked_in);
-    panels.push(panel(isMarked ? "wrong" : "", [chip("split", finding.split), name, ...tags], textBlock(text, faults, terms)));
+    const caption = [chip("split", finding.split), isInTarget && chip("column", finding.marked_in), ...tags];
+    panels.push(panel(isMarked ? "wrong" : "", caption, textBlock(text, faults, terms)));
   }
   if (showsValueAsText(finding)) {
     const faults = hasSpan && finding.marked_in === "value" ? span(value) : [];
@@ -42,8 +43,9 @@ function evidencePanels(finding, terms) {
     panels.push(panel("right", ["Proposed"], textBlock(text, [proposed], terms)));
   }
   if (![null, value, text].includes(finding.other_side) && partnerText === null && finding.true_start === null) {
-    const name = ["reference", "output"].includes(finding.marked_in) ? "text" : "reference";
-    panels.push(panel("", [chip("column", name)], textBlock(finding.other_side, [], terms)));
+    const other = panel("", [chip("column", isInTarget ? "text" : "reference")], textBlock(finding.other_side, [], terms));
+    if (isInTarget) panels.unshift(other);
+    else panels.push(other);
   }
   if (partnerText !== null) {
     const where = place(finding.partner_file, finding.partner_sheet, finding.partner_unit, finding.partner_line);
@@ -54,16 +56,18 @@ function evidencePanels(finding, terms) {
 }
 
 function showsValueAsText(finding) {
-  if (finding.value === null) return false;
-  return finding.marked_in === "value" || (finding.value !== finding.text && finding.value.length > LONGEST_INLINE_VALUE);
+  const { value } = finding;
+  if (value === null) return false;
+  return finding.marked_in === "value" || (value !== finding.text && value.length > LONGEST_INLINE_VALUE);
 }
 
 /** The line that says what is wrong, with the value at fault unless a panel has it. */
 function reasonLine(finding) {
   const line = element("p", "reason", ...visible(finding.reason ?? ""));
-  const isShownBelow = showsValueAsText(finding) || finding.value === finding.text || (finding.twin && finding.value === finding.label);
+  const isConflictingLabel = finding.partner_label !== null && finding.value === finding.label;
+  const isShownBelow = showsValueAsText(finding) || finding.value === finding.text || isConflictingLabel;
   if (finding.value !== null && !isShownBelow) line.append(": ", element("code", "", isolated(finding.value)));
-  if (finding.suggestion !== null) line.append(" → ", element("code", "", isolated(finding.suggestion)));
+  if (finding.suggestion !== null) line.append("; should be ", element("code", "", isolated(finding.suggestion)));
   return line;
 }
 
