@@ -11,12 +11,12 @@ import subprocess
 
 import pytest
 from support.deliveries import COMMAND, texts
+from support.marked_data import DATA_SETS, MARK, PROBE, marked
 from support.reports import all_text, reports, sheet
 
 from corpus_audit.notifications.wording import wording
 from corpus_audit.report.sharing import without_secrets
 
-MARK = "zqxmark"
 OWNERS_FILES = {"report.html", "findings.csv", "audit.json", "changes.json"}
 PRIVATE = {"files": "hidden.jsonl", "source": "own"}
 SHARED = f"this sentence of the private {MARK} split was delivered by the vendor too"
@@ -41,101 +41,48 @@ def leaks(contents, *secrets):
     return found
 
 
-def marked(value):
-    """A cell, or each text inside it, with the marker."""
-    if isinstance(value, dict):
-        return {key: each if key in ("role", "start", "end") else marked(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [marked(each) for each in value]
-    return f"{value} {MARK}" if isinstance(value, str) else value
-
-
-def classified_rows():
-    """Rows that repeat, conflict, are damaged or junk, and hold personal data."""
-    faulty = ["repeated", "repeated", "Repeated!", "broken \ufffd", "As an AI language model, I cannot", "<p>x</p>"]
-    faulty += ["call +20 100 123 4567", "این یک جمله فارسی است که اینجا نیست", "", "كلام كلام كلام كلام كلام كلام كلام"]
-    sound = [f"الجملة رقم {n} التي يجب أن تكون هنا" for n in range(30)]
-    return [
-        {"id": f"i{n // 2}", "text": text, "y": ("a", "b", "A")[n % 3], "d": f"EG{n % 2}", "g": f"g{n // 4}"}
-        | {"target": text if n % 5 else "12 short", "extra_label": "ab"[n % 2]}
-        for n, text in enumerate(faulty + sound)
-    ]
-
-
-def turns(*pairs):
-    return [{"role": role, "content": content} for role, content in pairs]
-
-
-SPAN = {"start": 1, "end": 3, "text": "one", "category": "Accuracy", "severity": "major"}
-ONLY_A = {"column": "y", "value_set": ["a"]}
-DATA_SETS = {
-    "classes": (
-        classified_rows(),
-        {
-            "columns": {"id": "id", "text": "text", "label": "y", "dialect": "d", "group": "g"},
-            "labels": ["a", "b"],
-            "dialects": {"EG0": 100},
-            "classifiers": {"probe": {"model": "char-ngram"}},
-            "rules": {"mine": "select *, text as reason from rows", "cast": "from rows where text::int > 0"},
-            "expectations": {"set": {"type": "expect_column_values_to_be_in_set", "kwargs": ONLY_A}},
-        },
-    ),
-    "unlisted classes": (classified_rows(), {"columns": {"text": "text", "label": "y", "dialect": "d"}}),
-    "translations": (
-        classified_rows(),
-        {"columns": {"text": "text", "reference": "target", "dialect": "d"}, "languages": {"text": "ar"}},
-    ),
-    "ratings": (
-        [
-            {"id": str(n // 2), "text": "one two", "out": "one two", "sys": "s", "r": f"r{n % 2}", "spans": [SPAN]}
-            for n in range(8)
-        ],
-        {
-            "columns": {"id": "id", "text": "text", "output": "out", "system": "sys", "rater": "r"},
-            "spans": {"column": "spans", "taxonomy": "mqm"},
-        },
-    ),
-    "tags": (
-        [{"text": "x", "tokens": ["a", "b"], "tags": tags} for tags in (["I-PER", "O"], ["B-LOC"], ["B-PER", "I-LOC"])],
-        {"columns": {"text": "text", "tokens": "tokens", "tags": "tags"}, "tags": ["PER"]},
-    ),
-    "choices": (
-        [{"text": f"q{n}", "options": ["x", "x" if n else "y"], "key": "C" if n % 2 else "A"} for n in range(4)],
-        {"columns": {"text": "text", "choices": "options", "label": "key"}},
-    ),
-    "preferences": (
-        [{"text": "q", "good": good, "bad": bad} for good, bad in ("xx", "xy", "yx")],
-        {"columns": {"text": "text", "chosen": "good", "rejected": "bad"}},
-    ),
-    "chats": (
-        [{"text": turns(("user", "q"), ("user", "again"))}, {"text": turns(("user", "q"), ("assistant", "a"))}],
-        {"columns": {"text": "text"}},
-    ),
-    "votes": (
-        [{"text": f"t{n}", "y": "a", "votes": ["b", "b", "ab"[n % 2]]} for n in range(6)],
-        {"columns": {"text": "text", "label": "y", "votes": "votes"}},
-    ),
-    "raters": (
-        [
-            {"id": str(n), "text": f"t{n}", "r": f"r{rater}", "y": "ab"[n % 2] if rater else "a"}
-            for n in range(40)
-            for rater in range(4)
-        ],
-        {"columns": {"id": "id", "text": "text", "label": "y", "rater": "r"}},
-    ),
-}
-
-
-@pytest.mark.parametrize("comes_first", [False, True], ids=["private last", "private first"])
 @pytest.mark.parametrize("kind", DATA_SETS)
-def test_no_check_passes_on_a_private_cell(work, kind, comes_first):
-    rows, settings = DATA_SETS[kind]
+def test_no_check_passes_on_a_private_cell(work, kind):
+    rows, settings, provoked = DATA_SETS[kind]
     work.write({"hidden.jsonl": [marked(row) | {f"column {MARK}": MARK} for row in rows]}, "own")
-    splits = [("train", "train.jsonl"), ("gold", PRIVATE)]
-    audit = work.audit({"train.jsonl": rows}, splits=dict(splits[::-1] if comes_first else splits), **settings)
-    assert [split.rows for split in audit.result.report.splits] == [len(rows)] * 2
+    splits = {"first": PRIVATE, "train": "train.jsonl", "last": PRIVATE}
+    audit = work.audit({"train.jsonl": rows}, splits=splits, **settings)
+    assert set(provoked.split()) <= {each.name for each in audit.checks.values() if each.count and each.reads_private}
     assert MARK in all_text(reports(audit)["report.html"])
     assert leaks(passed_on(work, audit), MARK, "hidden.jsonl, line") == {}
+
+
+def test_a_model_does_not_suggest_a_private_label_or_tag_to_the_vendor(work):
+    def rows(words, label, count):
+        return texts(*(f"{words} {n} {words}" for n in range(count)), y=[label] * count, d=[label] * count)
+
+    work.write({"hidden.jsonl": rows("واش كاين شي حاجة مزيانة بزاف دابا", MARK, 120)}, "own")
+    delivered = rows("ايه ده انت عايز تروح فين دلوقتي", "EGY", 120) + rows(
+        "شي حاجة مزيانة بزاف واش كاين دابا", "EGY", 2
+    )
+    settings = {"columns": {"text": "text", "label": "y", "dialect": "d"}, "classifiers": PROBE}
+    audit = work.audit(
+        {"a.csv": delivered}, "label_errors,dialect_errors", splits={"gold": PRIVATE, "a": "a.csv"}, **settings
+    )
+    assert MARK in audit.found("label_errors", "suggestion")
+    assert leaks(passed_on(work, audit)) == {}
+
+
+def test_a_line_that_may_belong_to_a_private_split_of_a_shared_file_is_withheld(work):
+    content = f"part,text\ntrain,open\ngold,{MARK}\ngold,{MARK},ragged\n{MARK},{MARK}\n"
+    splits = {
+        name: {"files": "all.csv", "where": {"part": name}, "private": name == "gold"} for name in ("train", "gold")
+    }
+    audit = work.audit({"all.csv": content}, splits=splits)
+    assert audit.status("readable", "train") == audit.status("stray_rows") == "fail"
+    assert leaks(passed_on(work, audit)) == {}
+
+
+def test_the_files_of_the_owners_source_are_not_named(work):
+    work.write({f"{MARK}.csv": texts("a")}, "own")
+    audit = work.audit({"train.csv": texts("a")}, splits={"train": "train.csv", "gold": PRIVATE})
+    assert MARK in audit.result.problems[0]
+    assert leaks({name: content for name, content in passed_on(work, audit).items() if name != "log"}) == {}
 
 
 @pytest.mark.parametrize(
@@ -163,7 +110,7 @@ def test_a_vendors_copy_of_a_private_text_is_withheld_from_other_findings_too(wo
     work.write({"hidden.jsonl": texts(SHARED)}, "own")
     files = {"train.csv": texts(SHARED, SHARED, "twice", "twice")}
     contents = passed_on(work, work.audit(files, splits={"train": "train.csv", "gold": PRIVATE}))
-    assert leaks(contents, MARK, str(work.folder)).keys() == {"log"}
+    assert leaks(contents, str(work.folder)).keys() == {"log"}
     assert leaks(contents, MARK) == {}
     assert "twice" in contents["findings.xlsx"]
     assert "Only counted, because they touch a private split: 1 finding." in contents["findings.xlsx"]
@@ -193,7 +140,7 @@ def test_personal_data_is_masked_in_the_findings_of_every_check(work):
 def private_contract(work):
     rows = texts(*marked(["one", "one", "two"]), id=marked(["1", "2", "3"]), y=marked(["a", "b", "a"]))
     work.write({"hidden.jsonl": rows, "guesses.csv": [{"id": row["id"], "y": "a"} for row in rows[:2]]}, "own")
-    settings = {"columns": {"id": "id", "text": "text", "label": "y"}, "labels": ["a"]}
+    settings = {"columns": {"id": "id", "text": "text", "label": "y"}, "labels": ["a"], "waivers": "waivers.csv"}
     files = {"train.csv": texts("three", "three", id="45", y="aa")}
     return work.contract(files, splits={"train": "train.csv", "gold": PRIVATE}, **settings)
 
@@ -205,17 +152,18 @@ def test_no_command_prints_a_private_cell_into_a_log(work, private_contract):
     commands = [
         ("run", private_contract),
         ("run", private_contract, "--json"),
+        ("fix", private_contract, "--out", "mended", "--drop-duplicates"),
         ("diff",),
         ("diff", "--json"),
-        ("history", "--json"),
-        ("fix", private_contract, "--out", "mended", "--drop-duplicates"),
+        ("waive", private_contract, "--check", "labels", "--reason", "known"),
+        ("sample", private_contract, "--rows", "3", "--out", "mended/sample.xlsx"),
         ("score", private_contract, "own/guesses.csv", "--split", "gold"),
     ]
     done = [work.run(*command) for command in commands]
-    assert [each.returncode for each in done] == [1, 1, 0, 0, 0, 1, 2]
+    assert [each.returncode for each in done] == [1, 1, 1, 0, 0, 0, 0, 2]
     printed = {str(command): each.stdout + each.stderr for command, each in zip(commands, done, strict=True)}
     copied = {path.name: all_text(path) for path in (work.folder / "mended").iterdir()}
-    assert leaks(printed | copied) == {}
+    assert leaks(printed | copied | {"waivers": all_text(work.folder / "waivers.csv")}) == {}
     assert "“three”" in done[0].stdout
 
 

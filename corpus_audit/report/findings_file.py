@@ -5,15 +5,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.findings import located
 from corpus_audit.engine.stored import OpenAudit
+from corpus_audit.report.private_findings import mark_private_findings
 from corpus_audit.store.database import Connection
 from corpus_audit.store.records import Finding
 from corpus_audit.store.spreadsheets import write_csv
 
 FINDINGS_CSV = "findings.csv"
-_WHOLE_TEXTS = ("text", "input", "reference", "value", "partner_text")
 _CSV_COLUMNS = """
     finding, check_name as "check", state, split, file, sheet, line, id, dialect, label, reason, value, suggestion,
     text, reference, span_start, span_end, partner_split, partner_file, partner_sheet, partner_line, partner_id,
@@ -37,20 +36,6 @@ class ReportedFindings:
         sql = f"select check_name, count(*) from {self.table} where state = 'new' group by all order by all"
         return dict(self.database.execute(sql).fetchall())
 
-    def with_private_examples_marked(self, audit: Audit) -> Audit:
-        """The audit, with each example marked as private that only another check's finding shows to be so."""
-        ids = [example.finding for check in audit.checks for example in check.examples]
-        sql = f"select finding from {self.table} where private and finding in (select unnest($ids::varchar[]))"
-        private = {finding for (finding,) in self.database.execute(sql, {"ids": ids}).fetchall()}
-        checks = []
-        for check in audit.checks:
-            examples = [
-                each.model_copy(update={"private": True}) if each.finding in private else each
-                for each in check.examples
-            ]
-            checks.append(check.model_copy(update={"examples": examples}))
-        return audit.model_copy(update={"checks": checks})
-
 
 def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> ReportedFindings:
     """The findings of an audit, each new unless its id is in the `finding` column of `earlier_ids`."""
@@ -65,17 +50,7 @@ def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> Report
         from ({_every_finding(opened)}) order by result_no, finding_no
         """,
     )
-    # A vendor's row may hold a private text, as leakage or contamination shows. No other finding may then quote it.
-    if database.sql(f"from {table} where private limit 1").fetchall():
-        database.execute(
-            f"""
-            create or replace temp table private_texts as
-            select distinct quoted from (select unnest([text, partner_text]) as quoted from {table} where private)
-            where trim(quoted) <> '';
-            update {table} set private = true
-            where {" or ".join(f"{name} in (from private_texts)" for name in _WHOLE_TEXTS)}
-            """
-        )
+    mark_private_findings(opened.context, table)
     return ReportedFindings(database, table, earlier_ids is not None)
 
 
@@ -88,7 +63,9 @@ def _every_finding(opened: OpenAudit) -> str:
     if opened.files:
         return located(opened.context, opened.files)
     types = dict.fromkeys(["check_name", "input", *Finding.model_fields], "varchar")
-    types |= dict.fromkeys(["result_no", "finding_no", "span_start", "span_end", "true_start"], "bigint")
+    types |= dict.fromkeys(
+        ["result_no", "finding_no", "line", "partner_line", "span_start", "span_end", "true_start"], "bigint"
+    )
     types |= dict.fromkeys(["waived", "private", "warn_only"], "boolean")
     return f"select {', '.join(f'null::{kind} as {name}' for name, kind in types.items())} limit 0"
 

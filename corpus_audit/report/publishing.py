@@ -16,6 +16,7 @@ from corpus_audit.errors import AuditError, MissingInputError
 from corpus_audit.report.findings_file import finding_ids, reported_findings, write_findings_csv
 from corpus_audit.report.html import REPORT_FILE, report_html
 from corpus_audit.report.junit import junit_xml
+from corpus_audit.report.private_findings import with_private_examples_marked
 from corpus_audit.report.summary import summary_markdown
 from corpus_audit.report.workbook import write_workbook
 from corpus_audit.store.history import History
@@ -57,7 +58,7 @@ def _write_reports(store: Store, side: Side, previous: Delivery | None, folder: 
     changes, earlier_ids = _since(store, previous, side) if previous else (None, None)
     with open_audit(store, side.manifest) as opened:
         findings = reported_findings(opened, earlier_ids)
-        audit = findings.with_private_examples_marked(side.audit)
+        audit = with_private_examples_marked(side.audit, findings.database, findings.table)
         write_findings_csv(findings, folder)
         if not audit.partial:
             write_workbook(audit, opened, folder, findings)
