@@ -2,10 +2,11 @@ import os
 import random
 
 import pytest
-from corpus_audit.metrics import inference
 from support.deliveries import texts
+from support.models import save_keyword_model
 
-from corpus_audit.tasks.classifiers import predictions
+from corpus_audit.engine import derived
+from corpus_audit.text import pretrained
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 SWAP = {
@@ -38,7 +39,7 @@ def test_a_circular_judge_and_style_accuracy(work, keyword_model):
 
 
 def test_only_new_texts_are_classified_and_a_broken_run_resumes(work, keyword_model, monkeypatch):
-    seen, classify = [], inference.Pretrained.classify
+    seen, classify = [], pretrained.Pretrained.classify
 
     def counting(model, batch):
         if len(seen) == 8 and not hasattr(counting, "broke"):
@@ -47,8 +48,8 @@ def test_only_new_texts_are_classified_and_a_broken_run_resumes(work, keyword_mo
         seen.extend(batch)
         return classify(model, batch)
 
-    monkeypatch.setattr(inference.Pretrained, "classify", counting)
-    monkeypatch.setattr(predictions, "TEXTS_PER_FILE", 4)
+    monkeypatch.setattr(pretrained.Pretrained, "classify", counting)
+    monkeypatch.setattr(derived, "TEXTS_PER_FILE", 4)
     verdicts = [
         work.audit(swaps(*["good"] * count), "judge", classifiers={"j": {"model": keyword_model}}, **SWAP).verdict
         for count in (10, 10, 11)
@@ -69,13 +70,29 @@ def test_only_new_texts_are_classified_and_a_broken_run_resumes(work, keyword_mo
     ],
 )
 def test_a_model_that_cannot_be_used_spoils_only_its_own_checks(work, keyword_model, monkeypatch, classifier, message):
-    monkeypatch.setattr(inference, "find_spec", lambda _: None)
+    monkeypatch.setattr(pretrained, "find_spec", lambda _: None)
     found = work.audit(swaps("good", "bad"), classifiers={"j": {"model": keyword_model} | classifier}, **SWAP)
     assert [key for key, check in found.checks.items() if check.status == "error"] == [("judge", "dev")]
     assert message in found.checks["judge", "dev"].message
     assert ("copy.bleu", "dev", None) in found.figures
 
 
+def test_a_model_with_one_logit_says_yes_or_no(work):
+    model = {"model": save_keyword_model(work.folder / "model", ["praise"]), "labels": {"praise": "up", "none": "down"}}
+    rows = texts("good 1", "bad 2", "fine 3", "good 4", y=["up", "down", "down", "down"])
+    found = work.audit({"a.csv": rows}, "models", columns={"text": "text", "label": "y"}, classifiers={"j": model})
+    assert found.figure("j.text_agreement", "a") == 75
+
+
+def test_a_model_with_several_labels_must_give_the_whole_set(work):
+    model = save_keyword_model(work.folder / "model", ["b", "a", "c"], problem_type="multi_label_classification")
+    rows = texts("good 1", "bad 2", "fine 3", "good 4", y=[["a", "b"], ["a"], ["c"], ["b"]])
+    settings = {"columns": {"text": "text", "label": "y"}, "classifiers": {"j": {"model": model}}}
+    found = work.audit({"a.jsonl": rows}, "models", **settings)
+    assert (found.figure("j.text_agreement", "a"), found.figure("j.other_class", "a")) == (75, 0)
+
+
+@pytest.mark.system
 def test_a_hub_model_gives_the_labels_of_the_pipeline(work):
     import transformers
 

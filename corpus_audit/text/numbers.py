@@ -48,9 +48,11 @@ class Number(NamedTuple):
     start: int
     end: int
     values: frozenset[Decimal]
-    """Each value that it may be read as: `1,500` is 1500 or 1.5, and `3m` is 3 or 3,000,000."""
+    """Each value that it may be read as: `1,125` is 1125 or 1.125, and `3m` is 3 or 3,000,000."""
     parts: tuple[int, ...]
     """Its runs of digits, as in a time, a date or a list."""
+    is_amount: bool
+    """Its separators may group thousands or be a decimal point, and are not those of a time or a date."""
     has_scale: bool
     is_hour: bool
     metric_factors: tuple[float, ...]
@@ -76,7 +78,8 @@ def numbers_in(text: str) -> list[Number]:
         unit = _IMPERIAL.match(text, match.end())
         factors = list(_METRIC.values())[(unit.lastindex or 1) - 1] if unit else ()
         is_hour = len(groups) > 1 or bool(_HOUR.match(text, match.end()))
-        found.append(Number(*match.span(), frozenset(values), tuple(map(int, groups)), bool(scale), is_hour, factors))
+        is_amount, parts = bool(values) and not re.search("[:/]", match[0]), tuple(map(int, groups))
+        found.append(Number(*match.span(), frozenset(values), parts, is_amount, bool(scale), is_hour, factors))
     return found
 
 
@@ -94,8 +97,11 @@ def may_be_spelt_out(number: Number, other_side: str) -> bool:
 def _readings(groups: list[str]) -> set[Decimal]:
     """The values of digits between separators, each of which may group thousands or be the decimal point."""
     groups = ["".join(str(unicodedata.decimal(digit)) for digit in group) for group in groups]
-    values = set()
-    for whole, fraction in ((groups, "0"), (groups[:-1], groups[-1])):
+    values, readings = set(), [(groups, "0")]
+    # No one writes 2 as 2,000, or 1.5 as 1,500.
+    if not (len(groups[-1]) == 3 and groups[-1].endswith("0")) or groups[0] == "0":
+        readings.append((groups[:-1], groups[-1]))
+    for whole, fraction in readings:
         # India groups digits in twos before the last three.
         if whole and all(len(group) in (2, 3) for group in whole[1:]) and (len(whole) == 1 or len(whole[-1]) == 3):
             values.add(Decimal(f"{''.join(whole)}.{fraction}"))
@@ -103,35 +109,47 @@ def _readings(groups: list[str]) -> set[Decimal]:
 
 
 def _unmatched(ours: list[Number], theirs: list[Number], knows_words: bool) -> list[Number]:
+    """Our numbers that the other side has in no form."""
     values = {value for number in theirs for value in number.values}
-    parts = {part for number in theirs for part in number.parts}
+    unmatched = [number for number in ours if not number.values & values]
+    if not unmatched:
+        return []
+    # A time, date or list may be cut up otherwise, and a scale may be said once for two numbers.
+    their_pieces = _pieces(theirs, _pieces(ours, set()))
     return [
         number
-        for number in ours
-        if not number.values & values and not any(_is_same(number, other, parts, knows_words) for other in theirs)
+        for number in unmatched
+        if not _is_in_pieces(number, theirs, their_pieces)
+        and not any(_is_same(number, other, knows_words) for other in theirs)
     ]
 
 
-def _is_same(number: Number, other: Number, other_parts: set[int], knows_words: bool) -> bool:
+def _pieces(numbers: list[Number], wanted: set[int]) -> set[int]:
+    """The runs of digits that stand for themselves: not those of an amount, unless all of them are `wanted`."""
+    loose = [each for each in numbers if len(each.parts) == 1 or not each.is_amount or set(each.parts) <= wanted]
+    return {part for number in loose for part in number.parts}
+
+
+def _is_in_pieces(number: Number, theirs: list[Number], their_pieces: set[int]) -> bool:
+    if number.has_scale and any(other.has_scale and other.parts == number.parts for other in theirs):
+        return False
+    if number.is_amount:
+        return set(number.parts) <= their_pieces
+    # The minutes of a full hour may be left out, and the month of a date may be a word.
+    missing = [part for part in number.parts if part and part not in their_pieces]
+    return not missing or (len(number.parts) == 3 and len(missing) == 1 and missing[0] <= 12)
+
+
+def _is_same(number: Number, other: Number, knows_words: bool) -> bool:
     """Whether two numbers of unequal value are one thing, written in another way."""
     if not knows_words and any(_differ_by_scale(one, two) for one in number.values for two in other.values):
         return True
     if _is_converted(number, other) or _is_converted(other, number):
         return True
-    if number.has_scale and other.has_scale:
-        return False
-    # A time, date, range or list may be cut up otherwise, and a scale may be said once for two numbers.
-    if {part for part in number.parts if part} <= other_parts and any(number.parts):
-        is_thousands = any(
-            value >= 1000 and value not in each.parts for each in (number, other) for value in each.values
-        )
-        return not is_thousands or len(number.parts) + len(other.parts) > 2 or len(other_parts) > 1
-    first, second = number.parts[0], other.parts[0]
-    is_clock = max(first, second) <= 24 and abs(first - second) == 12 and (number.is_hour or other.is_hour)
-    is_short_year = 1900 <= max(first, second) < 2100 and max(first, second) % 100 == min(first, second)
-    # In a date, the month may be a word on the other side.
-    is_date = len(number.parts) == 3 and len(set(number.parts) & other_parts) >= 2
-    return is_clock or is_short_year or is_date
+    small, large = sorted((number.parts[0], other.parts[0]))
+    is_clock = large <= 24 and large - small == 12 and (number.is_hour or other.is_hour)
+    is_short_year = 1900 <= large < 2100 and large % 100 == small
+    return is_clock or is_short_year
 
 
 def _is_converted(imperial: Number, metric: Number) -> bool:

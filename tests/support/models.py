@@ -3,8 +3,11 @@
 import sentencepiece
 
 
-def save_keyword_model(folder):
-    """A BERT with no layers, set by hand to read only the first word: good, bad, or anything else as neutral."""
+def save_keyword_model(folder, labels=("POSITIVE", "NEGATIVE", "NEUTRAL"), **settings):
+    """A BERT with no layers, set by hand to read only the first word: good, bad, or anything else as neutral.
+
+    With several labels at once, good gets the first two, bad the second, and any other word only the third.
+    """
     import torch
     import transformers
 
@@ -12,12 +15,15 @@ def save_keyword_model(folder):
     tokenizer = transformers.BertTokenizer(vocab={word: index for index, word in enumerate(words)})
     tokenizer.backend_tokenizer.post_processor = None
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer.backend_tokenizer, pad_token="[PAD]")
-    labels = dict(enumerate(["POSITIVE", "NEGATIVE", "NEUTRAL"]))
     sizes = {"hidden_size": 3, "num_hidden_layers": 0, "num_attention_heads": 1, "max_position_embeddings": 8}
-    model = transformers.BertForSequenceClassification(transformers.BertConfig(vocab_size=7, id2label=labels, **sizes))
+    config = transformers.BertConfig(vocab_size=7, id2label=dict(enumerate(labels)), **sizes, **settings)
+    model = transformers.BertForSequenceClassification(config)
     with torch.no_grad():
         model.bert.embeddings.word_embeddings.weight[:] = 10 * torch.eye(3)[[2, 2, 2, 2, 2, 0, 1]]
-        model.bert.pooler.dense.weight[:] = model.classifier.weight[:] = torch.eye(3)
+        model.bert.pooler.dense.weight[:] = torch.eye(3)
+        model.classifier.weight[:] = torch.eye(3)[: len(labels)]
+        if settings.get("problem_type") == "multi_label_classification":
+            model.classifier.weight[:] = torch.tensor([[1, 0, 0], [0, 0, -1], [0, 0, 1]])
     for part in (tokenizer, model):
         part.save_pretrained(folder)
     return str(folder)
