@@ -124,7 +124,7 @@ def test_overrides(work, settings, status):
 def test_an_empty_split_fails_and_passes_nothing(work):
     files = {"a.csv": "text\n", "b.jsonl": "", "c.jsonl": "{\n", "d.json": "[]", "e.csv": texts("a")}
     audit = work.audit(files, checks={"readable": {"max_share": 50}})
-    assert audit.flagged() == {("readable", split): "fail" for split in "abcd"}
+    assert audit.flagged() == {("readable", split): "fail" for split in "abcd"} | {("coverage", None): "warn"}
     assert {check.status for (_, split), check in audit.checks.items() if split == "a"} == {"fail", "skipped"}
 
 

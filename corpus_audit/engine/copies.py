@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
+import numpy as np
+import pyarrow as pa
 from pydantic import Field
 
 from corpus_audit.contract.check_settings import Options, PerOptions
@@ -38,7 +40,7 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
     if level == "folded":
         context.use_folding()
     levels = ("exact", "normalized") if level == "normalized" else ("normalized", "folded")
-    recurring = context.shared("recurring_hashes", "select text_hash from rows group by all having count(*) > 1")
+    recurring = recurring_hashes(context, "recurring_texts", "select text_hash from rows")
     prints = [f"fingerprint({text_key(context, name)}) as {name}" for name in levels]
     others = [column for name in dict.fromkeys(["normalized", level]) for column in _other_keys(context, name)]
     prints += [f"fingerprint({key_expression(context, column)}) as {column}" for column in others]
@@ -46,9 +48,22 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
         f"{level}_copies",
         f"""
         select seq, position, {", ".join([*prints, *_scope_columns(context)])}, hash(choices) as choice_order
-        from rows semi join {recurring} using (text_hash) where not blank(text)
+        from rows semi join {recurring} on code = text_hash where not blank(text)
         """,
     )
+
+
+def recurring_hashes(context: CheckContext, name: str, hashes: str) -> str:
+    """A table, with this name, of each `code` that a query for hashes gives more than once.
+
+    Sorting them takes a fraction of the time and memory that grouping them does.
+    """
+    if not context.has(name):
+        [codes] = context.database.sql(hashes).fetchnumpy().values()
+        ordered = np.sort(np.asarray(codes))
+        repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+        context.database.register("repeated_codes", pa.table({"code": repeated}))
+    return context.shared(name, "from repeated_codes")
 
 
 def similarity_index(context: CheckContext) -> "SimilarityIndex":

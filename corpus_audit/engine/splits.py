@@ -90,8 +90,10 @@ class Split:
         """The query behind the view. `more` adds columns and `where` picks rows, both over the table `stored`."""
         columns = self._place_columns() | self._text_columns() | self._answer_columns()
         columns |= self._per_columns(columns) | dict(more or {})
+        # Spans that came in their own types are turned into text only for a caller who may read it.
+        rows = self.stored_rows() if more else stored_rows(self.record, self.folder)
         selected = ", ".join(f"{expression} as {identifier(name)}" for name, expression in columns.items())
-        return f"select {selected} from {self.stored_rows()} as stored where {where}"
+        return f"select {selected} from {rows} as stored where {where}"
 
     def identity(self) -> str:
         """SQL over `stored` for a hash of a row's content, which does not change with its place or its format.
@@ -159,7 +161,8 @@ class Split:
             "output": outputs[0] if outputs else "null::varchar",
             "over_text": self._first("over"),
             "turns": self._typed("turns", f"null::{_TURNS}"),
-            "text_hash": f"stored.{TYPED}text_hash" if self.record.rows else "0::ubigint",
+            "text_hash": self._screen("text_hash", "ubigint"),
+            **{f"is_blank_{index}": self._screen(f"blank_{index}", "boolean") for index in range(len(texts))},
             "misfit": self._typed("misfit", "null::varchar"),
         }
 
@@ -183,7 +186,8 @@ class Split:
             "score": f"number_in({self._first('score')})",
             "score_cell": self._first("score"),
             "spans": self._typed("spans", f"null::{_SPANS}"),
-            "sound_spans": f"stored.{TYPED}sound_spans" if "spans" in (self.record.typed or []) else "null::integer",
+            "span_count": self._screen("span_count", "integer") if self.contract.spans else "0",
+            "spans_hold": self._screen("spans_hold", "boolean") if self.contract.spans else "true",
             "spans_cell": self._first("spans"),
         }
 
@@ -205,6 +209,9 @@ class Split:
 
     def _typed(self, name: str, otherwise: str) -> str:
         return f"stored.{TYPED}{name}" if name in (self.record.typed or []) else otherwise
+
+    def _screen(self, name: str, kind: str) -> str:
+        return f"stored.{TYPED}{name}" if self.record.rows else f"null::{kind}"
 
     def _cell(self, column: str) -> str:
         stored = self.record.stored_as.get(column)

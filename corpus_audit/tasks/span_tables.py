@@ -6,7 +6,9 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.errors import ContractError, listed
+from corpus_audit.readers.typed.columns import TYPED
 from corpus_audit.readers.typed.lists import parse_cell
+from corpus_audit.store.database import identifier
 
 _SAMPLED_CELLS = 200
 
@@ -28,7 +30,7 @@ def missed_spans(context: CheckContext, split: Split) -> str:
         f"""
         with doubtful as (
             select * replace (coalesce(span_text, utf16_piece(over_text, span_start, span_end)) as span_text)
-            from ({each_span(context, split, "sound_spans is null")})
+            from ({each_span(context, split, "not spans_hold")})
         ),
         held as (select *, offsets_hold({span}) as sound from doubtful),
         explained as (
@@ -43,12 +45,7 @@ def missed_spans(context: CheckContext, split: Split) -> str:
 
 def span_count(context: CheckContext, split: Split) -> int:
     """How many spans the split has."""
-    [(count,)] = context.fetch(
-        f"""
-        select (select coalesce(sum(sound_spans), 0) from {split.view})
-             + (select coalesce(sum(len(spans)), 0) from {split.view} where sound_spans is null)
-        """
-    )
+    [(count,)] = context.fetch(f"select coalesce(sum(span_count), 0) from {split.view}")
     return int(count)
 
 
@@ -105,7 +102,9 @@ def _refuse_other_fields(context: CheckContext, split: Split) -> None:
     assert spans
     if spans.layout != "list":
         return
-    cells = context.fetch(f"select spans_cell from {split.view} where len(spans) > 0 limit {_SAMPLED_CELLS}")
+    column = identifier(split.record.stored_as[str(spans.column)])
+    filled = f"select {column} from {split.stored_rows()} where {TYPED}span_count > 0"
+    cells = context.fetch(f"{filled} limit {_SAMPLED_CELLS}")
     found = list(dict.fromkeys(key for (cell,) in cells for key in _keys_in(parse_cell(cell))))
     needed = {"start", *({"end", "text"} & spans.model_fields_set)}
     if spans.text not in found:
@@ -130,6 +129,6 @@ def _keys_in(value: object) -> Iterator[str]:
 
 
 def _table(context: CheckContext, split: Split, name: str, sql: str) -> str:
-    if split.record.blind and not context.fetch(f"from {split.view} where coalesce(len(spans), 1) > 0 limit 1"):
+    if split.record.blind and not context.fetch(f"from {split.view} where coalesce(span_count, 1) > 0 limit 1"):
         raise SkipError("the split is blind")
     return context.shared(f"{name}_{split.position}", sql)

@@ -4,6 +4,7 @@ from corpus_audit.checks.contents import GROUP
 from corpus_audit.contract.check_settings import PerOptions
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
+from corpus_audit.engine.copies import recurring_hashes
 from corpus_audit.engine.specs import SkipError, check
 from corpus_audit.engine.splits import Split
 
@@ -22,14 +23,13 @@ def unique_ids(context: CheckContext, split: Split) -> Query:
     if not split.has("id"):
         raise SkipError("the split has no id column")
     key = ", ".join(["id_key", *context.scope("unique_ids", "system", "rater")])
+    hashes = f"select hash({key}) from {split.view} where id_key is not null"
+    repeated = recurring_hashes(context, f"recurring_ids_{split.position}", hashes)
     return query(
         f"""
-        with repeated as (
-            select hash({key}) as code from {split.view} where id_key is not null group by code having count(*) > 1
-        )
         select seq, min(seq) over (partition by {key}) as partner, id as value, 'the id is used earlier' as reason
         from {split.view}
-        where id_key is not null and hash({key}) in (from repeated)
+        where id_key is not null and hash({key}) in (from {repeated})
         qualify seq > partner
         """
     )

@@ -56,10 +56,10 @@ def values(context: CheckContext, split: Split) -> Query:
 def _blank_tests(context: CheckContext, split: Split) -> list[tuple[str, str]]:
     """Each mapped column, with SQL that is true of a row in which it is blank but should not be."""
     roles, optional = context.contract.roles(), context.options(ValuesOptions).optional
-    no_text = " and ".join(f"blank(text_{index})" for index in range(len(roles["text"])))
+    no_text = " and ".join(f"is_blank_{index}" for index in range(len(roles["text"])))
     tests = [(column, f"id_{index} is null") for index, column in enumerate(roles.get("id", []))]
     for index, column in enumerate(roles["text"]):
-        tests.append((column, no_text if column in optional else f"blank(text_{index})"))
+        tests.append((column, no_text if column in optional else f"is_blank_{index}"))
     answers = {
         "reference": "blank(reference)",
         "label": "label is null and not unlabelled",

@@ -79,23 +79,30 @@ class RowParser:
         return rows
 
     def screened(self, rows: pa.Table) -> pa.Table:
-        """Typed rows with a hash of each text and a count of each row's sound spans. Any thread may call this."""
-        from corpus_audit.readers.typed.span_arrays import sound_span_counts
+        """Typed rows with the columns that spare the checks a scan of the texts. Any thread may call this."""
+        screens = pa.Table.from_batches([pa.record_batch(self._screens(batch)) for batch in rows.to_batches()])
+        for name, column in zip(screens.column_names, screens.columns, strict=True):
+            rows = rows.append_column(TYPED + name, column)
+        return rows
+
+    def _screens(self, batch: pa.RecordBatch) -> dict[str, pa.Array]:
+        from corpus_audit.readers.typed.span_arrays import spans_hold
         from corpus_audit.text.text_hash import text_hashes
 
-        def cells(batch: pa.RecordBatch, *names: str) -> pa.Array:
+        def cells(*names: str | None) -> pa.Array:
             present = [name for name in names if name in batch.schema.names]
             return batch[present[0]] if present else pa.nulls(len(batch), pa.string())
 
-        roles, hashes, counts = self._typing.roles, [], []
-        for batch in rows.to_batches():
-            stored = [self._stored_as.get(column, "") for column in roles["text"]]
-            hashes.append(text_hashes([cells(batch, f"{TYPED}text_{n}", name) for n, name in enumerate(stored)]))
-            if self._typing.spans:
-                over = cells(batch, self._stored_as.get(roles["over"][0], ""))
-                counts.append(sound_span_counts(batch[f"{TYPED}spans"], over))
-        rows = rows.append_column(f"{TYPED}text_hash", pa.chunked_array(hashes, pa.uint64()))
-        return rows.append_column(f"{TYPED}sound_spans", pa.chunked_array(counts)) if counts else rows
+        roles = self._typing.roles
+        texts = [cells(f"{TYPED}text_{n}", self._stored_as.get(column)) for n, column in enumerate(roles["text"])]
+        screens = {"text_hash": pa.array(text_hashes(texts))}
+        for index, text in enumerate(texts):
+            screens[f"blank_{index}"] = pc.or_(pc.equal(text, ""), pc.utf8_is_space(text)).fill_null(True)
+        if self._typing.spans:
+            spans = batch[f"{TYPED}spans"]
+            screens["span_count"] = spans.value_lengths()
+            screens["spans_hold"] = spans_hold(spans, cells(self._stored_as.get(roles["over"][0])))
+        return screens
 
     def _with_native_spans(self, rows: pa.Table) -> pa.Table:
         """Where the file holds the spans in types they are not turned into JSON, which the view does on demand."""

@@ -29,15 +29,14 @@ def native_spans(cells: pa.ListArray, spans: Spans) -> pa.ListArray | None:
     return pa.ListArray.from_arrays(_firsts(cells), pa.StructArray.from_arrays(fields.values(), list(fields)))
 
 
-def sound_span_counts(spans: pa.ListArray, texts: pa.Array) -> pa.Array:
-    """How many spans each row has, if all are sure to hold. Null for any other row, which SQL then judges."""
+def spans_hold(spans: pa.ListArray, texts: pa.Array) -> pa.Array:
+    """For each row, whether all its spans are sure to hold. SQL judges the other rows, and says why they do not."""
     each = spans.flatten()
     starts, ends = (each.field(name).fill_null(-1).to_numpy() for name in ("first", "last"))
     if "flaw" in each.type.names:
         starts = np.where(each.field("flaw").is_valid().to_numpy(zero_copy_only=False), -1, starts)
-    firsts = _firsts(spans)
-    holds = _rows_that_hold(*utf8(texts), firsts, starts.copy(), ends.copy(), *utf8(each.field("text")))
-    return pa.array(np.diff(firsts), mask=~holds | spans.is_null().to_numpy(zero_copy_only=False))
+    holds = _rows_that_hold(*utf8(texts), _firsts(spans), starts.copy(), ends.copy(), *utf8(each.field("text")))
+    return pc.and_(holds, spans.is_valid())
 
 
 def _firsts(lists: pa.ListArray) -> Array:
