@@ -111,7 +111,7 @@ def _kept_current(store: Store, reload: Callable[[], None], seen: _Stamps, say: 
                 while daemon.poll() is None and not stopping.wait(_LOOK_EVERY_S):
                     before, seen = seen, _stamps(store)
                     if seen.contracts != before.contracts:
-                        daemon.terminate()
+                        _ask_to_end(daemon)
                         _name_broken_contracts(store, say)
                         load_again()
                         break
@@ -139,6 +139,12 @@ def _daemon() -> Iterator["subprocess.Popen[bytes]"]:
         yield daemon
     finally:
         try:
-            daemon.communicate(timeout=60)
+            _ask_to_end(daemon)
+            daemon.wait(timeout=60)
         except subprocess.TimeoutExpired:
             daemon.kill()
+
+
+def _ask_to_end(daemon: "subprocess.Popen[bytes]") -> None:
+    assert daemon.stdin
+    daemon.stdin.close()

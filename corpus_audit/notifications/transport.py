@@ -71,7 +71,8 @@ def _fits(service: "NotifyBase", title: str, body: str) -> bool:
     from apprise import NotifyFormat
     from apprise.conversion import convert_between
 
-    text = convert_between(NotifyFormat.TEXT, service.resolve_format(NotifyFormat.TEXT), f"{title}\n\n{body}")
+    sent_as = service.resolve_format(NotifyFormat.TEXT)
+    text = convert_between(NotifyFormat.TEXT, sent_as, f"{title}\n\n{body}")  # type: ignore[no-untyped-call]
     size = len(text.encode()) if service.maxlen_in_bytes else len(text)
     return bool(size <= service.body_maxlen - service.body_reserved)
 
