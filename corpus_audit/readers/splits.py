@@ -111,9 +111,7 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
                     raise
         record = reading.record()
         if inputs.inline and record.rows:
-            record = merge_lines(inputs.inline, record, folder, database)
-            assert inputs.typing
-            record = _add_types(record, folder, folder, inputs.typing, database)
+            record = merge_lines(inputs.inline, record, folder, database, inputs.typing)
         return store.splits.seal(folder, record)
 
 
