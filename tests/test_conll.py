@@ -119,6 +119,8 @@ def test_any_token_survives_any_block_boundary(work, monkeypatch):
         ("good morning\n\ngood night\nsleep well\n\nsee you\n", None),
         ("cold\tneg\nwarm\tpos\nstale\tneg\nfresh\tpos\n", None),
         ("sentence\tword\ttag\n1\tin\tO\n1\tTyre\tB-LOC\n2\tyes\tO\n", None),
+        ("1" + "\tthe soup was cold" * 9 + "\n", None),
+        ("1\tthe soup was cold" + "\t0" * 8 + "\n", None),
         ("", None),
     ],
 )

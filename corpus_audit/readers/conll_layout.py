@@ -137,7 +137,12 @@ class _Head:
 
     @cached_property
     def is_treebank(self) -> bool:
-        return self.is_numbered and self.delimiter == "\t" and self.width == len(_TREEBANK_COLUMNS)
+        if not (self.is_numbered and self.delimiter == "\t" and self.width == len(_TREEBANK_COLUMNS)):
+            return False
+        # Any table may have an index and nine more columns, but its seventh does not point at a token.
+        heads = self.column(_TREEBANK_COLUMNS.index("heads"))
+        words = [word for word in self.column(_TREEBANK_COLUMNS.index(TOKENS)) if " " not in word]
+        return min(len(words), sum(head.isdigit() or head == "_" for head in heads)) * 2 > len(self.lines)
 
     @cached_property
     def entity_columns(self) -> list[int]:
