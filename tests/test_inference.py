@@ -290,6 +290,16 @@ def test_a_label_under_another_name_is_read_and_a_source_is_not(work):
     assert (contract.splits["test"][0].rename, contract.splits["test"][0].blind) == ({}, True)
 
 
+def test_an_id_that_only_one_split_has_is_not_owed_by_the_others(work):
+    assert infer(work, {"train.csv": labelled("a", id="1234"), "test.csv": labelled("b")}).columns.id == []
+    assert infer(work, {"train.csv": labelled("a", id="1233")}).columns.id == ["id"]
+
+
+def test_a_rater_whose_rows_fill_the_sample(work):
+    first = rows(text=sentences("a", 30_000), label=["x"] * 30_000, rater=["amal"] * 30_000)
+    assert infer(work, {"a.csv": [*first, first[0] | {"rater": "omar"}]}).columns.rater == "rater"
+
+
 def test_an_id_that_mostly_repeats_still_warns(work):
     contract = infer(work, {"a.csv": labelled("a", id="1111")})
     assert (contract.columns.id, settings_of(contract)) == (["id"], {"unique_ids": {"severity": "warn"}})

@@ -167,6 +167,7 @@ def test_splits_from_a_column_sheets_or_fields(work):
         {"text": "newstest2019-src.eng.txt", "reference": "newstest2019-ref.arb.txt"},
         {"text": "dev.src", "reference": "dev.ref0", "reference_2": "dev.ref1"},
         {"text": "train_text.txt", "label": "train_labels.txt"},
+        {"text": "train/seq.in", "reference": "train/seq.out", "label": "train/label"},
     ],
 )
 def test_line_files_that_are_sides_of_one_text(work, columns):
@@ -199,6 +200,47 @@ def test_a_layout_that_the_name_does_not_tell(work, name, content, count, roles)
 def test_a_batch_that_cannot_be_read_is_not_left_out(work):
     with pytest.raises(UnreadableError, match=r"gulf\.csv.*not UTF-8"):
         infer(work, {"egypt.csv": labelled("a"), "gulf.csv": lines(["text", *arabic("أ")]).encode("cp1256")})
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"test.txt": lines(f"{text}\nA. one\nB. two\n" for text in sentences("a", 8))}, "Empty lines divide test.txt"),
+        ({"train.txt": lines(f"{text}####0" for text in sentences("a"))}, "fields that '####' sets off"),
+        ({"keywords.txt": lines(sentences("a")), "run.py": "pass"}, "No file looks like a data set"),
+        ({"notes.txt": "Some words here", "corpus.zip": bytes(500)}, "may be in corpus.zip"),
+        ({"train.txt": lines(range(20)), "test.txt": lines(range(20, 40))}, "No column looks like text"),
+    ],
+)
+def test_a_layout_that_would_be_a_guess_is_refused(work, files, message):
+    with pytest.raises(UnreadableError, match=message):
+        infer(work, files)
+
+
+def test_a_header_with_a_name_that_is_also_a_class(work):
+    table = rows(comments=sentences("a long comment and", 20), hate=["hate", "none"] * 10)
+    assert infer(work, {"train.tsv": table}).roles() == {"text": ["comments"], "label": ["hate"]}
+
+
+def test_of_many_languages_the_arabic_one_is_the_reference(work):
+    names = ["test-src.eng.txt", "test-ref.afr.txt", "test-ref.arb.txt", "test-ref.aze-Latn.txt"]
+    contract = infer(work, {name: lines(sentences(name)) for name in names})
+    assert files_by_split(contract) == {"test": ["test-src.eng.txt", "test-ref.arb.txt"]}
+    assert "test-ref.afr.txt, test-ref.aze-Latn.txt" in contract.notes[0]
+
+
+def test_countries_of_parallel_conversations_with_a_blind_test_split(work):
+    def conversation(name, country, translated=True):
+        def turns(texts):
+            return [{"speaker": "AB"[n % 2], "text": text, "turn_order": n} for n, text in enumerate(texts)]
+
+        row = {"conv_id": name, "country": country, "dialect": country, "english_conversation": turns(sentences(name))}
+        return [row | {"dialectal_conversation": turns(arabic(name + country))} if translated else row]
+
+    files = {f"{country}/train-00000-of-00001.parquet": conversation("a", country) for country in ("EG", "MA")}
+    files |= {f"{country}/test-00000-of-00001.parquet": conversation("b", country, False) for country in ("EG", "LY")}
+    audit = work.audit_target(work.write(files), "values,unique_text,leakage")
+    assert (audit.figure("rows", "train"), audit.figure("rows", "test"), audit.flagged()) == (8, 8, {})
 
 
 def test_two_folders_called_data_have_their_own_names(work):

@@ -40,12 +40,19 @@ class _Identity:
     def find_dialect(self) -> None:
         roles = self._roles
         found = [c for c in dialect_columns(self._first) if c.name in roles.of("label") or not roles.is_used(c.name)]
+        if roles.of("choices"):
+            found = [column for column in found if column.plain_name in vocabulary.DIALECT]
         rivals = [column.name for column in found[1:] if column.plain_name in vocabulary.DIALECT]
         roles.assign("dialect", [column.name for column in found[:1]], rivals)
+        # A text from a country need not be in its dialect.
+        if found and "dialect" not in roles.given and vocabulary.words_of(found[0].name) & vocabulary.PLACE_WORDS:
+            self.checks["dialect_strength"]["severity"] = "warn"
 
     def find_group(self) -> None:
-        found = [c.name for c in self._free(vocabulary.GROUP) if self._is_everywhere(c)]
-        self._take_group(found[:1])
+        found = [column for column in self._free(vocabulary.GROUP) if self._is_everywhere(column)]
+        # A `group` with a few large values is a kind of row, which every split is meant to have.
+        found = [c for c in found if c.plain_name != "group" or len(c.values) * 20 >= len(c.filled)]
+        self._take_group([column.name for column in found[:1]])
 
     def find_systems_and_raters(self) -> None:
         ids = [column.name for column in self._free(vocabulary.ID)[:1]]
@@ -56,6 +63,8 @@ class _Identity:
                 # A few items may go to a second rater, and keep their id. A repeat with a new id is a repeat.
                 is_overlap = role == "rater" and self._tells_apart([*self._key, *ids], column.name, 0 if ids else 0.05)
                 is_inline = self._roles.span_settings.get("layout") == "inline"
+                # A long file that is sorted by rater shows only its first one.
+                is_overlap = is_overlap or (len(column.values) == 1 and self._first.is_cut_short)
                 if is_inline or is_overlap or self._tells_apart(self._key, column.name, _BY_DESIGN):
                     self._roles.assign(role, [column.name])
             self._key += self._roles.of(role)
@@ -67,6 +76,8 @@ class _Identity:
             for name in [*roles.of("dialect"), *(column.name for column in self._free(vocabulary.LANGUAGE))]:
                 if self._tells_apart(self._key, name, least_explained=0):
                     self._compare_within("dialect" if name in roles.of("dialect") else name, name, ["unique_text"])
+                elif name in roles.of("dialect") and self._may_recur_unseen():
+                    self.checks["unique_text"].setdefault("per", []).append("dialect")
         self._key += roles.of("output")
         whole_input = ["unique_text", "leakage", "label_conflicts"]
         if roles.answers:
@@ -110,6 +121,11 @@ class _Identity:
             roles.assign("id", [name])
             self.checks["unique_ids"]["severity"] = "warn"
             roles.notes.append(f"'{name}' repeats so often that it may be no id, so its repeats only warn.")
+
+    def _may_recur_unseen(self) -> bool:
+        """Whether the text is a source in another language, whose other renderings may lie beyond the samples."""
+        text = self._first.get(self._roles.of("text")[0])
+        return bool(text and not text.is_arabic) and self._first.is_cut_short
 
     def _take_id(self, name: str) -> None:
         """No split owes an id. One that only some have is left aside, unless that would hide a fault in it."""

@@ -29,6 +29,12 @@ _OTHER_SIDE_WORDS = {"target", "tgt", "reference", "ref", "output", "answer", "l
 
 def named_text(sample: Sample) -> list[str]:
     """The columns whose names say that they are the text; none if no name does."""
+    # Two responses that are compared are what the label is about.
+    responses = [column.name for column in sample.matching(r"(response|completion)_?[ab012]") if column.is_text]
+    return [*_named_input(sample), *responses] if len(responses) == 2 else _named_input(sample)
+
+
+def _named_input(sample: Sample) -> list[str]:
     for first, others in _COMPANIONS.items():
         found = [column for column in sample.named([first]) if column.has_words]
         companions = [column for column in sample.named(others) if column.has_words or not column.filled]
@@ -46,7 +52,8 @@ def text_candidates(sample: Sample) -> list[Column]:
     named = [column for column in sample.named(vocabulary.TEXT) if column.is_text or _is_surely_text(column)]
     for column in sample.columns.values():
         words = vocabulary.words_of(column.name)
-        if words & _TEXT_WORDS and not words & _OTHER_SIDE_WORDS and column not in named and column.is_prose:
+        has_the_word = bool(words & _TEXT_WORDS) or any(word.endswith(("tweet", "sentence")) for word in words)
+        if has_the_word and not words & _OTHER_SIDE_WORDS and column not in named and column.is_prose:
             named.append(column)
     # A `source` of one or two words names a site, and a `comment` that is mostly blank is a rater's remark.
     has_prose = any(column.is_prose for column in sample.columns.values())

@@ -2,8 +2,8 @@
 
 import re
 
-ENGLISH = {"en", "eng", "english"}
-STANDARD_ARABIC = {"ar", "ara", "arb", "arabic", "msa", "fusha"}
+ENGLISH = {"en", "eng", "english", "الإنجليزية", "بالإنجليزية"}
+STANDARD_ARABIC = {"ar", "ara", "arb", "arabic", "msa", "fusha", "العربية", "بالعربية", "الفصحى", "بالفصحى"}
 _DIALECTS = set(
     re.findall(
         r"\w+",

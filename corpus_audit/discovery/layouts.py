@@ -55,7 +55,8 @@ def _delimiter(lines: list[str]) -> str | None:
             continue
         if sum(vocabulary.plain(cell) in vocabulary.ALL for cell in rows[0]) > 1:
             return delimiter
-        for end in (0, -1):
+        [(_, of_the_usual_width)] = Counter(map(len, rows)).most_common(1)
+        for end in (0, -1) if of_the_usual_width >= 0.9 * len(rows) else ():
             cells = Counter(row[end].strip() for row in rows)
             is_short = all(len(cell) <= 20 and " " not in cell for cell, _ in cells.most_common(5))
             if is_short and len(rows) >= 10 and len(cells) * 5 <= len(rows):
@@ -82,7 +83,7 @@ def _lacks_a_header(columns: list[Column]) -> bool:
     if len(columns) > 1 and all(0 < column.filled.count(column.name) < 3 for column in columns):
         return False
     like_data = sum(map(_starts_with_data, columns))
-    return like_data > 0 and like_data >= sum(map(_starts_with_a_name, columns))
+    return like_data > sum(map(_starts_with_a_name, columns))
 
 
 def _starts_with_data(column: Column) -> bool:

@@ -27,6 +27,7 @@ _ROLE_WORDS = {
     ),
 }
 _ROLE_OF = {word: role for role, words in _ROLE_WORDS.items() for word in words}
+_CODE_AFTER_SIDE = re.compile(r"(?<![a-z])(?:src|ref)[-\d]*[._]([a-z]{2,3})(?:[-_][A-Z]\w{1,3})?$")
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,11 @@ def _side_of(table: Table) -> _Side:
         elif word.text not in ("latn", "arab", "cyrl"):
             continue
         kept[word.start : word.end] = "\0" * (word.end - word.start)
+    # After the word for its side, a name has the code of its language, known or not, and perhaps a script or region.
+    code = _CODE_AFTER_SIDE.search(name.stem)
+    if code and code[1] not in ("tok", "bpe", "lc", "tc"):
+        language = code[1]
+        kept[code.start(1) :] = "\0" * len(kept[code.start(1) :])
     if role == "reference" and any(map(holds_tags, table.peek.columns.values())):
         role = "tags"
     stem = re.sub(r"[._ -]*\0[\0._ -]*", ".", "".join(kept)).rstrip(".")

@@ -58,6 +58,12 @@ def _refuse_doubtful_lines(main: Table, tables: Sequence[Table], is_among_code: 
     [lines, *_] = main.peek.columns.values()
     if main.peek.rows >= 20 and lines.filled_share < 0.9:
         raise UnreadableError(f"Empty lines divide {main.title} into blocks, whose layout is not known. {_NAME_THEM}")
+    for separator in ("####", "|||", ":::", "__label__"):
+        if sum(separator in line for line in lines.filled) > 0.9 * len(lines.filled):
+            raise UnreadableError(
+                f"The lines of {main.title} have fields that '{separator}' sets off, and no reader takes that layout. "
+                "Deliver a table with a column for each field."
+            )
     is_slight = main.name.is_side_file or most_lines < _FEWEST_LINES_AMONG_CODE or not lines.is_prose
     if is_among_code and not main.split and is_slight:
         raise UnreadableError(f"No file looks like a data set. The likeliest is {main.title}. {_NAME_THEM}")

@@ -43,8 +43,8 @@ class Roles:
         return list(dict.fromkeys(name for role in ANSWER_ROLES for name in self.of(role)[:1]))
 
     def is_used(self, name: str) -> bool:
-        """Whether a column, or a field of it, has a role."""
-        return any(used == name or used.startswith(f"{name}.") for used in self.used)
+        """Whether a column, a field of it, or the column that it is a field of, has a role."""
+        return any(used == name or used.startswith(f"{name}.") or name.startswith(f"{used}.") for used in self.used)
 
     def assign(self, role: str, names: list[str], rivals: list[str] | None = None) -> None:
         """Give a role its columns, unless it has some or the user has cleared it."""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -153,6 +153,8 @@ class Sample:
     class_names: Mapping[str, list[str]] = field(default_factory=dict)
     rejected: int = 0
     """How many lines among them could not be read."""
+    is_cut_short: bool = False
+    """Whether the table may have further rows."""
 
     @cached_property
     def rows(self) -> int:
@@ -197,7 +199,7 @@ class Sample:
     def head(self, rows: int) -> "Sample":
         if rows >= self.rows:
             return self
-        return self._with({name: column.cells[:rows] for name, column in self.columns.items()})
+        return replace(self._with({name: c.cells[:rows] for name, c in self.columns.items()}), is_cut_short=True)
 
     def where(self, name: str, values: Sequence[str]) -> "Sample":
         kept = [(cell or "") in values for cell in (self.get(name) or Column(name, [])).cells]
@@ -209,7 +211,7 @@ class Sample:
     def with_values(self, values: Mapping[str, str]) -> "Sample":
         """The sample with further columns, each of one value."""
         added = {name: Column(name, [value] * self.rows) for name, value in values.items()}
-        return Sample(self.columns | added, self.class_names)
+        return replace(self, columns=self.columns | added)
 
     def unnested(self, names: Sequence[str]) -> "Sample":
         """The sample with a row for each element of these list columns, which go in step."""
@@ -228,7 +230,7 @@ class Sample:
         return self._with(cells)
 
     def _with(self, cells: Mapping[str, Sequence[str | None]]) -> "Sample":
-        return Sample({name: Column(name, each) for name, each in cells.items()}, self.class_names)
+        return replace(self, columns={name: Column(name, each) for name, each in cells.items()})
 
 
 def joined(samples: Sequence[Sample]) -> Sample:
@@ -247,7 +249,8 @@ def joined(samples: Sequence[Sample]) -> Sample:
             cells += column.cells if column else [None] * sample.rows
         columns[name] = Column(name, cells)
     classes = {name: classes for sample in samples for name, classes in sample.class_names.items()}
-    return Sample(columns, classes, sum(sample.rejected for sample in samples))
+    rejected = sum(sample.rejected for sample in samples)
+    return Sample(columns, classes, rejected, any(sample.is_cut_short for sample in samples))
 
 
 def as_list(cell: str | None) -> list[Any]:

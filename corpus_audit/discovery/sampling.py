@@ -75,11 +75,12 @@ class Sampler:
         if part.lines:
             return self._read_line_files(part, max_bytes, max_rows)
         requests = [self.request(name, part) for name in part.patterns]
+        is_long = requests[0].path.stat().st_size > max_bytes
         with ExitStack() as stack:
-            if self._is_read_by_line(part) and not part.join and requests[0].path.stat().st_size > max_bytes:
+            if is_long and self._is_read_by_line(part) and not part.join:
                 requests = [_cut_short(requests[0], max_bytes, stack.enter_context(self.scratch.folder()))]
-            samples = list(_samples(read_batches(requests), max_rows))
-        return joined(samples)
+            sample = joined(list(_samples(read_batches(requests), max_rows)))
+        return replace(sample, is_cut_short=is_long or sample.rows >= max_rows)
 
     def _read_line_files(self, part: Part, max_bytes: int, max_rows: int) -> Sample:
         """Each file is read alone, since their starts differ in length."""
@@ -88,7 +89,8 @@ class Sampler:
             for column, name in part.lines.items()
         ]
         rows = min(sample.rows for sample in samples)
-        return Sample({name: column for sample in samples for name, column in sample.head(rows).columns.items()})
+        columns = {name: column for sample in samples for name, column in sample.head(rows).columns.items()}
+        return Sample(columns, is_cut_short=any(sample.is_cut_short for sample in samples))
 
 
 def _cut_short(request: Request, max_bytes: int, folder: Path) -> Request:
@@ -113,7 +115,7 @@ def _samples(batches: Iterator[Batch], max_rows: int) -> Iterator[Sample]:
         }
         yield Sample(columns, batch.class_names, len(batch.rejects))
         count += len(batch.lines)
-        if count >= _PEEK_ROWS:
+        if count >= rows or batch.cells.nbytes > _SAMPLE_BYTES:
             return
 
 

@@ -13,7 +13,7 @@ from corpus_audit.discovery.renaming import renamed_like
 from corpus_audit.discovery.roles import Given
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.discovery.tables import Table
-from corpus_audit.sources.listing import suffix_of
+from corpus_audit.sources.listing import format_of, suffix_of
 from corpus_audit.sources.split_names import split_order
 
 Folder = tuple[str, ...]
@@ -47,6 +47,11 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
             (0.7, any(column.is_arabic for column in table.peek.columns.values())),
             (3, table.roles.weight > 0),
             (0.5, table.roles.weight > 1),
+            (
+                1.5,
+                bool(table.part.lines.get("reference") or (table.format != "txt" and format_of(table.part.files[0]))),
+            ),
+            (-0.3 * len(table.name.folder), True),
             (2, bool(table.split)),
             (1, split_order(table.split or "") == 0),
             (1, bool(table.split) and len(splits[table.name.key]) > 1),
@@ -123,7 +128,12 @@ def _is_owed(table: Table, main: Table) -> bool:
         return table.split != main.split or table.name.is_chunk or table is main
     is_numbered = all(word.isdigit() for word in table.name.differing(main.name) | main.name.differing(table.name))
     is_damaged = bool(table.error) and (bool(table.split) or suffix_of(table.name.path) not in (".json", ".txt"))
-    return is_of_the_format and (is_damaged or (is_numbered and not (table.part.sheet or table.part.field)))
+    is_a_dialect = table.name.is_sibling_of(main.name) and any(
+        map(languages.is_dialect, table.name.differing(main.name))
+    )
+    return is_of_the_format and (
+        is_damaged or is_a_dialect or (is_numbered and not (table.part.sheet or table.part.field))
+    )
 
 
 def _has_the_shape(table: Table, main: Table) -> bool:

@@ -35,9 +35,15 @@ class _Compared:
 
     def __init__(self, table: Table, main: Table, sampler: Sampler) -> None:
         self.table, self._sampler = table, sampler
-        self._text = main.roles.of("text")
+        self._text, self._label = main.roles.of("text"), main.roles.of("label")
         self.size = sampler.size(table.part)
         self.answers = sum(bool((c := table.peek.get(name)) and set(c.filled) - {"[]"}) for name in main.roles.answers)
+
+    @cached_property
+    def classes(self) -> set[tuple[str | None, ...]]:
+        """The labels, if the sample is of the whole table and large enough to show every class."""
+        sample = self._sampler.sample(self.table.part)
+        return set(sample.keys(self._label)) if sample.rows >= 100 and not sample.is_cut_short else set()
 
     @cached_property
     def first_texts(self) -> set[str]:
@@ -88,10 +94,11 @@ def _other_divisions(by_split: dict[str | None, list[_Compared]], main: Table) -
         if len({each.table.split for each in series}) < 2 or series[0].table.name.is_sibling_of(main.name):
             continue
         known = {text for each in own for text in each.texts}
-        if any(len(each.first_texts & known) > _MOSTLY * len(each.first_texts) for each in series):
+        has_the_texts = any(len(each.first_texts & known) > _MOSTLY * len(each.first_texts) for each in series)
+        if has_the_texts or _have_other_classes(series[0], own[0]):
             is_better = sum(each.answers for each in series) > sum(each.answers for each in own)
             if not is_better:
-                reasons |= {each.table: f"the rows are another version of those of {main.title}" for each in series}
+                reasons |= {each.table: f"another version of, or another task than, {main.title}" for each in series}
     return reasons
 
 
@@ -129,9 +136,16 @@ def _why_a_variant(each: _Compared, other: _Compared, thoroughly: bool) -> str |
         return "another file of the split has the answers"
     is_named_so = not (own_words and other_words) or bool((own_words | other_words) & _VERSION_WORDS)
     is_a_subset = each.size < _MOSTLY * other.size and each.table.peek.columns.keys() <= other.table.peek.columns.keys()
-    if (is_named_so or is_a_subset or each.answers < other.answers) and each.share_in(other, thoroughly) >= _MOSTLY:
+    has_other_answers = each.answers < other.answers or (thoroughly and _have_other_classes(each, other))
+    if (is_named_so or is_a_subset or has_other_answers) and each.share_in(other, thoroughly) >= _MOSTLY:
         return _REPEATED
     return None
+
+
+def _have_other_classes(one: _Compared, other: _Compared) -> bool:
+    """Whether two tables each have several classes, and share the fewer of them."""
+    have_several = len(one.classes) > 1 and len(other.classes) > 1
+    return have_several and len(one.classes & other.classes) * 2 < len(one.classes | other.classes)
 
 
 def _is_another_task(table: Table, other: Table) -> bool:
@@ -146,4 +160,6 @@ def _is_another_kind(table: Table, other: Table) -> bool:
     has_other_columns = not other.has(list(table.peek.columns))
     further_words = {word for word in table.name.differing(other.name) if not word.isdigit()}
     is_derived = bool(further_words) and not other.name.differing(table.name)
-    return has_other_columns or is_derived or bool(_UNLABELLED_WORDS.intersection(table.name.key))
+    return (
+        has_other_columns or is_derived or table.format == "txt" or bool(_UNLABELLED_WORDS.intersection(table.name.key))
+    )

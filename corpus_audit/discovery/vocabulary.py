@@ -21,7 +21,21 @@ TEXT = (
     *("text", "sentence", "tweet", "utterance", "review", "comment", "source_sentence", "source_text", "src_text"),
     *("instruction", "prompt", "question", "query", "problem", "input", "inputs", "source", "src", "original"),
     *("article", "document", "dialogue", "content", "body", "post", "message", "sms", "tweets", "sentences", "texts"),
-    *("claim", "headline", "transcript", "transcription", "caption", "mr", "stem", "ctx", "goal", "tokens", "words"),
+    *(
+        "claim",
+        "headline",
+        "transcript",
+        "transcription",
+        "caption",
+        "mr",
+        "utt",
+        "sent",
+        "stem",
+        "ctx",
+        "goal",
+        "tokens",
+        "words",
+    ),
     *("النص", "نص", "الجملة", "التغريدة", "التعليق", "السؤال", "data"),
 )
 REFERENCE = (
@@ -40,7 +54,8 @@ PERHAPS_LABEL = (
     *("relation", "categories", "cats", "choice", "tags", "tag", "rating", "stars", "topic", "topics"),
 )
 DIALECT = ("dialect", "dialect_tag", "dialect_label", "target_dialect", "source_dialect", "اللهجة", "لهجة")
-PERHAPS_DIALECT = ("variety", "direction", "country", "country_label", "region", "الدولة")
+PERHAPS_DIALECT = ("variety", "direction", "country", "region", "الدولة")
+PLACE_WORDS = {"country", "region", "الدولة"}
 LANGUAGE = ("language", "lang", "locale", "target_language", "target_lang", "tgt_lang", "language_pair", "lp")
 ID = (
     *("id", "uid", "uuid", "guid", "idx", "example_id", "sample_id", "row_id", "sentence_id", "sent_id", "tweet_id"),

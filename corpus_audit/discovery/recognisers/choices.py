@@ -38,8 +38,8 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
 
 
 def _named_choices(sample: Sample, has_key: bool) -> Iterator[list[Column]]:
-    fields = [inner for column in sample.named(["question"]) for inner in sample.fields(column)]
-    for column in [*sample.named(_LISTS), *(inner for inner in fields if inner.name.endswith(".choices"))]:
+    fields = [sample.get(f"{column.name}.choices") for column in sample.columns.values() if "choices" in column.keys]
+    for column in [*sample.named(_LISTS), *filter(None, fields)]:
         if "text" in column.keys:
             yield [inner for inner in sample.fields(column) if inner.name.endswith(".text")]
         elif len(column.keys) > 1 and all(len(key) == 1 for key in column.keys):

@@ -6,7 +6,7 @@ from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
 from corpus_audit.discovery.samples import Column
 
-_LABEL_WORDS = {"label", "class", "sentiment", "polarity", "stance", "intent", "emotion", "category"}
+_LABEL_WORDS = {"label", "class", "sentiment", "polarity", "stance", "intent", "emotion", "entailment", "winner"}
 _MAX_GUESSED_CLASSES = 200
 
 
@@ -16,14 +16,16 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
     columns = [column for column in columns if column.plain_name not in dialects]
     sure = [column for column in evidence.named(*vocabulary.SURE_LABEL) if column in columns]
     perhaps = [column for column in evidence.named(*vocabulary.PERHAPS_LABEL) if column in columns]
-    compound = [c for c in columns if vocabulary.words_of(c.name) & _LABEL_WORDS and not _describes_the_row(c)]
+    compound = [c for c in columns if vocabulary.words_of(c.name) & _LABEL_WORDS and _names_an_answer(c)]
+    perhaps += [c for c in columns if "category" in vocabulary.words_of(c.name) and _names_an_answer(c)]
     declared = [column for column in columns if column.name in evidence.class_names]
     for column in dict.fromkeys([*sure, *compound, *perhaps, *declared]):
         if column in sure or column in declared:
             yield _proposal(Weight.NAMED, column)
         elif column.is_categorical or column.is_flat_list or _could_be_classes(column):
-            # Beside another answer, a topic with gaps is a remark. As the only one, its gaps are faults.
-            yield _proposal(Weight.NAMED if column.filled_share == 1 else Weight.GUESSED, column)
+            # Beside another answer, a topic or a column with gaps is a remark. As the only one, its gaps are faults.
+            is_a_remark = column.filled_share < 1 or column.plain_name in ("topic", "topics")
+            yield _proposal(Weight.GUESSED if is_a_remark else Weight.NAMED, column)
     unnamed = [
         column
         for column in columns
@@ -42,6 +44,11 @@ def _could_be_classes(column: Column) -> bool:
     """Whether the cells are short, and either recur or are too few to tell."""
     has_repeats = len(column.values) <= 0.9 * len(column.filled)
     return bool(column.filled) and column.length <= 30 and (has_repeats or len(column.filled) < 30)
+
+
+def _names_an_answer(column: Column) -> bool:
+    """Whether the rest of a name such as `class_index` leaves it an answer. That of `label_confidence` does not."""
+    return not (vocabulary.words_of(column.name) - {"id", "index", "name", "country"}) & vocabulary.NO_ANSWER_WORDS
 
 
 def _describes_the_row(column: Column) -> bool:

@@ -31,7 +31,8 @@ def dialect_columns(sample: Sample) -> list[Column]:
         if _holds_tags(column) and column.filled_share == 1 and (column in by_value or is_arabic)
     ]
     tags = (*vocabulary.SURE_LABEL, *vocabulary.LANGUAGE)
-    others = [column for column in by_value if column.plain_name in tags or column.name.startswith(vocabulary.UNNAMED)]
+    words = {"dialect", "country", "label", "column"}
+    others = [column for column in by_value if column.plain_name in tags or vocabulary.words_of(column.name) & words]
     return list(dict.fromkeys([*named, *perhaps, *others]))
 
 

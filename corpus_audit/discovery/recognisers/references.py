@@ -28,6 +28,10 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
         yield Proposal(Weight.NAMED, {"reference": [column.name for column in first + numbered]})
     for column in named:
         yield Proposal(Weight.NAMED, {"reference": [column.name]})
+    for column in evidence.named("answers", "answer"):
+        for inner in evidence.sample.fields(column):
+            if inner.name.rpartition(".")[2] in ("text", "value") and inner.has_words:
+                yield Proposal(Weight.NAMED, {"reference": [inner.name]})
     if any(column.plain_name == "output" for column in named[1:]):
         yield Proposal(Weight.NAMED, {"output": [evidence.named("output")[0].name]})
     prose = [column for column in texts if column.is_prose and column.filled_share >= 0.9 and column not in named]

@@ -7,7 +7,8 @@ from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
 from corpus_audit.discovery.samples import Column
 
 _SIDE_WORDS = {"text", "sentence", "sent", "translation", "tweet", "utterance", "verified", "latn", "arab", "us"}
-_DIALECT_SIDES = {"dialect", "da", "colloquial", "ammiya"}
+_SIDE_WORDS |= {"الجملة", "النص", "الترجمة"}
+_DIALECT_SIDES = {"dialect", "da", "colloquial", "ammiya", "اللهجة", "باللهجة", "العامية", "بالعامية"}
 
 
 def recognise(evidence: Evidence) -> Iterator[Proposal]:
@@ -25,6 +26,11 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
     sides = [column for column in sample.columns.values() if _language_words(column) and column.is_text]
     if len(sides) > 1 and all(name in (side.name for side in sides) for name in evidence.text):
         yield _proposal(sides)
+    elif evidence.text:
+        for side in sides:
+            if side.name not in evidence.text and side.filled_share >= 0.5:
+                roles = {"text": evidence.text, "reference": [side.name]}
+                yield Proposal(Weight.GUESSED, roles, note=_note(evidence.text[0], side.name))
 
 
 def parallel_turns(evidence: Evidence) -> list[str]:

@@ -8,7 +8,16 @@ from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
 from corpus_audit.discovery.samples import Column
 
 _LISTS = (
-    *("votes", "annotations", "annotator_labels", "rater_labels", "worker_labels", "all_labels", "raw_labels"),
+    *(
+        "votes",
+        "annotations",
+        "annotators",
+        "annotator_labels",
+        "rater_labels",
+        "worker_labels",
+        "all_labels",
+        "raw_labels",
+    ),
     *("judgments", "judgements", "ratings", "raw_scores", "individual_labels", "individual_scores"),
 )
 _RATER_WORDS = "annotator|annotation|ann|anno|rater|rating|judge|judgment|judgement|coder|worker|vote|label|score"
@@ -18,7 +27,10 @@ _RATER_COLUMN = re.compile(rf"((?:\w+_)?(?:{_RATER_WORDS}|a|r))_?(?:\d{{1,2}}|(?
 def recognise(evidence: Evidence) -> Iterator[Proposal]:
     for column in evidence.named(*_LISTS):
         is_delimited = column.is_scalar and column.length < 200 and column.share(re.compile("[,;|]").search) > 0.5
-        if column.is_flat_list or (is_delimited and _has_few_votes(column)):
+        has_labels = bool(column.items) and all(isinstance(vote, dict) and "label" in vote for vote in column.items)
+        if column.plain_name == "annotators" and not has_labels:
+            continue
+        if column.is_flat_list or has_labels or (is_delimited and _has_few_votes(column)):
             yield Proposal(Weight.EVIDENT, {"votes": [column.name]})
     by_stem: dict[tuple[str, str], list[Column]] = defaultdict(list)
     for column in evidence.others:
