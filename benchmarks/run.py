@@ -5,7 +5,19 @@ import sys
 
 from timing import CORPUS_AUDIT, timed
 
-ALL = ["integrity", "formats", "operations", "scores", "near", "models", "ratings", "shapes", "scale"]
+ALL = [
+    "integrity",
+    "formats",
+    "text_formats",
+    "content",
+    "operations",
+    "scores",
+    "near",
+    "models",
+    "ratings",
+    "shapes",
+    "scale",
+]
 
 # Kernels are compiled on first use, once for an installation.
 timed([CORPUS_AUDIT, "demo"])
