@@ -20,6 +20,7 @@ from corpus_audit.scoring.agreement import AlphaScorer, Votes, rater_agreement
 from corpus_audit.scoring.answer_scores import AnswerScorer
 from corpus_audit.scoring.correlations import CorrelationScorer, RankingTally
 from corpus_audit.scoring.label_signal import signal_strength
+from corpus_audit.scoring.ngrams import word_overlaps
 from corpus_audit.scoring.tag_scores import TagScorer
 from corpus_audit.scoring.tag_sequences import EntityTags, TagRows, best_scheme
 
@@ -109,6 +110,13 @@ def test_answer_scores_follow_squad_s_definition(rows):
     assert found[:, :2] == pytest.approx(np.array([squad_scores(*row) for row in rows], float))
 
 
+@given(st.lists(st.tuples(ANSWERS, ANSWERS), min_size=1, max_size=5))
+def test_word_overlaps_equal_those_of_sets(pairs):
+    sets = [(set(one.split()), set(other.split())) for one, other in pairs]
+    found = word_overlaps(*map(pa.array, zip(*pairs, strict=True)))
+    assert found == pytest.approx([len(one & other) / max(len(one | other), 1) for one, other in sets])
+
+
 def test_correlations_equal_scipy_in_each_slice_and_a_constant_has_none():
     chance = np.random.default_rng(0)
     gold = chance.integers(0, 6, 3000) + 1e9
@@ -161,11 +169,11 @@ def test_a_rater_s_kappa_equals_scikit_learn_s_over_all_their_pairs(weights):
     assert found.others_kappa[2] == pytest.approx(cohen_kappa_score(others, np.roll(others, 200), weights=weights))
 
 
-def test_the_signal_is_about_zero_for_shuffled_labels_and_large_for_true_ones():
+def test_the_signal_is_standard_for_shuffled_labels_and_large_for_true_ones():
     chance = random.Random(0)
     words = ["".join(chance.choices("ابتجدرسعلمن", k=4)) for _ in range(300)]
     labels = np.array(chance.choices([0, 1, 2], [6, 3, 1], k=200))
     texts = [" ".join([*chance.sample(words, 6), words[4 * label + chance.randrange(4)]]) for label in labels]
     assert signal_strength(texts, labels) > 10
-    shuffled = [signal_strength(texts, np.random.default_rng(seed).permutation(labels)) for seed in range(10)]
-    assert abs(np.mean(shuffled)) < 1
+    shuffled = [signal_strength(texts, np.random.default_rng(seed).permutation(labels)) for seed in range(80)]
+    assert (np.mean(shuffled), np.std(shuffled)) == pytest.approx((0, 1), abs=0.25)

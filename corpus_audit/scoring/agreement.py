@@ -42,19 +42,20 @@ class AlphaScorer:
         """
         is_shared = counts > 1
         within = (counts * squares - _squared_lengths(points)) / np.maximum(counts - 1, 1)
-        own = np.column_stack([counts, squares, within])
         if sparse.issparse(points):
-            return sparse.csr_array(sparse.hstack([sparse.csr_array(own), points]).multiply(is_shared[:, None]))
-        statistics = np.hstack([own, points])
-        statistics[~is_shared] = 0
-        return statistics
+            own = sparse.csr_array(np.column_stack([counts, squares, within]))
+            return sparse.csr_array(sparse.hstack([own, points]).multiply(is_shared[:, None]))
+        statistics = np.vstack([counts, squares, within, points.T])
+        statistics *= is_shared
+        return statistics.T
 
     def of_votes(self, votes: Votes) -> Statistics:
         """Return the statistics of each item."""
         counts = np.bincount(votes.items)
-        axes, lengths = votes.axes()
-        squares = np.bincount(votes.items, lengths**2) if votes.are_scores else counts
-        return self.statistics(counts, _summed_points(votes.items, axes, lengths), squares)
+        if not votes.are_scores:
+            return self.statistics(counts, _label_counts(votes, len(counts)), counts)
+        lengths = votes.axes()[1]
+        return self.statistics(counts, np.bincount(votes.items, lengths)[:, None], np.bincount(votes.items, lengths**2))
 
     def scores(self, sums: Array) -> dict[str, Array]:
         count, squares, within = sums[:, :3].T
@@ -92,7 +93,7 @@ def rater_agreement(votes: Votes, raters: Array, rater_count: int) -> RaterAgree
         """Return, for each vote, the sum over the votes of its item."""
         return np.bincount(items, of_votes)[items]
 
-    item_points = sparse.csr_array(_summed_points(items, axes, lengths))
+    item_points = sparse.csr_array((lengths, (items, axes)))
     other_squares = by_item(lengths**2) - lengths**2
     toward_others = lengths * (item_points[items, axes] - lengths)
     # Each vote's summed disagreement with the other votes of its item, and that of those among themselves.
@@ -139,12 +140,13 @@ def cohen_kappa(one: Array, other: Array, counts: Array) -> float | None:
     return float((shares[one == other].sum() - chance) / (1 - chance))
 
 
-def _summed_points(items: Array, axes: Array, lengths: Array) -> Statistics:
-    """Return the sum of each item's points. It is sparse where there are many labels."""
-    shape = (int(items.max()) + 1, int(axes.max()) + 1)
-    if shape[0] * shape[1] > 4 * len(items):
-        return sparse.csr_array((lengths, (items, axes)), shape)
-    return np.bincount(items * shape[1] + axes, lengths, shape[0] * shape[1]).reshape(shape)
+def _label_counts(votes: Votes, item_count: int) -> Statistics:
+    """Return each item's votes for each label, which are its summed points. It is sparse if there are many labels."""
+    labels = int(votes.values.max()) + 1
+    if item_count * labels > 4 * len(votes.items):
+        return sparse.csr_array((np.ones(len(votes.items)), (votes.items, votes.values)), (item_count, labels))
+    cells = votes.values.astype(np.int64) * item_count + votes.items
+    return np.bincount(cells, minlength=labels * item_count).reshape(labels, item_count).T
 
 
 def _squared_lengths(points: Any) -> Array:

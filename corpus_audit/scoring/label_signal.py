@@ -1,4 +1,4 @@
-"""Whether texts say anything about their labels, by a permutation test on character n-grams."""
+"""Whether texts say anything about their labels, by a Mantel test on character n-grams."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,8 @@ from scipy import sparse
 from corpus_audit.scoring.tallies import SEED, Array
 
 _ORDERS = (3, 4, 5)
-_SHUFFLES = 40
+_PROBES = 8
+"""How many random vectors estimate the norm of the texts' likeness, by Hutchinson's method."""
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -20,20 +21,32 @@ def signal_strength(texts: Sequence[str], labels: Array) -> float:
     rows, grams, weights = _weighted_grams(texts)
     if not len(rows):
         return 0.0
-    features = sparse.csr_array((weights, (rows, grams)), (len(texts), grams.max() + 1))
-    sizes, own_likeness = np.bincount(labels), np.bincount(rows, weights**2, len(texts))
-    toward_mean = features @ features.mean(0)
+    count, features = len(texts), sparse.csr_array((weights, (rows, grams)), (len(texts), grams.max() + 1))
+    own_likeness, sizes = np.bincount(rows, weights**2, count), np.maximum(np.bincount(labels), 1)
 
-    def likeness(assigned: Array) -> float:
-        """Return the summed likeness of each two texts with one label, beyond what all texts share."""
-        members = sparse.csr_array((np.ones(len(texts)), (assigned, np.arange(len(texts)))))
-        sums = members @ features
-        pairs = (sums * sums).sum(1) - np.bincount(assigned, own_likeness)
-        return float(((pairs - 2 * (sizes - 1) * np.bincount(assigned, toward_mean)) / np.maximum(sizes, 1)).sum())
+    def likeness_times(columns: Array) -> Array:
+        """Return the product with the matrix of each two different texts' cosine, which is never built."""
+        product: Array = features @ (features.T @ columns) - own_likeness[:, None] * columns
+        return product
 
-    chance = np.random.default_rng(SEED)
-    shuffled = np.array([likeness(chance.permutation(labels)) for _ in range(_SHUFFLES)])
-    return float((likeness(labels) - shuffled.mean()) / max(shuffled.std(), 1e-9))
+    # Two texts with the same label weigh one over the size of its class, and other pairs nothing.
+    by_class = sparse.csr_array((np.ones(count), (labels, np.arange(count)))) @ features
+    within = ((by_class * by_class).sum(1) - np.bincount(labels, own_likeness)) @ (1 / sizes)
+    text_sums, label_sums = likeness_times(np.ones((count, 1)))[:, 0], 1 - 1 / sizes[labels]
+    agreement = _centred(within, text_sums, label_sums)
+
+    # Over all shuffles the agreement has mean 0, and a variance that follows from the two matrices' norms.
+    probes = np.random.default_rng(SEED).choice([-1.0, 1.0], (count, _PROBES))
+    text_norm = count * likeness_times(probes - probes.mean(0)).var(0).mean()
+    label_norm = _centred((1 - 1 / sizes).sum(), label_sums, label_sums)
+    variance = 2 * text_norm * label_norm / (count * (count - 3))
+    return float(agreement / np.sqrt(variance)) if variance > 1e-12 else 0.0
+
+
+def _centred(product: float, one: Array, other: Array) -> float:
+    """Return the inner product of two symmetric matrices with empty diagonals, without what their row sums explain."""
+    count = len(one)
+    return float(product - 2 * one @ other / (count - 2) + one.sum() * other.sum() / ((count - 1) * (count - 2)))
 
 
 def _weighted_grams(texts: Sequence[str]) -> tuple[Array, Array, Array]:

@@ -46,6 +46,20 @@ def tokens_of(texts: pa.Array, style: int) -> Texts:
     return Texts(*_tokens(*code_points(texts), style))
 
 
+def word_overlaps(one: pa.Array, other: pa.Array) -> Array:
+    """Return the Jaccard similarity of the sets of words of each two texts, and 0 where both have none."""
+    count, words = len(one), tokens_of(pa.concat_arrays([one, other]), WORDS)
+    texts = np.repeat(np.arange(2 * count), np.diff(words.starts))
+    # One number holds the row, the word and the side, so sorting puts a word of both texts side by side.
+    word_bits = 62 - count.bit_length()
+    keys = np.sort((texts % count) << word_bits + 1 | (words.units >> 8) % (1 << word_bits) << 1 | texts // count)
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    rows = keys >> word_bits + 1
+    shared = np.bincount(rows[1:][np.diff(keys >> 1) == 0], minlength=count)
+    overlaps: Array = shared / np.maximum(np.bincount(rows, minlength=count) - shared, 1)
+    return overlaps
+
+
 def _unescaped(text: str) -> str:
     text = text.rstrip()
     for old, new in _MTEVAL_REPLACES.items():

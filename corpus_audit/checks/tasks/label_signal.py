@@ -1,5 +1,6 @@
 """Labels that have nothing to do with their texts."""
 
+import random
 from collections import Counter
 from typing import NamedTuple
 
@@ -62,27 +63,33 @@ def label_signal(context: CheckContext) -> Query:
         return context.findings_from_rows([{"value": only, "reason": "every row has this label"}])
 
     samples = {name: _sample(context, split) for name, split in context.splits.items()}
-    signals = {name: signal for name, sample in samples.items() if (signal := _signal(sample))}
-    if any(signal.strength >= _CLEAR_SIGNAL for signal in signals.values()):
-        # The strength grows in step with the rows, so the best split shows what each other one should reach.
-        per_row = max(signal.strength / signal.rows for signal in signals.values())
-        return context.findings_from_rows(
-            [
-                {"split": name, "private": False, "reason": f"in this split alone, {_UNPREDICTED}"}
-                for name, signal in signals.items()
-                if signal.is_absent and per_row * signal.rows >= 2 * _CLEAR_SIGNAL
-            ]
-        )
-    pooled = _signal(list({text: label for sample in samples.values() for text, label in sample}.items()))
+    pooled = _signal(_pooled(samples))
     if not pooled:
         raise SkipError(f"it needs {FEWEST_ROWS} different texts, in two classes or more of {_FEWEST_OF_A_CLASS} rows")
-    if not pooled.is_absent:
-        return context.findings_from_rows([])
-    if len(context.contract.columns.text) > 1:
+    if pooled.is_absent and len(context.contract.columns.text) > 1:
         raise SkipError("the wording does not predict the labels, but they may lie in how a row's texts relate")
-    return context.findings_from_rows(
-        [{"private": False, "reason": f"in a sample of {pooled.rows:,} rows, {_UNPREDICTED}"}]
-    )
+    if pooled.is_absent:
+        findings = [{"private": False, "reason": f"in a sample of {pooled.rows:,} rows, {_UNPREDICTED}"}]
+    else:
+        reason = f"in this split alone, {_UNPREDICTED}"
+        findings = [{"private": False, "split": name, "reason": reason} for name in _splits_with_no_signal(samples)]
+    return context.findings_from_rows(findings)
+
+
+def _pooled(samples: dict[str, Sample]) -> Sample:
+    """Return the different texts of all the samples, in a random but fixed order."""
+    rows = list({text: label for sample in samples.values() for text, label in sample}.items())
+    random.Random(0).shuffle(rows)
+    return rows
+
+
+def _splits_with_no_signal(samples: dict[str, Sample]) -> list[str]:
+    """Return the splits that show none, though by the best split's strength for each row they clearly should."""
+    if len(samples) < 2:
+        return []
+    signals = {name: signal for name, sample in samples.items() if (signal := _signal(sample))}
+    per_row = max((each.strength / each.rows for each in signals.values() if each.strength >= _CLEAR_SIGNAL), default=0)
+    return [name for name, each in signals.items() if each.is_absent and per_row * each.rows >= 2 * _CLEAR_SIGNAL]
 
 
 def _sample(context: CheckContext, split: Split) -> Sample:
@@ -108,7 +115,7 @@ def _signal(sample: Sample) -> _Signal | None:
     kept = [row for row in sample if sizes[row[1]] >= _FEWEST_OF_A_CLASS]
     if len(kept) < FEWEST_ROWS or len({label for _, label in kept}) < 2:
         return None
-    for rows in (kept[:_FIRST_LOOK], kept[:: -(-len(kept) // _SAMPLE_ROWS)]):
+    for rows in (kept[:_FIRST_LOOK], kept[:_SAMPLE_ROWS]):
         texts, labels = zip(*rows, strict=True)
         signal = _Signal(signal_strength(texts, np.unique(labels, return_inverse=True)[1]), len(rows))
         if signal.strength >= _CLEAR_SIGNAL or len(rows) == len(kept):

@@ -9,8 +9,10 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.correlations import CorrelationScorer, RankingTally
+from corpus_audit.scoring.ngrams import word_overlaps
 from corpus_audit.scoring.tallies import Statistics
 from corpus_audit.tasks.task import Prediction, Task
+from corpus_audit.text.folding import folded
 
 
 class NumericAnswers(Task):
@@ -35,18 +37,11 @@ class NumericAnswers(Task):
     def with_baselines(self) -> str:
         if len(self.context.contract.columns.text) != 2:
             raise SkipError("a score's only floor is the overlap of two text columns")
-        self.context.use_folding()
-        one, other = (f"list_distinct(string_split(nullif(folded(coalesce(text_{n}, '')), ''), ' '))" for n in (0, 1))
-        return f"""
-            select seq, row_no, dialect, gold, coalesce(shared / (len(one) + len(other) - shared), 0) as overlap
-            from (
-                select *, len(list_intersect(one, other)) as shared
-                from ({self._rows(f"{self.answer} as gold, {one} as one, {other} as other")})
-            )
-        """
+        return self._rows(f"{self.answer} as gold, text_0, text_1")
 
     def baselines(self, batch: pa.RecordBatch) -> Iterator[tuple[str, Statistics]]:
-        yield "overlap", self.statistics(batch, "overlap")
+        overlaps = word_overlaps(folded(batch["text_0"].fill_null("")), folded(batch["text_1"].fill_null("")))
+        yield "overlap", np.column_stack([overlaps, batch["gold"].to_numpy()])
 
 
 TASK = NumericAnswers
