@@ -1,14 +1,14 @@
 """Edit TMX and XLIFF files, unit by unit."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from xml.parsers import expat
 
 from corpus_audit.readers.formats import declared_format
 from corpus_audit.readers.streams import raw_chunks
 from corpus_audit.readers.translations import UNIT_TAGS, rows_per_unit
-from corpus_audit.repair.edits import Job
+from corpus_audit.repair.edits import CannotEditError, Job
 from corpus_audit.repair.splicing import Extent, Replacement, spliced
 from corpus_audit.repair.text_files import mark_and_encoding
 
@@ -23,6 +23,8 @@ def edit_translations(jobs: Sequence[Job], target: Path) -> None:
     if encoding == "utf-8" and (declared := _DECLARED_ENCODING.match(raw)):
         encoding = declared[1].decode().lower()
     mark, encoding = mark_and_encoding(raw, encoding)
+    if not mark and b"\0" in raw[:4]:
+        raise CannotEditError("its file is UTF-16 with no byte-order mark")
     content = raw[len(mark) :].decode(encoding).encode()
     edits = {edit.record: edit for job in jobs for edit in job.edits}
     replacements: list[Replacement] = []
@@ -31,7 +33,8 @@ def edit_translations(jobs: Sequence[Job], target: Path) -> None:
         own = [edits[record] for record in range(first, first + rows) if record in edits]
         first += rows
         if own and sum(edit.drop for edit in own) == rows:
-            indent = len(before := content[max(start - 200, 0) : start]) - len(before.rstrip())
+            before = content[max(start - 200, 0) : start]
+            indent = len(before) - len(before.rstrip())
             replacements.append((start - indent, end, b""))
         elif own:
             unit = masked = content[start:end].decode()
@@ -41,13 +44,13 @@ def edit_translations(jobs: Sequence[Job], target: Path) -> None:
                 elif edit.anchors:
                     edit.refuse("spans in this format are not edited")
                 elif edit.masks:
-                    edit.masks.find(unit)
+                    edit.masks.find(unit)  # The source is shared, and another row's masks may have changed it.
                     masked = edit.masks.in_text(masked)
             replacements.append((start, end, masked.encode()))
     target.write_bytes(mark + spliced(content, replacements).decode().encode(encoding))
 
 
-def _units(content: bytes, tags: Collection[str]) -> Iterator[Extent]:
+def _units(content: bytes, tags: Collection[str]) -> list[Extent]:
     """Where each element with one of these tags is. The reader has refused any document that declares an entity."""
     parser, starts, extents = expat.ParserCreate("utf-8"), list[int](), list[Extent]()
 
@@ -65,4 +68,4 @@ def _units(content: bytes, tags: Collection[str]) -> Iterator[Extent]:
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.Parse(content, True)
-    return iter(extents)
+    return extents

@@ -12,10 +12,11 @@ from xlsxwriter import Workbook
 from corpus_audit.checks.review.sheets import ANSWER_COLUMNS, KEY_COLUMN, VERDICTS
 
 _ORDER = ("id", "split", "dialect", "context", "conversation", "text", "output", "reference", "chosen", "rejected")
-_WIDTHS = {"id": 14, "split": 9, "dialect": 12, "label": 16, "score": 8, "verdict": 11, "note": 30, KEY_COLUMN: 12}
+_WIDTHS = {"id": 18, "split": 9, "dialect": 12, "label": 16, "score": 8, "verdict": 11, "note": 30, KEY_COLUMN: 12}
 _TEXT_WIDTH = 48
 _LONGEST_CELL = 16_000
 """Excel's limit is 32,767 UTF-16 units, and a character may take two."""
+_BORDER = {"border": 1, "border_color": "#C8CDD3"}
 _FROM_THE_RIGHT = {"reading_order": 2}
 _LINE_HEIGHT, _TALLEST_ROW = 17, 409
 _COLOURS = {"ok": "#D9EFDD", "wrong": "#F8D7D4", "unsure": "#FCF0CC"}
@@ -58,11 +59,11 @@ def sample_workbook(rows: Sequence[Mapping[str, str]], keys: Sequence[str]) -> b
     with Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Sample")
         # With the format of text, a correction such as 1/2 stays as it is typed.
-        plain = {"text_wrap": True, "valign": "top", "font_size": 12, "num_format": "@", "bottom": 4}
+        plain = {"text_wrap": True, "valign": "top", "font_size": 12, "num_format": "@"} | _BORDER
         by_direction = {False: book.add_format(plain), True: book.add_format(plain | _FROM_THE_RIGHT)}
         styles = {heading: book.add_format(plain | {"bg_color": "#FFFDF2"}) for heading in ANSWER_COLUMNS}
         styles[KEY_COLUMN] = book.add_format(plain | {"font_color": "#767676", "font_size": 8})
-        bold = book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1})
+        bold = book.add_format({"bold": True, "bg_color": "#E8ECF1", "align": "center"} | _BORDER)
         for column, (heading, width) in enumerate(zip(headings, widths, strict=True)):
             sheet.set_column(column, column, width)
             sheet.write_string(0, column, heading, bold)
@@ -106,7 +107,8 @@ def _position(heading: str) -> int:
 
 
 def _is_right_to_left(text: str) -> bool:
-    directions = Counter(map(unicodedata.bidirectional, text[:300]))
+    """Whether most words are. Letters would not do, since one link has more of them than a short text."""
+    directions = Counter(unicodedata.bidirectional(word[len(word) // 2]) for word in text[:500].split())
     return directions["AL"] + directions["R"] > directions["L"]
 
 
@@ -117,7 +119,7 @@ def _cut(text: str) -> str:
 def _height(cells: Sequence[str], widths: Sequence[int]) -> int:
     """A row's height in points, so that its longest cell can be read without a click."""
     lines = max(
-        sum(math.ceil(1.15 * max(len(line), 1) / width) for line in cell.split("\n"))
+        sum(math.ceil(1.25 * max(len(line), 1) / width) for line in cell.split("\n"))
         for cell, width in zip(cells, widths, strict=True)
     )
     return min(_LINE_HEIGHT * lines, _TALLEST_ROW)
