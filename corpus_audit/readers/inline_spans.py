@@ -30,9 +30,9 @@ _FIELDS = ("first", "last", "text", "category", "severity", "file", "line", "fla
 
 
 def merge_lines(
-    contract: Contract, record: SplitRecord, folder: Path, database: Connection, typing: Typing | None = None
+    contract: Contract, record: SplitRecord, folder: Path, database: Connection, typing: Typing
 ) -> SplitRecord:
-    """Rewrite a split that was read line by line, and return its new record. `typing` adds the typed columns.
+    """Rewrite a split that was read line by line, with its typed columns, and return its new record.
 
     A row is the first of its lines that is no attention check, and has the spans of them all.
     """
@@ -51,7 +51,7 @@ def merge_lines(
         "files": files,
         "columns": [*record.columns, INLINE_COLUMN],
         "stored_as": record.stored_as | {INLINE_COLUMN: INLINE_COLUMN},
-        "typed": [*merger.parser.names, "spans"] if merger.parser else None,
+        "typed": [*merger.parser.names, "spans"],
     }
     return record.model_copy(update=changed)
 
@@ -59,14 +59,14 @@ def merge_lines(
 class _Merger:
     """The three steps of a merge: find each file's spans, group all the lines into rows, and rewrite each file."""
 
-    def __init__(self, contract: Contract, record: SplitRecord, typing: Typing | None, database: Connection) -> None:
+    def __init__(self, contract: Contract, record: SplitRecord, typing: Typing, database: Connection) -> None:
         assert contract.spans
         self._record, self._database, self._roles = record, database, contract.roles()
         self._kind_columns = (contract.spans.category, contract.spans.severity)
         [self._over] = self._roles["over"]
         self._marked_columns = list(dict.fromkeys([self._over, *self._roles["text"]]))
         self._parsing = Lock()
-        self.parser = typing and RowParser(typing, record.stored_as, database)
+        self.parser = RowParser(typing, record.stored_as, database)
 
     def find_spans(self, path: Path) -> tuple[pa.Table, Array]:
         """Return the spans of one stored file, each with its line's `_row`, and the spaces that end each copy."""
@@ -144,11 +144,9 @@ class _Merger:
         typed, cells = self._span_lists(start, end)
         rows = rows.append_column(INLINE_COLUMN, cells)
         rows = rows.append_column("_row", pa.array(np.arange(start, end)))
-        if self.parser:
-            with self._parsing:
-                rows = self.parser.typed(rows.append_column(f"{TYPED}spans", typed))
-            rows = self.parser.screened(rows)
-        write_rows(rows, path)
+        with self._parsing:
+            rows = self.parser.typed(rows.append_column(f"{TYPED}spans", typed))
+        write_rows(self.parser.screened(rows), path)
         return np.bincount(rows["_part"].to_numpy(), minlength=len(self._record.files))
 
     def _span_lists(self, start: int, end: int) -> tuple[pa.Array, pa.Array]:
