@@ -5,7 +5,7 @@ import sys
 import pytest
 from support.deliveries import texts
 
-from corpus_audit.engine.registry import built_in_checks
+from corpus_audit.engine.plugins import installed_checks
 
 FILES = {"train.csv": texts("one", "[bold]two\x1b[2J"), "test.csv": texts("[bold]two\x1b[2J")}
 
@@ -82,6 +82,6 @@ def test_the_demo_finds_its_planted_faults_and_exits_0(work):
 def test_checks_are_listed_without_dagster(work):
     command = [sys.executable, "-X", "importtime", "-c", "from corpus_audit.cli.main import main; main()", "checks"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert all(name in done.stdout for name in built_in_checks())
+    assert all(name in done.stdout for name in installed_checks())
     assert "dagster" not in done.stderr
     assert "a second split" in work.run("checks", "leakage").stdout

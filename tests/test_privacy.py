@@ -160,7 +160,7 @@ def test_no_command_prints_a_private_cell_into_a_log(work, private_contract):
         ("score", private_contract, "own/guesses.csv", "--split", "gold"),
     ]
     done = [work.run(*command) for command in commands]
-    assert [each.returncode for each in done] == [1, 1, 1, 0, 0, 0, 0, 2]
+    assert [each.returncode for each in done] == [1, 1, 1, 0, 0, 0, 0, 2], [each.stderr for each in done]
     printed = {str(command): each.stdout + each.stderr for command, each in zip(commands, done, strict=True)}
     copied = {path.name: all_text(path) for path in (work.folder / "mended").iterdir()}
     assert leaks(printed | copied | {"waivers": all_text(work.folder / "waivers.csv")}) == {}

@@ -3,12 +3,16 @@
 import re
 from datetime import date
 
+import openpyxl
 import pytest
 from support.deliveries import texts
+from support.marked_data import DATA_SETS
 from support.reports import AWKWARD, awkward_audit, csv_rows, reports
 
+from corpus_audit.cli.reading import current_plan
 from corpus_audit.demo import demo_contracts
 from corpus_audit.report import page_data
+from corpus_audit.review.sampling import SampleOptions, write_sample
 
 LABELLED = {"columns": {"text": "text", "label": "y"}}
 
@@ -215,3 +219,32 @@ def test_the_first_screen_decides_in_both_themes_on_a_desktop_a_phone_and_paper(
     page.eval_on_selector_all("details", "all => all.forEach(details => details.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert noise == []
+
+
+def test_an_undecided_review_is_in_the_verdict_though_no_row_is_wrong(work, page):
+    rows = texts(*(f"جملة رقم {n}" for n in range(40)), id=range(40), d=["EG", "MA"] * 20)
+    settings = {
+        "columns": {"id": "id", "text": "text", "dialect": "d"},
+        "review": {"sheets": "sheet.xlsx", "max_error": 5},
+    }
+    read = work.audit({"a.csv": rows}, "readable", **settings).result
+    with current_plan(read.contract, work.store, read.report.revision).context() as context:
+        write_sample(context, work.folder / "sheet.xlsx", SampleOptions(10))
+    book = openpyxl.load_workbook("sheet.xlsx")
+    for cell in next(column for column in book.active.columns if column[0].value == "verdict")[1:]:
+        cell.value = "ok"
+    book.save("sheet.xlsx")
+    show(page, work.audit({"a.csv": rows}, "review", **settings))
+    assert "0 wrong of 10 reviewed rows" in page.inner_text(".verdict li")
+    rates = [" ".join(row.split()) for row in page.locator("#review tbody tr").all_inner_texts()]
+    assert rates == ["the whole sample 0.0% 0.0% to 30.8%", "EG 0.0% 0.0% to 52.2%", "MA 0.0% 0.0% to 52.2%"]
+
+
+def test_raters_and_the_tables_that_checks_give_are_shown(work, page):
+    rows, settings, _ = DATA_SETS["raters"]
+    repeated = [{"id": f"x{n}", "text": "سؤال مكرر `هنا`", "r": "r1", "y": "a"} for n in range(9)]
+    show(page, work.audit({"a.jsonl": rows + repeated}, "raters,unique_text", **settings))
+    assert page.locator("#raters tbody tr").first.inner_text().split()[:2] == ["r0", "50.0%"]
+    commonest = page.locator("#tables tbody tr").first
+    assert commonest.locator("td").first.inner_text() == "9"
+    assert commonest.locator(".text[dir='rtl']").inner_text() == "سؤال مكرر `هنا`"

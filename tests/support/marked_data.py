@@ -58,7 +58,7 @@ DATA_SETS = {
             "classifiers": PROBE,
             "rules": {"quoting": "select *, text as reason from rows", "crashing": "from rows where text::int > 0"},
             "expectations": {"only_a": _ONLY_A},
-            "claims": [{"says": "one label", "value": "a", "sql": "select max(label) as measured from rows"}],
+            "claims": [{"says": "one label", "value": "a", "sql": "select max(y) as measured from rows"}],
         },
         "values unique_ids text_hygiene size unique_text leakage group_leakage label_conflicts group_labels "
         "similar_text labels dialect_tags dialect_coverage coverage junk_text personal_data language claims "
