@@ -108,6 +108,15 @@ def test_what_is_not_the_data_is_left_out_and_named(work, name, content):
     assert any(f"Left out {name}" in note for note in contract.notes)
 
 
+def test_versions_in_folders_and_an_excerpt_are_left_out(work):
+    files = {
+        f"{version}/{split}.csv": labelled(version + split) for version in ("v1", "v2") for split in ("dev", "test")
+    }
+    assert [len(names) for names in files_by_split(infer(work, files)).values()] == [1, 1]
+    files = {"corpus.csv": labelled("a", 20), "test_sample.csv": labelled("a")}
+    assert files_by_split(infer(work, files, "other")) == {"train": ["corpus.csv"]}
+
+
 def test_one_fold_of_a_cross_validation_is_audited(work):
     one, other = labelled("a"), labelled("b")
     files = {"train_1.csv": one, "test_1.csv": other, "train_2.csv": other, "test_2.csv": one}

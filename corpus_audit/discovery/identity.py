@@ -40,6 +40,9 @@ class _Identity:
     def find_dialect(self) -> None:
         roles = self._roles
         found = [c for c in dialect_columns(self._first) if c.name in roles.of("label") or not roles.is_used(c.name)]
+        # Of many languages, only some have dialects.
+        if any(len(column.values) > 2 for column in self._free(vocabulary.LANGUAGE)):
+            found = [column for column in found if column.filled_share >= 0.5]
         if roles.of("choices"):
             found = [column for column in found if column.plain_name in vocabulary.DIALECT]
         rivals = [column.name for column in found[1:] if column.plain_name in vocabulary.DIALECT]

@@ -177,7 +177,7 @@ def _column_settings(roles: Roles, sample: Sample, layout: CardConfig, checks: C
     return {
         "columns": columns,
         "shapes": {column.name: column.shape for column in texts if column.shape and column.name not in roles.unnest},
-        "labels": [] if roles.of("choices") else classes.get(columns.get("label", ""), []),
+        "labels": [] if roles.of("choices") else classes.get("".join(roles.of("label")[-1:]), []),
         "spans": spans | roles.span_settings,
         "checks": checks,
     }

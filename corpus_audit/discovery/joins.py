@@ -22,8 +22,8 @@ def with_answers_joined(tables: Sequence[Table], sampler: Sampler) -> list[Table
     for group in neighbours.values():
         answers = [table for table in group if _ANSWER_WORDS.intersection(table.name.key) and not _has_prose(table)]
         texts = [table for table in group if _has_prose(table)] if len(answers) == 1 else []
-        if len(texts) == 1 and (table := _joined(texts[0], answers[0], sampler)):
-            result[result.index(texts[0])] = table
+        if len(texts) == 1 and (joined := _joined(texts[0], answers[0], sampler)):
+            result[result.index(texts[0])] = joined
             result.remove(answers[0])
     return result
 

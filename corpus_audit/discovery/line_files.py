@@ -106,8 +106,8 @@ def _tables_of(sides: list[_Side], sampler: Sampler) -> Iterator[Table]:
     by_language: dict[str | None, list[_Side]] = defaultdict(list)
     for side in references:
         by_language[side.language].append(side)
-    chosen = [language for language in by_language if language and languages.is_arabic(language)]
-    for language in [*chosen] or [next(iter(by_language), None)]:
+    chosen: list[str | None] = [language for language in by_language if language and languages.is_arabic(language)]
+    for language in chosen or [next(iter(by_language), None)]:
         columns = {"text": text.file}
         for index, side in enumerate(by_language[language]):
             columns[f"reference_{index + 1}" if index else "reference"] = side.file

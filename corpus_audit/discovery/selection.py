@@ -1,13 +1,13 @@
 """Choose the tables that make up the data set: the likeliest one, and those of its shape that lie near it."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from corpus_audit.discovery import languages
 from corpus_audit.discovery.file_names import FileName
+from corpus_audit.discovery.folders import folders_with
 from corpus_audit.discovery.omissions import Omissions
 from corpus_audit.discovery.renaming import renamed_like
 from corpus_audit.discovery.roles import Given
@@ -16,7 +16,6 @@ from corpus_audit.discovery.tables import Table
 from corpus_audit.sources.listing import format_of, suffix_of
 from corpus_audit.sources.split_names import split_order
 
-Folder = tuple[str, ...]
 _FORMATS_BY_PREFERENCE = (".parquet", ".arrow", ".jsonl", ".json", ".conllu", ".conll", ".csv", ".tsv", ".xlsx")
 
 
@@ -86,7 +85,7 @@ def tables_with(main: Table, tables: Sequence[Table], omissions: Omissions) -> l
             omissions.add_other_set(table)
         else:
             omissions.add(table, f"the columns are not those of {main.title}")
-    folders = _folders_with(main, alike)
+    folders = folders_with(main, alike)
     for table in alike:
         if table.name.folder not in folders:
             omissions.add_other_set(table)
@@ -145,61 +144,16 @@ def _has_the_shape(table: Table, main: Table) -> bool:
     return has_the_answers or shared * 2 > len(table.peek.columns) or (shared > 0 and not table.roles.answers)
 
 
-def _folders_with(main: Table, tables: Sequence[Table]) -> set[Folder]:
-    """The folders whose tables belong with the main one. Any other holds a data set, or a version, of its own."""
-    by_folder: dict[Folder, list[Table]] = defaultdict(list)
-    for table in tables:
-        by_folder[table.name.folder].append(table)
-    home = main.name.folder
-    own_splits = {table.split for table in by_folder[home]} - {None}
-    # The Hub converts a repo to CONFIG/SPLIT/0000.parquet.
-    if main.split and main.name.path.endswith("/0000.parquet"):
-        return {home}
-    siblings = {folder: level for folder in by_folder if (level := _differing_level(folder, home)) is not None}
-    by_language = {f for f, level in siblings.items() if languages.are_languages({f[level], home[level]})}
-    by_batch = {folder for folder in siblings if main.name.is_chunk and by_folder[folder][0].name.is_chunk}
-    found = {home} | by_language | by_batch
-    if len(found) == 1 and all(_has_the_classes(by_folder[folder][0], main) for folder in siblings):
-        found.update(siblings)
-    for folder, there in by_folder.items():
-        splits = {table.split for table in there} - {None}
-        is_a_further_split = bool(splits) and not splits & own_splits and len(by_folder) <= 3
-        # Any file of plain lines has the shape of any other, so only the folder's name can speak for it.
-        is_named_alike = main.format != "txt" or (folder in siblings and _has_a_name_of(there[0], by_folder[home]))
-        if is_named_alike and (is_a_further_split or not (splits or own_splits)):
-            found.add(folder)
-    return found
-
-
-def _has_a_name_of(table: Table, others: Sequence[Table]) -> bool:
-    """Whether another table has this one's file name, numbers aside."""
-    names = [re.sub(r"\d+", "", each.name.path.rpartition("/")[2]) for each in (table, *others)]
-    return names[0] in names[1:]
-
-
-def _differing_level(one: Folder, other: Folder) -> int | None:
-    """The one level at which two paths differ; None if there is no such one."""
-    if len(one) != len(other):
-        return None
-    levels = [level for level in range(len(one)) if one[level] != other[level]]
-    return levels[0] if len(levels) == 1 else None
-
-
-def _has_the_classes(table: Table, main: Table) -> bool:
-    """Whether two tables are one task, as subjects or domains are. Class ids do not tell, as any task has 0 and 1."""
-    if main.roles.of("choices"):
-        return table.has(main.roles.used)
-    label = main.roles.of("label")
-    own, wanted = (each.peek.get(label[0]) if label else None for each in (table, main))
-    return bool(own and wanted and not wanted.numbers and own.share(wanted.values.__contains__) >= 0.9)
-
-
 def with_a_split_each(tables: Sequence[Table], sampler: Sampler, omissions: Omissions) -> list[Table]:
     """The tables that are in a split. Beside a test file, a larger one with other texts is the training data."""
     named = [table for table in tables if table.split]
     if not named:
         return list(tables)
     has_train = any(split_order(table.split or "") == 0 for table in named)
+    unnamed = [table for table in tables if not table.split]
+    if unnamed and not has_train and _are_excerpts(named, max(unnamed, key=lambda t: sampler.size(t.part)), sampler):
+        omissions.add_files((table.title for table in named), "a small part of a file that is audited")
+        return unnamed
     kept = []
     for table in tables:
         if table.split:
@@ -213,8 +167,21 @@ def with_a_split_each(tables: Sequence[Table], sampler: Sampler, omissions: Omis
 
 def _could_train_for(table: Table, other: Table, sampler: Sampler) -> bool:
     """Whether a table has the other's answers, is no smaller, and has other texts."""
-    if not table.has(other.roles.answers) or sampler.size(table.part) < 0.9 * sampler.size(other.part):
+    if table.error or not table.has(other.roles.answers) or sampler.size(table.part) < 0.9 * sampler.size(other.part):
         return False
+    return bool(other.error) or not _share_most_texts(table, other, sampler)
+
+
+def _are_excerpts(tables: Sequence[Table], whole: Table, sampler: Sampler) -> bool:
+    """Whether some tables are taken from one that is more than twice as large as all of them."""
+    if len(tables) > 5 or any(table.error for table in [whole, *tables]) or not whole.has(tables[0].roles.answers):
+        return False
+    is_larger = sampler.size(whole.part) > 2 * sum(sampler.size(table.part) for table in tables)
+    return is_larger and all(_share_most_texts(whole, table, sampler) for table in tables)
+
+
+def _share_most_texts(table: Table, other: Table, sampler: Sampler) -> bool:
+    """Whether the smaller of two tables is mostly in the larger."""
     text = other.roles.of("text")
     own, others = (set(sampler.sample(each.part).keys(text)) for each in (table, other))
-    return len(own & others) * 2 < min(len(own), len(others))
+    return len(own & others) * 2 > min(len(own), len(others))

@@ -87,7 +87,7 @@ def _other_divisions(by_split: dict[str | None, list[_Compared]], main: Table) -
     for compared in by_split.values():
         for each in compared:
             by_key[each.table.name.key].append(each)
-    own, reasons = by_key.pop(main.name.key, []), {}
+    own, reasons = by_key.pop(main.name.key, []), dict[Table, str]()
     if len({each.table.split for each in own}) < 2:
         return {}
     for series in by_key.values():

@@ -47,7 +47,8 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
         if (column.is_categorical or column.numbers)
         and not vocabulary.words_of(column.name) & vocabulary.NO_ANSWER_WORDS
     ]
-    if prose and len(sides) == 2 and not any(len(column.values) < len(column.filled) for column in could_answer):
+    has_one_input = len(sides) == 2 or (len(sides) > 2 and sides[0].startswith(vocabulary.UNNAMED))
+    if prose and has_one_input and not any(len(column.values) < len(column.filled) for column in could_answer):
         note = f"Took '{sides[0]}' as the text and '{sides[1]}' as the reference, though their names do not say so."
         yield Proposal(Weight.GUESSED, {"text": sides[:1], "reference": sides[1:]}, note=note)
 
