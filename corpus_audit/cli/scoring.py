@@ -104,11 +104,11 @@ def _show(audit: "Audit", split: str) -> None:
         "score",
         "95% interval",
         "unleaked",
-        *(Text(one_line(floor.name)) for floor in floors),
+        *(one_line(floor.name) for floor in floors),
         "gain",
         "p",
     ):
-        table.add_column(heading, justify="right", overflow="fold")
+        table.add_column(Text(heading), justify="right", overflow="fold")
     for metric, figure in own.scores.items():
         beside = [own.unleaked.get(metric), *(floor.scores.get(metric) for floor in floors)]
         gain, chance = own.gains.get(metric), own.chances.get(metric)

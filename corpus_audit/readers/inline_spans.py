@@ -44,7 +44,7 @@ def merge_lines(
         sizes = list(pool.map(merger.rewrite, paths))
     files = [
         file.model_copy(update={"rows": int(size), "columns": [*file.columns, INLINE_COLUMN]})
-        for file, size in zip(record.files, sum(sizes), strict=True)
+        for file, size in zip(record.files, np.sum(sizes, axis=0), strict=True)
     ]
     changed = {
         "rows": sum(file.rows for file in files),

@@ -107,11 +107,11 @@ def _correlations(rated: Rated, scorer: RatingScorer, statistics: Array) -> Iter
         pairs = {"segment": (human_by_segment, by_segment[metric])}
         pairs |= {unit: (human_by_part[chosen], by_part[metric][chosen]) for unit, chosen in units.items()}
         for (unit, pair), method in product(pairs.items(), ("pearson", "spearman")):
-            place = {"name": f"{method}.{metric}", "split": split, "slice": unit}
+            name, made = f"{method}.{metric}", f"with:{human}|unit:{unit}|{signature}"
             if (value := correlation(method, *pair)) is None:
-                yield Absent(**place, reason=_TOO_FEW)
+                yield Absent(name=name, split=split, slice=unit, reason=_TOO_FEW)
             else:
-                yield Figure(**place, value=value, signature=f"with:{human}|unit:{unit}|{signature}")
+                yield Figure(name=name, split=split, slice=unit, value=value, signature=made)
 
 
 def _automatic_scores(rated: Rated) -> tuple[TextScorer, Array, dict[str, Array]]:
