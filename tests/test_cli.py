@@ -15,6 +15,9 @@ def test_the_screen_has_the_verdict_an_example_and_no_noise(work):
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.startswith(" FAIL  set")
     assert "test.csv, line 2: the same text is in an earlier split (train.csv, line 3)" in done.stdout
+    assert "(100.0% of its rows)" in done.stdout
+    assert "Checked: 3 rows (train 2, test 1)" in done.stdout
+    assert "\nNot checked: " in done.stdout
     assert "[bold]two\\x1b[2J" in done.stdout
     assert len(done.stdout.splitlines()) < 24
     assert json.loads((work.folder / "reports/audit.json").read_text())["verdict"] == "fail"
@@ -72,10 +75,13 @@ def test_the_demo_finds_its_planted_faults_and_exits_0(work):
     assert found == {
         "demo-error-spans": {"unique_ids": 1, "leakage": 1, "span_offsets": 6, "floors": 2},
         "demo-hotel-reviews": {
-            "leakage": 2, "group_leakage": 1, "group_labels": 3, "similar_text": 1, "labels": 1, "dialect_tags": 1,
-            "dialect_coverage": 2,
+            "leakage": 3, "group_leakage": 1, "group_labels": 3, "labels": 1, "dialect_tags": 1, "dialect_coverage": 2,
         },
         "demo-sentiment-swap": {"values": 1, "unique_text": 1, "leakage": 3, "blind_gold": 5, "dialect_tags": 19},
+        "demo-translated-dialects": {
+            "values": 1, "copied_reference": 1, "alignment": 10, "junk_text": 1, "personal_data": 3, "language": 2,
+            "translation": 5, "dialect_strength": 1,
+        },
     }  # fmt: skip
 
 

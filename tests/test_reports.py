@@ -49,10 +49,10 @@ def test_each_output_with_the_verdict_says_what_was_checked_and_what_was_not(wor
     for name in WITH_THE_VERDICT:
         content = all_text(files[name])
         assert "4 rows (train 4)" in content, name
-        assert "Columns: tweet as text, y as label." in content, name
-        assert "Columns: sarcasm." in content, name
-        assert "forgotten.csv" in content, name
-        assert "Skipped checks: " in content, name
+        assert "2 columns (tweet as text, y as label)" in content, name
+        assert "1 column (sarcasm)" in content, name
+        assert "1 file (" in content and "forgotten.csv" in content, name
+        assert " skipped checks (" in content, name
         assert ("<v>0.25</v>" if name.endswith("xlsx") else "25.0%") in content, name
 
 
@@ -72,7 +72,7 @@ def test_a_broken_rule_does_not_hide_the_verdict_on_the_data(work):
     for name in WITH_THE_VERDICT:
         content = all_text(reports(audit)[name])
         assert "The data fails the audit. Part of the audit could not be run." in content, name
-        assert "Checks that could not be run: mine." in content, name
+        assert "1 unfinished check (mine)" in content, name
         assert "says nothing about the data" not in content, name
 
 

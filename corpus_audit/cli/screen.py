@@ -98,8 +98,8 @@ def show_audit(out: Console, audit: "Audit") -> None:
     verdict = Text(f" {audit.verdict.upper()} ", f"bold reverse {STYLES[audit.verdict]}")
     revision = f"  revision {audit.revision[:12]}" if audit.revision else ""
     out.print(Text.assemble(verdict, " ", (one_line(audit.dataset), "bold"), (revision, "dim")))
-    if audit.data_verdict:
-        out.print(wording.verdict_sentence(audit), style=STYLES[audit.data_verdict])
+    if audit.data_verdict or audit.partial:
+        out.print(wording.verdict_sentence(audit))
     flagged = wording.flagged_checks(audit)
     if flagged:
         out.print()

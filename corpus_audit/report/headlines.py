@@ -73,11 +73,18 @@ def _floors(audit: Audit, escaped: Escape) -> str | None:
     """The best floors of the last split that has any."""
     for board in reversed(scoreboards(audit)):
         best = [board.best[metric] for metric in board.headline if metric in board.best]
-        if floors := [_floor_in_words(floor, escaped) for floor in best]:
-            return f"On {escaped(board.split)}, a guess with no model scores {' and '.join(floors)}."
+        if best:
+            return f"On {escaped(board.split)}, a guess with no model scores {_floors_in_words(best, escaped)}."
     return None
 
 
-def _floor_in_words(floor: Figure, escaped: Escape) -> str:
-    score = f"{floor.value:.3f} out of 1" if floor.metric in CORRELATIONS else f"{floor.value:.2f} out of 100"
-    return f"{floor.metric} {score} ({escaped(floor.system)})"
+def _floors_in_words(floors: list[Figure], escaped: Escape) -> str:
+    """The floors that are on the same scale as the first."""
+    is_correlation = floors[0].metric in CORRELATIONS
+    decimals, top = (3, 1) if is_correlation else (2, 100)
+    scores = [
+        f"{floor.metric} {floor.value:.{decimals}f} ({escaped(floor.system)})"
+        for floor in floors
+        if (floor.metric in CORRELATIONS) == is_correlation
+    ]
+    return f"{', '.join(scores)}, out of {top}"

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.audit import Audit
 from corpus_audit.report.findings_file import ReportedFindings
+from corpus_audit.report.wording import results_by_check
 
 MAX_FINDINGS = 50_000
 _MAX_CHARACTERS = 15_000_000
@@ -106,9 +107,13 @@ def _rows(audit: Audit, findings: ReportedFindings, held: str, cut: int) -> pa.T
                part(value, if(is_in_value, skipped, 0), $cut) as value,
                part(partner_text, 0, $cut) as partner_text, part(other_side, 0, $cut) as other_side,
                span_start - shift as span_start, span_end - shift as span_end, true_start - shift as true_start
-        from windows order by waived, status, result_no, finding_no
+        from windows order by waived, status, list_position($worst_first::varchar[], check_name), result_no, finding_no
         """,
-        params={"cut": cut, "failing": [[each.name, each.split] for each in audit.checks if each.status == "fail"]},
+        params={
+            "cut": cut,
+            "failing": [[check.name, check.split] for check in audit.checks if check.status == "fail"],
+            "worst_first": list(results_by_check(audit)),
+        },
     ).to_arrow_table()
 
 

@@ -19,7 +19,6 @@ VERDICTS = {
     "unreadable": "The delivery could not be read, so it was not audited in full.",
     "error": "The audit could not be finished. This says nothing about the data.",
 }
-NOTHING_LEFT_OUT = "No file, column or check was left out."
 _SO_FAR = VERDICTS | {
     "pass": "The data passes the checks that ran.",
     "warn": "The data passes the checks that ran, with warnings.",
@@ -39,9 +38,10 @@ def percent(share: float) -> str:
 
 def verdict_sentence(audit: Audit) -> str:
     """The verdict in words. A rule or submission that could not be run does not hide what the other checks found."""
+    sentence = VERDICTS[audit.verdict]
     if audit.data_verdict:
-        return f"{_SO_FAR[audit.data_verdict]} Part of the audit could not be run."
-    return VERDICTS[audit.verdict]
+        sentence = f"{_SO_FAR[audit.data_verdict]} Part of the audit could not be run."
+    return f"{sentence} Only some checks were run." if audit.partial else sentence
 
 
 def worst_first(checks: Iterable[CheckOutcome]) -> list[CheckOutcome]:
@@ -89,45 +89,50 @@ def status_counts(audit: Audit) -> str:
 
 def scope_lines(audit: Audit, escape: Escape = one_line) -> list[str]:
     """A line on what was checked, and one on what was not. They go wherever the verdict goes."""
-    left_out = " ".join(not_checked(audit, escape)) or NOTHING_LEFT_OUT
-    return [f"Checked: {' '.join(checked(audit, escape))}", f"Not checked: {left_out}"]
+    lines = [f"Checked: {'; '.join(checked(audit, escape))}.", f"Not checked: {'; '.join(not_checked(audit, escape))}."]
+    if waived := sum(check.waived for check in audit.checks):
+        lines[0] += f" The owner has waived {counted(waived, 'finding')}."
+    return lines
 
 
 def checked(audit: Audit, escape: Escape = one_line) -> list[str]:
-    """Sentences on the rows and columns that the checks have read."""
-    ran = {check.name for check in audit.checks if check.count is not None}
+    """Phrases for the rows and columns that the checks have read."""
     splits = []
     for split in audit.splits:
         traits = [trait for trait, holds in (("blind", split.blind), ("private", split.private)) if holds]
-        splits.append(" ".join([escape(split.name), ", ".join([f"{split.rows:,}", *traits])]))
+        splits.append(" ".join([escape(split.name), f"{split.rows:,}", *traits]))
     rows = counted(sum(split.rows for split in audit.splits), "row")
-    sentences = [f"{rows} ({_some(splits, '; ')}), by {counted(len(ran), 'check')}." if splits else "No rows."]
+    ran = {check.name for check in audit.checks if check.count is not None}
+    phrases = [f"{rows} ({_some(splits)}), by {counted(len(ran), 'check')}" if splits else "no rows"]
     unread = {piece.name for piece in audit.unaudited if piece.kind == "column"}
     columns = [
-        escape(name) if roles in ([], [name]) else f"{escape(name)} as {' and '.join(roles)}"
+        escape(name) if not roles or name in roles else f"{escape(name)} as {roles[0]}"
         for name, roles in audit.columns.items()
         if name not in unread
     ]
-    if columns:
-        sentences.append(f"{'Columns' if len(columns) > 1 else 'Column'}: {_some(columns)}.")
-    if waived := sum(check.waived for check in audit.checks):
-        sentences.append(f"The owner has waived {counted(waived, 'finding')}.")
-    return sentences
+    return phrases + _listed("column", columns)
 
 
 def not_checked(audit: Audit, escape: Escape = one_line) -> list[str]:
-    """Sentences on the files, sheets, rows and columns that no check has read, and on the checks that did not run."""
-    sentences = ["Only some checks were run."] if audit.partial else []
+    """Phrases for the files, sheets, rows and columns that no check has read, and for the checks that did not run."""
     read = {split.name for split in audit.splits}
     unread = dict.fromkeys(escape(check.split) for check in audit.checks if check.split and check.split not in read)
-    groups = {"Splits that could not be read": list(unread)}
-    for kind, heading in (("file", "Files"), ("sheet", "Sheets"), ("column", "Columns")):
-        groups[heading] = [escape(piece.name) for piece in audit.unaudited if piece.kind == kind]
-    groups["Rows"] = [f"{escape(each.name)} ({escape(each.reason)})" for each in audit.unaudited if each.kind == "rows"]
+    phrases = _listed("unread split", list(unread))
+    for kind in ("file", "sheet", "column"):
+        phrases += _listed(kind, [escape(piece.name) for piece in audit.unaudited if piece.kind == kind])
+    if rows := [f"{escape(each.name)}: {escape(each.reason)}" for each in audit.unaudited if each.kind == "rows"]:
+        phrases.append(f"some rows ({_some(rows)})")
     if not unread:
-        groups["Checks that could not be run"] = _checks_with(audit, "error", escape)
-        groups["Skipped checks"] = _checks_with(audit, "skipped", escape)
-    return sentences + [f"{heading}: {_some(names)}." for heading, names in groups.items() if names]
+        phrases += _listed("unfinished check", _checks_with(audit, "error", escape))
+        phrases += _listed("skipped check", _checks_with(audit, "skipped", escape))
+    if audit.partial:
+        phrases.append("every check that was not chosen")
+    return phrases or ["nothing was left out"]
+
+
+def _listed(thing: str, names: list[str]) -> list[str]:
+    """One phrase that counts and names these things, or none if there are none."""
+    return [f"{counted(len(names), thing)} ({_some(names)})"] if names else []
 
 
 def _checks_with(audit: Audit, status: Status, escape: Escape) -> list[str]:

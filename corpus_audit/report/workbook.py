@@ -66,6 +66,7 @@ class _Sheet(NamedTuple):
 
 class _Formats(NamedTuple):
     heading: Any
+    new: Any
     by_direction: dict[str, Any]
 
 
@@ -86,6 +87,7 @@ def write_workbook(audit: Audit, opened: OpenAudit, folder: Path, findings: Repo
         wrapped = {"text_wrap": True, "valign": "top"}
         formats = _Formats(
             book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1}),
+            book.add_format({"bold": True, "bg_color": "#FFE08A", "valign": "top"}),
             {
                 "ltr": book.add_format(wrapped | {"reading_order": _READING_ORDERS["ltr"], "align": "left"}),
                 "rtl": book.add_format(wrapped | {"reading_order": _READING_ORDERS["rtl"], "align": "right"}),
@@ -128,6 +130,8 @@ def _write_rows(page: Any, rows: list[tuple[Any, ...]], formats: _Formats) -> No
         for index, (column, cell) in enumerate(zip(_COLUMNS, row, strict=True)):
             if isinstance(cell, int):
                 page.write_number(number, index, cell)
+            elif (column.heading, cell) == ("state", "new"):
+                page.write_string(number, index, cell, formats.new)
             elif cell and column.holds_data:
                 page.write_string(number, index, cell, formats.by_direction[direction(cell)])
             elif cell:

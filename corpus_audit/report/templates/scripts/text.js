@@ -59,7 +59,8 @@ function spanRange(text, start, end) {
 function differingRanges(text, other) {
   const own = tokens(text);
   const others = tokens(other);
-  const size = own.length;
+  const words = (some) => some.filter((token) => token.text.trim()).length;
+  const size = words(own);
   while (own.length && own.at(-1).text === others.at(-1)?.text) {
     own.pop();
     others.pop();
@@ -68,7 +69,7 @@ function differingRanges(text, other) {
   if (firstDifference < 0) return [];
   const theirs = new Set(others.slice(firstDifference).map((token) => token.text));
   const lacking = own.slice(firstDifference).filter((token) => !theirs.has(token.text));
-  return size > 5 && lacking.length > size / 3 && folded(text) !== folded(other) ? [] : lacking;
+  return 2 * words(lacking) > size && folded(text) !== folded(other) ? [] : lacking;
 }
 
 /** The ranges of the words that hold one of the folded search terms. */
