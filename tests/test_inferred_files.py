@@ -151,7 +151,9 @@ def test_answers_in_a_file_of_their_own_are_joined(work):
         "test.jsonl": rows(id="abcd", text=sentences("b")),
         "test_labels.csv": rows(id="dcba", label=[1, 1, 1, 0]),
     }
+    files |= {"dev_data.csv": rows(id=range(4), text=sentences("c")), "dev_gold_answers.csv": "3,1\n2,0\n1,0\n0,0\n"}
     audit = work.audit_target(work.write(files), "values,labels")
+    assert audit.figure("label_rows", "dev", "0") == 3
     assert (audit.figure("label_rows", "train", "1"), audit.figure("label_rows", "test", "1")) == (2, 3)
 
 
@@ -218,6 +220,13 @@ def test_a_batch_that_cannot_be_read_is_not_left_out(work):
         ({"train.txt": lines(f"{text}####0" for text in sentences("a"))}, "fields that '####' sets off"),
         ({"keywords.txt": lines(sentences("a")), "run.py": "pass"}, "No file looks like a data set"),
         ({"notes.txt": "Some words here", "corpus.zip": bytes(500)}, "may be in corpus.zip"),
+        (
+            {
+                "train.csv": rows(id=range(4), hate="0101"),
+                "terms.csv": rows(term=["cat", "dog", "hen", "fox"], weight=[0.1, 0.2, 0.3, 0.4]),
+            },
+            "No column of train.csv looks like text",
+        ),
         ({"train.txt": lines(range(20)), "test.txt": lines(range(20, 40))}, "No column looks like text"),
     ],
 )

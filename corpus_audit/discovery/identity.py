@@ -6,9 +6,10 @@ from itertools import product
 from typing import Any
 
 from corpus_audit.discovery import vocabulary
+from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.recognisers.dialects import dialect_columns
 from corpus_audit.discovery.roles import Roles
-from corpus_audit.discovery.samples import Column, Sample
+from corpus_audit.discovery.samples import Sample
 
 Checks = dict[str, dict[str, Any]]
 _BY_DESIGN = 0.25

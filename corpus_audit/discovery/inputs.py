@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection
 
 from corpus_audit.discovery import vocabulary
-from corpus_audit.discovery.samples import Column, Sample
+from corpus_audit.discovery.columns import Column
+from corpus_audit.discovery.samples import Sample
 
 _PASSAGES = ("context", "passage", "paragraph", "article", "story", "document", "body", "sentence", "text")
 # A row's text is the first column together with whichever of the others are there.

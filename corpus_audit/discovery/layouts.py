@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import vocabulary
-from corpus_audit.discovery.samples import Column, Sample
+from corpus_audit.discovery.columns import Column
+from corpus_audit.discovery.samples import Sample
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.readers.conll_layout import conll_format
 from corpus_audit.readers.streams import chunks

@@ -108,7 +108,7 @@ def _pattern(parts: list[Part], names: Sequence[str]) -> str | None:
     [(column, value)] = parts[0].set.items()
     file = re.sub(r"-\d{5}-of-\d{5}[^/.]*", "-*", parts[0].files[0])
     whole_word = rf"(?<![^\W\d_]){re.escape(value)}(?![^\W_])"
-    for candidate in (re.sub(whole_word, "\0", file), file.replace(value, "\0", 1)):
+    for candidate in (re.sub(whole_word, "\0", file), file.replace(value, "\0", 1), "\0".join(file.rsplit(value, 1))):
         pattern = candidate.replace("\0", f"{{{column}}}")
         is_exact = len(parts) > 1 and set(matching(pattern, names)) == {part.files[0] for part in parts}
         if is_exact and all(placeholder_values(pattern, part.files[0]) == part.set for part in parts):

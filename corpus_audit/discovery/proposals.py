@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from corpus_audit.discovery.samples import Column, Sample
+from corpus_audit.discovery.columns import Column
+from corpus_audit.discovery.samples import Sample
 
 
 class Weight(IntEnum):

@@ -32,6 +32,17 @@ def tables_with_rows(tables: Sequence[Table], names: Sequence[str]) -> list[Tabl
     return found
 
 
+def refuse_a_word_list(main: Table, tables: Sequence[Table]) -> None:
+    """Raises an error if the splits hold no text, as with tweets' ids, and the only words are a list beside them."""
+    has_sentences = any(column.is_prose or not column.is_scalar for column in main.peek.columns.values())
+    textless = [table for table in tables if table.split and table.peek.rows and not table.roles.of("text")]
+    if textless and not main.split and not has_sentences:
+        raise UnreadableError(
+            f"No column of {textless[0].title} looks like text. Its columns are: "
+            f"{listed(textless[0].peek.columns, 60)}. Deliver the texts too."
+        )
+
+
 def refuse_a_guess(main: Table, tables: Sequence[Table], sampler: Sampler) -> None:
     """Raises an error if the tables have no answers, and nothing else shows that they are the data."""
     if main.roles.answers or any(table.part.set.get("label") for table in tables):
@@ -50,10 +61,9 @@ def refuse_a_guess(main: Table, tables: Sequence[Table], sampler: Sampler) -> No
 
 def _refuse_doubtful_lines(main: Table, tables: Sequence[Table], is_among_code: bool) -> None:
     most_lines = max(table.peek.rows for table in tables)
-    if len(tables) > _MAX_LINE_FILES and 1 < most_lines < 100:
+    if len(tables) > _MAX_LINE_FILES and most_lines < 100:
         raise UnreadableError(
-            f"The {len(tables):,} text files, such as {main.title}, may each be one text or have one on each line. "
-            f"{_NAME_THEM}"
+            f"The {len(tables):,} text files, such as {main.title}, have a few lines each, and no answers. {_NAME_THEM}"
         )
     [lines, *_] = main.peek.columns.values()
     if main.peek.rows >= 20 and lines.filled_share < 0.9:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from corpus_audit.discovery import vocabulary
+from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.recognisers.dialects import dialect_columns
-from corpus_audit.discovery.samples import Column
 from corpus_audit.discovery.tables import Table
 
 
@@ -37,6 +37,8 @@ def _is_unnamed(table: Table) -> bool:
 def _stands_for(column: Column, wanted: Column, role: str, table: Table, main: Table) -> bool:
     """Whether a column has the same kind of cells as the wanted one, and its values, its role or a word of its name."""
     if not column.filled or column.is_scalar != wanted.is_scalar:
+        return False
+    if role == "choices" and not table.roles.of("choices"):
         return False
     has_the_role = column.name in table.roles.of(role)
     shares_a_word = bool(vocabulary.words_of(column.name) & vocabulary.words_of(wanted.name))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from corpus_audit.contract.parts import Part
 from corpus_audit.discovery import vocabulary
-from corpus_audit.discovery.samples import Column, Sample, joined
+from corpus_audit.discovery.columns import Column
+from corpus_audit.discovery.samples import Sample, joined
 from corpus_audit.readers.batches import Batch, Request, fold_header
 from corpus_audit.readers.formats import read_batches
 from corpus_audit.readers.naming import ColumnNames

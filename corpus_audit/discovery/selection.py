@@ -50,7 +50,7 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
                 1.5,
                 bool(table.part.lines.get("reference") or (table.format != "txt" and format_of(table.part.files[0]))),
             ),
-            (-0.3 * len(table.name.folder), True),
+            (-0.3 * len(table.name.folder) - 0.05 * len(table.name.key), True),
             (2, bool(table.split)),
             (1, split_order(table.split or "") == 0),
             (1, bool(table.split) and len(splits[table.name.key]) > 1),

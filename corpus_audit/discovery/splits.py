@@ -9,7 +9,7 @@ from corpus_audit.discovery.joins import with_answers_joined
 from corpus_audit.discovery.line_files import aligned
 from corpus_audit.discovery.name_columns import with_name_column
 from corpus_audit.discovery.omissions import Omissions
-from corpus_audit.discovery.refusals import refuse_a_guess, tables_with_rows
+from corpus_audit.discovery.refusals import refuse_a_guess, refuse_a_word_list, tables_with_rows
 from corpus_audit.discovery.renaming import renamed_like
 from corpus_audit.discovery.roles import Given
 from corpus_audit.discovery.sampling import Sampler
@@ -72,6 +72,7 @@ def _by_name(names: list[str], sampler: Sampler, config: CardConfig, given: Give
     opened = with_answers_joined(aligned(opened, sampler), sampler)
     omissions = Omissions()
     main = main_table(tables_with_rows(opened, names), sampler, given)
+    refuse_a_word_list(main, opened)
     tables = tables_with(main, opened, omissions)
     tables = with_a_split_each(tables, sampler, omissions)
     tables = without_variants(tables, main, sampler, omissions)

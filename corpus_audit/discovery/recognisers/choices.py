@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.inputs import named_text, unnamed_text
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.samples import Column, Sample
+from corpus_audit.discovery.samples import Sample
 from corpus_audit.discovery.vocabulary import UNNAMED
 
 _LISTS = ("choices", "options", "endings", "candidates", "answer_choices", "answer_options", "alternatives", "الخيارات")

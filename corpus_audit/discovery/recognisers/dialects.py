@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from corpus_audit.discovery import languages, vocabulary
+from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.samples import Column, Sample
+from corpus_audit.discovery.samples import Sample
 
 
 def recognise(evidence: Evidence) -> Iterator[Proposal]:

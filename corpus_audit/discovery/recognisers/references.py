@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from corpus_audit.discovery import vocabulary
+from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.samples import Column
 
 _NUMBERED = r"(ref|reference|target|tgt|translation|summary|answer|simplification|correction|paraphrase)_?(\d+|[a-d])"
 _WORDS = {"reference", "target", "tgt", "translation", "translated", "summary", "answer", "response", "corrected"}

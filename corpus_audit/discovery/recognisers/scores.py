@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from corpus_audit.discovery import vocabulary
+from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.samples import Column
 
 _NAMES = (
     *("score", "similarity", "similarity_score", "relatedness", "relatedness_score", "gold_score", "sim"),

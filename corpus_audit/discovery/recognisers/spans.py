@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from corpus_audit.discovery import vocabulary
+from corpus_audit.discovery.columns import EXAMINED, Column
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.samples import EXAMINED, Column
 from corpus_audit.readers.typed.lists import parse_cell
 
 _FIELDS = {

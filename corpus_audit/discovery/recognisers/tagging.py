@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from corpus_audit.discovery.columns import EXAMINED, Column, as_list
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.samples import EXAMINED, Column, as_list
 
 _TOKENS = ("tokens", "words", "token", "word", "form", "text", "sentence")
 _SURE_TAGS = ("ner_tags", "tags", "ner", "bio_tags", "iob_tags", "slot_tags", "upos", "pos_tags")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from corpus_audit.discovery import languages, vocabulary
+from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.samples import Column
 
 _SIDE_WORDS = {"text", "sentence", "sent", "translation", "tweet", "utterance", "verified", "latn", "arab", "us"}
 _SIDE_WORDS |= {"الجملة", "النص", "الترجمة"}
