@@ -136,6 +136,13 @@ def test_personal_data_is_masked_in_the_findings_of_every_check(work):
     assert text in all_text(reports(audit)["findings.csv"])
 
 
+def test_the_workbook_masks_both_sides_of_a_translation(work):
+    rows = texts("Write to someone@example.org", target=["As an AI language model, I cannot: someone@example.org"])
+    audit = work.audit({"a.csv": rows}, "junk_text", columns={"text": "text", "reference": "target"})
+    [row] = sheet(reports(audit)["findings.xlsx"], "junk_text")
+    assert (row["text"], row["reference"]) == ("Write to [EMAIL]", "As an AI language model, I cannot: [EMAIL]")
+
+
 @pytest.fixture
 def private_contract(work):
     rows = texts(*marked(["one", "one", "two"]), id=marked(["1", "2", "3"]), y=marked(["a", "b", "a"]))

@@ -16,8 +16,8 @@ from corpus_audit.text.personal import masked, masked_text
 
 NOT_RUN = "the check could not be run; the owner of the audit has the details"
 WITHHELD = "the reason may quote private data, so only the owner's report.html gives it"
-PART_OF_PERSONAL_DATA = "[MASKED]"
-QUOTING_FIELDS = (
+_PART_OF_PERSONAL_DATA = "[MASKED]"
+_QUOTING_FIELDS = (
     "id", "reason", "value", "suggestion", "text", "reference", "label", "dialect",
     "partner_id", "partner_text", "partner_label",
 )  # fmt: skip
@@ -79,10 +79,10 @@ def for_others(audit: Audit) -> Audit:
 def shared_findings(findings: ReportedFindings) -> str:
     """A query for the findings that may be passed on, masked as the examples of a check are."""
     add_function(findings.database, "masked_for_others", masked, ["varchar"], "varchar")
-    cells = ", ".join(f"masked_for_others({name}) as {name}" for name in QUOTING_FIELDS)
+    cells = ", ".join(f"masked_for_others({name}) as {name}" for name in (*_QUOTING_FIELDS, "input"))
     return f"""(
         select * replace (
-            if(contains(whole_text, value) and not contains(text, value), '{PART_OF_PERSONAL_DATA}', value) as value
+            if(contains(whole_text, value) and not contains(text, value), '{_PART_OF_PERSONAL_DATA}', value) as value
         )
         from (select * replace ({cells}), text as whole_text from {findings.table} where not private)
     )"""
@@ -169,9 +169,9 @@ def _masked_check(check: CheckOutcome) -> CheckOutcome:
 
 def _masked_finding(finding: Finding) -> Finding:
     """A value that is cut out of a phone number, say, cannot be known as one by itself. Its text tells."""
-    shared = _masked(finding, *QUOTING_FIELDS)
+    shared = _masked(finding, *_QUOTING_FIELDS)
     if shared.value and shared.value in (finding.text or "") and shared.value not in (shared.text or ""):
-        return shared.model_copy(update={"value": PART_OF_PERSONAL_DATA})
+        return shared.model_copy(update={"value": _PART_OF_PERSONAL_DATA})
     return shared
 
 

@@ -23,7 +23,7 @@ _SO_FAR = VERDICTS | {
     "pass": "The data passes the checks that ran.",
     "warn": "The data passes the checks that ran, with warnings.",
 }
-_STATUSES = ("fail", "error", "warn", "pass", "skipped")
+_STATUSES: tuple[Status, ...] = ("fail", "error", "warn", "pass", "skipped")
 _MAX_NAMES = 12
 
 

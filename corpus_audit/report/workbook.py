@@ -42,8 +42,8 @@ _COLUMNS = (
     _Column("reason", "reason", 44),
     _Column("value", "value", 22, holds_data=True),
     _Column("suggested value", "suggestion", 18, holds_data=True),
-    _Column("text", "text", 60, holds_data=True),
-    _Column("reference", "nullif(reference, text)", 60, holds_data=True),
+    _Column("text", "if(marked_in = 'reference', input, text)", 60, holds_data=True),
+    _Column("reference", "reference", 60, holds_data=True),
     _Column("label", "label", 14, holds_data=True),
     _Column(
         "compare with",
@@ -90,7 +90,9 @@ def write_workbook(audit: Audit, opened: OpenAudit, folder: Path, findings: Repo
             book.add_format({"bold": True, "bg_color": "#FFE08A", "valign": "top"}),
             {
                 "ltr": book.add_format(wrapped | {"reading_order": _READING_ORDERS["ltr"], "align": "left"}),
-                "rtl": book.add_format(wrapped | {"reading_order": _READING_ORDERS["rtl"], "align": "right"}),
+                "rtl": book.add_format(
+                    wrapped | {"reading_order": _READING_ORDERS["rtl"], "align": "right", "indent": 1}
+                ),
             },
         )
         _write_summary(book, for_others(audit), sheets, findings.new_counts(), formats)
