@@ -1,7 +1,8 @@
 """`translation` and `language` against OpusFilter's filters for the same faults, each as a whole process.
 
-OpusFilter pins other versions of some libraries. Install it in an environment of its own, and name that Python in
-OPUSFILTER_PYTHON. At a million pairs its time is that of 100,000, with the filtering scaled up tenfold.
+OpusFilter pins other versions of some libraries. Install it with pycld2 in an environment of its own, and name that
+Python in OPUSFILTER_PYTHON.
+At a million pairs its time is that of 100,000, with the filtering scaled up tenfold.
 """
 
 import csv

@@ -68,6 +68,11 @@ def test_a_mixed_column_has_figures_alone_until_a_language_is_ordered(work):
     assert (ordered.status("language", "train"), len(ordered.found("language", "id"))) == ("fail", 30)
 
 
+def test_dialect_tags_order_arabic_however_much_is_not(work):
+    rows = [row | {"dialect": "Egyptian"} for row in column("Egyptian", *[PERSIAN] * 30)]
+    assert audit_rows(work, rows, "language").status("language", "train") == "fail"
+
+
 @pytest.mark.parametrize(("file", "cells"), [("ar.jsonl", {}), ("test.jsonl", {"lang": "ar"})])
 def test_multilingual_data_that_names_its_languages_passes_but_not_against_a_contract(work, file, cells):
     files = {"train.jsonl": column("English"), file: [row | cells for row in column("MSA")]}

@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pyarrow as pa
 import pytest
@@ -88,6 +89,16 @@ def test_sound_translations_pass(work, sides):
     assert found.figure("misaligned_rows", "train") == 0
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("225", "٢٥٢"), ("5 billion", "5 ملايين"), ("1987", ""), ("www.a.org", "www.b.org"), ("%s", ""), ("<b>", "")],
+)
+def test_the_screen_lets_each_kind_of_change_through(work, ours, theirs):
+    rows = pairs(30)
+    rows[0] = {"text": f"{rows[0]['text']} {ours}", "reference": f"{rows[0]['reference']} {theirs}"}
+    assert audit_rows(work, rows, "translation").found("translation", "id") == ["0"]
+
+
 def test_a_ruined_delivery_fails(work):
     rows = pairs(200)
     cut = [n for n in range(100, 200) if len(rows[n]["text"]) > 50][:30]
@@ -130,6 +141,39 @@ def test_answers_are_no_translations(work, variety):
     ]
     found = audit_rows(work, rows, "translation,alignment")
     assert [found.status(check, "train") for check in ("translation", "alignment")] == ["skipped", "skipped"]
+
+
+def test_a_dialogue_whose_answers_are_the_next_questions_has_not_slipped(work):
+    rows = [{"text": one["MSA"], "reference": other["MSA"]} for one, other in pairwise(renderings(100))]
+    assert audit_rows(work, rows, "translation,alignment").flagged() == {}
+
+
+def test_sums_and_their_results_are_no_translations(work):
+    rows = [{"text": f"What is {n} times {n + 7}?", "reference": f"الناتج يساوي {n * (n + 7)}"} for n in range(20, 80)]
+    assert audit_rows(work, rows, "translation").status("translation", "train") == "skipped"
+
+
+def test_references_that_are_mostly_or_all_cut(work):
+    rows = pairs(200)
+    cut = [row | {"reference": "نعم"} for row in rows]
+    assert audit_rows(work, rows[:80] + cut[80:], "translation").status("translation", "train") == "fail"
+    found = audit_rows(work, {"train.jsonl": rows, "test.jsonl": cut}, "translation")
+    assert found.flagged() == {("translation", "test"): "fail"}
+    ordered = audit_rows(work, cut, "translation", languages={"text": "en", "reference": "ar"})
+    assert ordered.status("translation", "train") == "warn"
+
+
+@pytest.mark.system
+def test_with_embeddings_a_pair_far_apart_in_meaning(work):
+    rows = pairs(40)
+    rows[5] = {
+        "text": "The volcano erupted twice during the night",
+        "reference": "أضف الملح والسكر إلى العجين ثم اخبزه",
+    }
+    model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    assert audit_rows(work, rows, "translation").status("translation", "train") == "pass"
+    found = audit_rows(work, rows, "translation", embeddings={"model": model})
+    assert found.found("translation", "id", "reason") == [("5", "the reference is far from its text in meaning")]
 
 
 def test_the_demo_shows_its_planted_faults(work):

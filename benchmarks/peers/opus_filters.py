@@ -11,7 +11,8 @@ FILTERS = [
     {"NonZeroNumeralsFilter": {"threshold": 0.5}},
     {"HtmlTagFilter": {}},
     {"CharacterScoreFilter": {"scripts": ["Latin", "Arabic"], "thresholds": [0.2, 0.2]}},
-    {"LangidFilter": {"languages": ["en", "ar"], "thresholds": [0, 0]}},
+    # Its fastest identifier, and the one that the product uses.
+    {"Cld2Filter": {"languages": ["en", "ar"], "thresholds": [0, 0]}},
 ]
 
 

@@ -39,7 +39,9 @@ _METRIC = {
     "ounces?|oz": (28.35,),
     "gallons?": (3.785, 4.546),
 }
-_IMPERIAL = re.compile(rf"[\s-]*(?:{'|'.join(f'({units})' for units in _METRIC)})\b", re.IGNORECASE)
+_IMPERIAL = re.compile(
+    rf"(?: ?(?:to|and|-) ?[\d.,]+)?[\s-]*(?:{'|'.join(f'({units})' for units in _METRIC)})\b", re.IGNORECASE
+)
 _CONVERSION_ERROR = 0.06
 _MAX_SPELT_OUT, _MAX_NUMBERS, _MAX_DIGITS = 20, 200, 24
 
@@ -149,7 +151,9 @@ def _is_same(number: Number, other: Number, knows_words: bool) -> bool:
     small, large = sorted((number.parts[0], other.parts[0]))
     is_clock = large <= 24 and large - small == 12 and (number.is_hour or other.is_hour)
     is_short_year = 1900 <= large < 2100 and large % 100 == small
-    return is_clock or is_short_year
+    # The groups of a phone number are often typed from right to left.
+    is_reversed = len(number.parts) > 2 and number.parts == other.parts[::-1]
+    return is_clock or is_short_year or is_reversed
 
 
 def _is_converted(imperial: Number, metric: Number) -> bool:

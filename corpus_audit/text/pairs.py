@@ -9,13 +9,14 @@ import pyarrow as pa
 from corpus_audit.text.code_points import Array, Texts, code_points, kernel
 from corpus_audit.text.scripts import DIGIT, JOINER, SCRIPTS, SPACE, CharacterTable, character_table
 
-ASKS, HAS_CODE = 1, 2
-"""Flags: the text has a question mark; it has a character with which a URL, tag or placeholder may start."""
+ASKS, HAS_CODE, HAS_LARGE_NUMBER = 1, 2, 4
+"""Flags: the text has a question mark; what may start a URL, tag or placeholder; a run of digits worth over 12."""
 # About how many Latin letters one character is worth, in tenths.
 _WIDTHS = {"Han": 30, "Hiragana": 15, "Katakana": 15, "Hangul": 20, "Ethiopic": 16}
 _LENGTH_SLACK = 6
 """Added to each length, since the ratio of two short texts says little."""
-_PERCENT, _STEM_LETTERS = ord("%"), 4
+_PERCENT, _BRACKET, _SLASH, _STOP, _W = map(ord, "%(/.w")
+_STEM_LETTERS, _SMALL_NUMBER = 4, 12
 
 OUTLINE = np.dtype(
     [("length", "f4"), ("numbers", "i4"), ("words", "u8"), ("text", "i4"), ("script", "u1"), ("flags", "u1")]
@@ -62,7 +63,7 @@ def _widths_and_flags() -> tuple[Array, Array]:
     widths[[SCRIPTS.index(name) for name in _WIDTHS]] = list(_WIDTHS.values())
     widths[[SPACE, JOINER]] = 0
     flags[[ord(mark) for mark in "?؟？"]] = ASKS
-    flags[[ord(mark) for mark in "<{@/"]] = HAS_CODE
+    flags[[ord(mark) for mark in "<{@"]] = HAS_CODE
     return widths, flags
 
 
@@ -82,13 +83,22 @@ def _outline(texts: Texts, table: CharacterTable, widths: Array, flags: Array, o
                 continue
             width += widths[kind]
             own_flags |= flags[point]
-            if previous == _PERCENT and kind != SPACE and point < 128 and (kind <= DIGIT or point == 40):
+            if previous == _PERCENT:
+                starts_code = kind != SPACE and point < 128 and (kind <= DIGIT or point in (_BRACKET, _STOP))
+            else:
+                starts_code = (previous == _SLASH and point == _SLASH) or (
+                    previous == _W and point == _STOP and stem_letters == 3
+                )
+            if starts_code:
                 own_flags |= HAS_CODE
             previous = point
             if kind == DIGIT:
-                number = number * 31 + lower[point] + 1
+                # The leading 1 keeps zeros apart, and 0 for "no number".
+                number = max(number, 1) * 10 + lower[point] if number < 1 << 56 else number % 1_000_003 + lower[point]
             elif number:
-                numbers += (number * 0x9E3779B1) ^ (number >> 3)
+                numbers += (number * 0x9E3779B1) ^ (number * number)
+                if number > 100 + _SMALL_NUMBER:
+                    own_flags |= HAS_LARGE_NUMBER
                 number = 0
             if kind < SPACE or kind == DIGIT:
                 whole = whole * 1_000_003 + lower[point] + 1

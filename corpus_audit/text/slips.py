@@ -1,4 +1,4 @@
-"""Runs of references that have slipped against their texts, and whether texts and references are parallel at all.
+"""Runs of references that have slipped against their texts.
 
 A reference is scored against a text by how much likelier its length, numbers, question marks and words are if it
 translates that text than if it does not. Where rows score badly against their own texts, the likeliest offset of each
@@ -19,7 +19,6 @@ _SAMPLE_BLOCKS, _BLOCK_ROWS = 20, 100
 _SWITCH_COST, _MIN_EVIDENCE, _MIN_RUN = 7.0, 14.0, 4
 _WINDOW, _MARGIN, _ROWS_AT_ONCE = 6, 25, 50_000
 _MIN_SPREAD, _MAX_SPREAD, _OUTLIERS = 0.08, 0.25, 0.05
-_NEAR_RATIO, _PLAUSIBLE_RATIOS = 0.2, np.arange(-0.7, 0.71, 0.02)
 
 
 class PairModel(NamedTuple):
@@ -35,17 +34,6 @@ class PairModel(NamedTuple):
     overlap_weight: float
     overlap_gain: float
     """How much more of their words a pair shares than two unrelated rows do."""
-
-
-class LengthAgreement(NamedTuple):
-    """How closely the lengths of references follow those of their texts."""
-
-    ratio: float
-    """The usual log of the reference's length over the text's."""
-    near: float
-    """The share of pairs that are near that ratio."""
-    excess: float
-    """The same beyond chance, from 0 for unrelated rows to 1."""
 
 
 def sample_rows(rows: int) -> Array:
@@ -103,23 +91,6 @@ def realigned(pairs: Pairs, model: PairModel) -> Pairs:
     return Pairs(pairs.sources.take(places, mode="clip"), pairs.targets)
 
 
-def length_agreement(pairs: Pairs) -> LengthAgreement:
-    """At the ratio where pairs stand out most from unrelated rows, so that many spoilt rows do not move it."""
-    pairs = pairs.take(pairs.are_filled())
-    unrelated = pairs.targets["length"][:: len(pairs.targets) // 50 + 1, None] - pairs.sources["length"]
-
-    def shares_near(ratios: Array) -> Array:
-        ratios = np.sort(ratios.ravel())
-        ends = [np.searchsorted(ratios, _PLAUSIBLE_RATIOS + step) for step in (-_NEAR_RATIO, _NEAR_RATIO)]
-        shares: Array = (ends[1] - ends[0]) / len(ratios)
-        return shares
-
-    near, by_chance = shares_near(pairs.log_ratios()), shares_near(unrelated)
-    best = int((near - by_chance / 2).argmax())
-    excess = (near[best] - by_chance[best]) / max(1 - by_chance[best], 0.01)
-    return LengthAgreement(float(_PLAUSIBLE_RATIOS[best]), float(near[best]), float(excess))
-
-
 def _densest(values: Array) -> tuple[float, float]:
     """The middle of the shortest interval with half of the values, and the standard deviation that it implies."""
     values, half = np.sort(values), len(values) // 2
@@ -159,6 +130,9 @@ def _runs(pairs: Pairs, model: PairModel, start: int, end: int) -> Iterator[Run]
     # A reference that fits a neighbour's text says nothing if that text is its own too.
     is_own_text = (shifted.sources["text"] == pairs.sources["text"][rows].repeat(len(OFFSETS))).reshape(scores.shape)
     scores[:, 1:] = np.where(is_own_text[:, 1:], scores[:, :1], scores[:, 1:]) - 0.1
+    # Nor does one that is a neighbour's text, as the answer in a dialogue is the next row's question.
+    is_quoted = (shifted.sources["text"] == shifted.targets["text"]).reshape(scores.shape)
+    scores[:, 1:][is_quoted[:, 1:]] = -0.1
     # In the last state a reference translates no text nearby.
     path = likeliest_path(np.column_stack([scores, np.zeros(len(rows), np.float32)]), _SWITCH_COST)
     for first, last in pairwise([0, *(np.flatnonzero(np.diff(path)) + 1), len(path)]):

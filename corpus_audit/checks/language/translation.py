@@ -13,6 +13,7 @@ from corpus_audit.engine.splits import Split
     applies=has_roles("reference"),
     severity="warn",
     fail_share=10,
+    scope="with_earlier",
     uses=("languages", "glossary", "embeddings", "target_label"),
     problem="with a faulty translation",
     remedy="Translate these rows again, whole, and keep their numbers, URLs, tags, placeholders and agreed terms.",

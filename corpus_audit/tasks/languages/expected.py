@@ -1,6 +1,7 @@
 """The language and scripts that a column's rows should have."""
 
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
 from corpus_audit.text.code_points import Array
+from corpus_audit.text.dialects.tags import variety_of
 from corpus_audit.text.language_codes import (
     ARABIC,
     UNKNOWN,
@@ -61,11 +63,11 @@ def text_columns(context: CheckContext, split: Split, *more_roles: str) -> list[
 
 def expected_of(context: CheckContext, split: Split, column: TextColumn) -> Expected:
     """The contract's language for a column, else the one that the first split with such texts mostly has."""
-    ordered = context.contract.languages.get(column.role)  # type: ignore[call-overload]
+    ordered = next((tag for role, tag in context.contract.languages.items() if role == column.role), None)
     for first in list(context.splits.values())[: split.position + 1]:
-        texts = sample_texts(context, first, column.name)
-        if len(texts):
-            return context.memoize(f"language of {column.name} in {first.name}", lambda: _expected(texts, ordered))  # noqa: B023
+        if len(sample_texts(context, first, column.name)):
+            make = partial(_expected, context, first, column, ordered)
+            return context.memoize(f"language of {column.name} in {first.name}", make)
     return Expected()
 
 
@@ -105,9 +107,20 @@ def script_numbers(tag: str) -> list[int]:
     return [index for index, names in enumerate(SCRIPT_CODES.items()) if set(names) & set(usual)]
 
 
-def _expected(texts: pa.Array, ordered: str | None) -> Expected:
-    found = identify(texts)
+def _is_tagged_as_arabic(context: CheckContext, split: Split, found: Identified) -> bool:
+    """Whether half of a column is Arabic under tags that name its dialects, which is as good as an order for Arabic."""
+    if not split.has("dialect") or (found.languages == ARABIC).mean() < 0.5:
+        return False
+    tags = sample_texts(context, split, "dialect").value_counts().to_pylist()
+    named = sum(tag["counts"] for tag in tags if variety_of(tag["values"]))
+    return bool(named > _MIN_LANGUAGE_SHARE * sum(tag["counts"] for tag in tags))
+
+
+def _expected(context: CheckContext, split: Split, column: TextColumn, ordered: str | None) -> Expected:
+    found = identify(sample_texts(context, split, column.name))
     language = language_code(ordered) if ordered else main_language(found)
+    if not language and _is_tagged_as_arabic(context, split, found):
+        language = ARABIC
     if not language:
         return Expected()
     is_own = np.isin(found.languages, [other for other in set(found.languages.tolist()) if are_close(language, other)])

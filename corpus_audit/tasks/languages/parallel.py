@@ -16,7 +16,8 @@ from corpus_audit.text.code_points import Array, in_threads
 from corpus_audit.text.language_codes import ARABIC
 from corpus_audit.text.languages import identify
 from corpus_audit.text.pairs import OUTLINE, Pairs, outline
-from corpus_audit.text.slips import PairModel, find_slips, fit, length_agreement, realigned, sample_rows
+from corpus_audit.text.relations import Relation, relation_of
+from corpus_audit.text.slips import PairModel, find_slips, fit, realigned, sample_rows
 from corpus_audit.text.translation_faults import PairStyle
 
 _MIN_PAIRS = 5
@@ -29,13 +30,8 @@ class Parallel(NamedTuple):
     source: TextColumn
     target: TextColumn
     model: PairModel
-    ratio: float
-    """The usual log of the reference's length over the text's."""
+    relation: Relation
     style: PairStyle
-    is_one_language: bool
-    """Both sides are in one language, or its dialects."""
-    is_translation: bool
-    """A reference says what its text says. A rewrite, such as a swap of sentiment, is parallel and need not."""
 
 
 def parallel_columns(context: CheckContext, split: Split) -> list[Parallel]:
@@ -61,11 +57,11 @@ def outlined(context: CheckContext, split: Split, parallel: Parallel) -> tuple[P
     return pairs, find_slips(pairs, parallel.model)
 
 
-def cells_of(context: CheckContext, split: Split, rows: Array, *columns: TextColumn) -> Iterator[pa.RecordBatch]:
+def cells_of(context: CheckContext, split: Split, rows: Array, *columns: str) -> Iterator[pa.RecordBatch]:
     """The `row_no` and these columns of some rows, in batches and in no set order."""
     if len(rows):
         context.database.register("wanted_rows", pa.table({"row_no": rows}))
-        names = ", ".join(column.name for column in columns)
+        names = ", ".join(columns)
         yield from context.batches(
             f"select row_no, {names} from {split.view} semi join wanted_rows using (row_no)", split
         )
@@ -93,7 +89,8 @@ def slipped_references(context: CheckContext, split: Split) -> str:
 
 def _parallel_columns(context: CheckContext, split: Split) -> list[Parallel]:
     columns = text_columns(context, split)
-    sample = pa.Table.from_batches(cells_of(context, split, sample_rows(split.record.rows), *columns)).sort_by("row_no")
+    names = [column.name for column in columns]
+    sample = pa.Table.from_batches(cells_of(context, split, sample_rows(split.record.rows), *names)).sort_by("row_no")
     found = []
     for target in (column for column in columns if column.role == "reference"):
         each = (_parallel(context, sample, source, target) for source in columns if source.role == "text")
@@ -105,37 +102,21 @@ def _parallel_columns(context: CheckContext, split: Split) -> list[Parallel]:
 def _parallel(context: CheckContext, sample: pa.Table, source: TextColumn, target: TextColumn) -> Parallel | None:
     texts = [sample[column.name].combine_chunks() for column in (source, target)]
     pairs = Pairs(*map(outline, texts))
-    if (filled := pairs.are_filled()).sum() < _MIN_PAIRS:
+    if pairs.are_filled().sum() < _MIN_PAIRS:
         return None
-    model = fit(pairs)
-    lengths = length_agreement(realigned(pairs, model))
     identified = list(map(identify, texts))
-    languages = main_language(identified[0]), main_language(identified[1])
-    shares_script = (pairs.sources["script"] == pairs.targets["script"])[filled].mean() >= 0.8
-    if not shares_script:
-        is_one_language = False
-    elif all(languages):
-        is_one_language = languages[0] == languages[1]
-    else:
-        # Code, markup or a language that the identifier lacks: only texts with few words in common are in two.
-        is_one_language = model.overlap_gain >= 0.15 or model.chance_overlap >= 0.3
-
-    # In a small sample, chance alone gives some excess. Texts of one length cannot show any, and only agree.
-    excess = lengths.excess - 1 / np.sqrt(filled.sum())
-    agrees = lengths.near >= 0.65 and model.length_spread < 0.3
-    if not is_one_language:
-        is_parallel = is_translation = excess >= 0.2 or agrees
-    else:
-        shares_words = model.overlap_gain >= 0.1
-        is_rewrite = bool(context.contract.target_label)
-        between_dialects = languages[0] == ARABIC and (excess >= 0.35 or (agrees and shares_words))
-        is_translation = not is_rewrite and (between_dialects or excess >= 0.75)
-        is_parallel = is_translation or between_dialects or (excess >= 0.35 and model.overlap_gain >= 0.2)
-    if not is_parallel:
+    if any((each.scripts >= 0)[pairs.are_filled()].mean() < 0.5 for each in identified):
+        return None  # Numbers or symbols are no language.
+    languages = [main_language(each) for each in identified]
+    model = fit(pairs)
+    pairs = realigned(pairs, model)
+    if not (relation := relation_of(pairs.take(pairs.are_filled()), model, languages)):
         return None
     style = PairStyle(
         knows_words=set(languages) <= {"en", ARABIC},
-        may_drop=is_one_language,
+        may_drop=relation.is_one_language,
         has_arabizi=any(has_arabizi(each) for each in identified),
     )
-    return Parallel(source, target, model, lengths.ratio, style, is_one_language, bool(is_translation))
+    if context.contract.target_label:
+        relation = relation._replace(is_translation=False)
+    return Parallel(source, target, model, relation, style)

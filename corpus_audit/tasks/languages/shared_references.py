@@ -9,6 +9,7 @@ from corpus_audit.tasks.languages.parallel import Parallel, cells_of
 from corpus_audit.text.code_points import Array, utf8
 from corpus_audit.text.folding import folded
 from corpus_audit.text.grams import similarities
+from corpus_audit.text.languages import identify
 from corpus_audit.text.pairs import Pairs
 from corpus_audit.text.slips import evidence
 
@@ -45,17 +46,21 @@ def shared_references(
         # In a corpus with several sources for each sentence, only a reference that serves far more is odd.
         is_suspect &= sizes[groups] > _UNUSUAL_SIZE * np.median(sizes)
     suspects = np.flatnonzero(is_suspect)
-    suspects = suspects[_similarity(context, split, parallel, members[suspects], bests[suspects]) < _MAX_SIMILARITY]
+    suspects = suspects[_are_unrelated(context, split, parallel, members[suspects], bests[suspects])]
     found: dict[int, int | None] = dict(zip(members[suspects].tolist(), bests[suspects].tolist(), strict=True))
     unclear = suspects[fit[firsts[groups[suspects]]] - fit[suspects] < _CLEARLY_BETTER]
     return found | dict(zip(bests[unclear].tolist(), members[unclear].tolist(), strict=True))
 
 
-def _similarity(context: CheckContext, split: Split, parallel: Parallel, left: Array, right: Array) -> Array:
-    """The Jaccard similarity of the character trigrams of these rows' texts, pair by pair."""
-    batches = list(cells_of(context, split, np.union1d(left, right), parallel.source))
+def _are_unrelated(context: CheckContext, split: Split, parallel: Parallel, left: Array, right: Array) -> Array:
+    """Whether these rows' texts, pair by pair, are unlike, though they are in one language and dialect."""
+    batches = list(cells_of(context, split, np.union1d(left, right), parallel.source.name, "dialect"))
     if not batches:
-        return np.zeros(0)
+        return np.zeros(0, bool)
     cells = pa.Table.from_batches(batches).sort_by("row_no")
-    places = [np.searchsorted(cells["row_no"].to_numpy(), rows) for rows in (left, right)]
-    return similarities(*utf8(folded(cells[1].combine_chunks())), *places, _GRAM, _MAX_BYTES)
+    texts, tags = cells[1].combine_chunks(), cells["dialect"].fill_null("").to_numpy()
+    one, other = (np.searchsorted(cells["row_no"].to_numpy(), rows) for rows in (left, right))
+    languages = identify(texts).languages
+    are_unlike = similarities(*utf8(folded(texts)), one, other, _GRAM, _MAX_BYTES) < _MAX_SIMILARITY
+    unrelated: Array = are_unlike & (languages[one] == languages[other]) & (tags[one] == tags[other])
+    return unrelated

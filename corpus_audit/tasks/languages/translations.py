@@ -1,6 +1,7 @@
 """The findings of the check `translation`. Outlines pick the suspect rows, and only those are read closely."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -8,20 +9,22 @@ import pyarrow as pa
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import ROW_BITS, Split
-from corpus_audit.tasks.languages.expected import TextColumn, text_columns
+from corpus_audit.tasks.languages.expected import TextColumn, sample_texts, text_columns
 from corpus_audit.tasks.languages.glossary import read_glossary
 from corpus_audit.tasks.languages.parallel import Parallel, cells_of, outlined, parallel_columns
 from corpus_audit.tasks.languages.shared_references import shared_references
 from corpus_audit.text.code_points import Array
 from corpus_audit.text.glossary import Glossary
+from corpus_audit.text.language_codes import language_code
 from corpus_audit.text.numbers import LARGE_SCALES
-from corpus_audit.text.pairs import HAS_CODE, Pairs
+from corpus_audit.text.pairs import HAS_CODE, HAS_LARGE_NUMBER, Pairs
 from corpus_audit.text.patterns import matches
 from corpus_audit.text.scripts import count_letters
 from corpus_audit.text.translation_faults import Fault, changed_items
 
 _MIN_TOLERANCE, _TOLERATED_SPREADS, _MIN_GROUP_ROWS = np.log(2), 4.5, 20
 _MIN_COPIED_WORDS, _MIN_COSINE, _TOLERATED_COSINE_SPREADS = 4, 0.3, 4
+_NOT_PARALLEL = "the references do not follow their texts in length and numbers, as translations do"
 _FINDINGS = pa.schema(
     {
         **dict.fromkeys(("seq", "partner", "span_start", "span_end"), "int64"),
@@ -33,14 +36,14 @@ _FINDINGS = pa.schema(
 def translation_faults(context: CheckContext, split: Split) -> Query:
     """A query for the rows whose reference is no sound translation of their text, with the first fault of each."""
     glossary = context.memoize("glossary", lambda: read_glossary(context))
-    try:
-        translations = [each for each in parallel_columns(context, split) if each.is_translation]
-    except SkipError:
-        if not (glossary and split.has("reference")):
-            raise
-        translations = []
+    if not split.has("reference"):
+        raise SkipError("the split has no references")
+    translations = _translations(context, split)
     if not (translations or glossary):
-        raise SkipError("the references rewrite their texts in the same language, and need not say the same")
+        ordered = {language_code(tag) for role, tag in context.contract.languages.items() if role != "output"}
+        if len(ordered) == 2 and _has_references(context, split):
+            return context.findings_from_rows([])._replace(decided=("warn", f"{_NOT_PARALLEL}, so none was checked"))
+        raise SkipError(_NOT_PARALLEL)
     parts = [_FINDINGS.empty_table()]
     for parallel in translations:
         parts += _faults_of(context, split, parallel)
@@ -51,6 +54,20 @@ def translation_faults(context: CheckContext, split: Split) -> Query:
     return query("select distinct on (seq) * exclude (rank) from translation_faults order by seq, rank")
 
 
+def _has_references(context: CheckContext, split: Split) -> bool:
+    """Whether it has enough of them to show that they are translations."""
+    return len(sample_texts(context, split, "reference")) >= _MIN_GROUP_ROWS
+
+
+def _translations(context: CheckContext, split: Split) -> list[Parallel]:
+    """The split's columns that are translations. If it shows none, an earlier split's hold it to their measure."""
+    for each in [split, *list(context.splits.values())[: split.position]]:
+        with suppress(SkipError):
+            if found := [one for one in parallel_columns(context, each) if one.relation.is_translation]:
+                return found
+    return []
+
+
 def _faults_of(context: CheckContext, split: Split, parallel: Parallel) -> Iterator[pa.Table]:
     source, target = parallel.source, parallel.target
     pairs, runs = outlined(context, split, parallel)
@@ -58,12 +75,11 @@ def _faults_of(context: CheckContext, split: Split, parallel: Parallel) -> Itera
     for run in runs:
         is_judged[run.start : run.end] = False  # `alignment` names the cause of these.
     stretch = _stretch(pairs, parallel)
-    is_copy = (pairs.sources["text"] == pairs.targets["text"]) & (not parallel.is_one_language)
-    may_differ = ((pairs.sources["flags"] | pairs.targets["flags"]) & HAS_CODE) > 0
-    may_differ |= pairs.sources["numbers"] != pairs.targets["numbers"]
+    is_copy = (pairs.sources["text"] == pairs.targets["text"]) & (not parallel.relation.is_one_language)
+    may_differ = _may_differ(pairs)
     rows = np.flatnonzero(is_judged & (may_differ | is_copy | (stretch != 1) | (pairs.sources["numbers"] != 0)))
 
-    for batch in cells_of(context, split, rows, source, target):
+    for batch in cells_of(context, split, rows, source.name, target.name):
         numbers = batch["row_no"].to_numpy()
         is_open = may_differ[numbers] | (matches(batch[1], LARGE_SCALES) != matches(batch[2], LARGE_SCALES))
         is_untranslated = is_copy[numbers]
@@ -93,9 +109,18 @@ def _faults_of(context: CheckContext, split: Split, parallel: Parallel) -> Itera
         yield from _whole_references(context, split, parallel, distant, "is far from its text in meaning")
 
 
+def _may_differ(pairs: Pairs) -> Array:
+    """Whether a pair may differ in a URL, tag, placeholder or number. A small number on one side alone is spelt out."""
+    flags = pairs.sources["flags"] | pairs.targets["flags"]
+    ours, theirs = pairs.sources["numbers"], pairs.targets["numbers"]
+    may_be_changed = ((ours != 0) & (theirs != 0)) | (flags & HAS_LARGE_NUMBER > 0)
+    may_differ: Array = (flags & HAS_CODE > 0) | ((ours != theirs) & may_be_changed)
+    return may_differ
+
+
 def _stretch(pairs: Pairs, parallel: Parallel) -> Array:
     """Each reference's length over the usual one for its text, or 1 where the two are within what is tolerated."""
-    deviations = pairs.log_ratios() - np.float32(parallel.ratio)
+    deviations = pairs.log_ratios() - np.float32(parallel.relation.ratio)
     is_usual = pairs.are_filled() & (np.abs(deviations) < 0.5)
     # Each pair of scripts has a ratio of its own.
     scripts = pairs.sources["script"].astype(np.uint16) << 8 | pairs.targets["script"]
@@ -141,7 +166,7 @@ def _whole_references(
 ) -> Iterator[pa.Table]:
     """Findings that mark the whole reference of these rows, each with its partner row if it has one."""
     columns = parallel.source, parallel.target
-    for batch in cells_of(context, split, np.array(list(partners), np.int64), *columns):
+    for batch in cells_of(context, split, np.array(list(partners), np.int64), columns[0].name, columns[1].name):
         findings = []
         for row, text, reference in zip(*(column.to_pylist() for column in batch.columns), strict=True):
             finding = _finding(split, row, Fault(reason, "target", 0, len(reference)), columns, (text, reference))

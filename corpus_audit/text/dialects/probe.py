@@ -7,7 +7,7 @@ from corpus_audit.text.code_points import Array, Texts, code_points, kernel
 from corpus_audit.text.folding import folded
 
 FOLDS = 5
-_FEATURES, _EPOCHS, _LEARNING_RATE = 1 << 17, 4, 0.5
+_FEATURES, _EPOCHS, _LEARNING_RATE = 1 << 16, 4, 0.5
 _LONGEST_GRAM, _MAX_CHARACTERS = 4, 400
 _SPACE = ord(" ")
 
@@ -97,6 +97,10 @@ def _train(hashes: Array, starts: Array, labels: Array, rows: Array, weights: Ar
 @kernel
 def _margins(hashes: Array, starts: Array, folds: Array, weights: Array) -> Array:
     margins = np.empty((len(folds), weights.shape[2]), np.float32)
-    for row in range(len(folds)):
-        _score(hashes[starts[row] : starts[row + 1]], weights[folds[row]], margins[row])
+    # Fold by fold, so that one model's weights stay in the processor's cache.
+    for fold in range(FOLDS):
+        own = weights[fold]
+        for row in range(len(folds)):
+            if folds[row] == fold:
+                _score(hashes[starts[row] : starts[row + 1]], own, margins[row])
     return margins
