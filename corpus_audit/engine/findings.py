@@ -16,7 +16,7 @@ COLUMNS = {
     "file": "varchar",
     "unit": "varchar",
     "line": "bigint",
-    "stands_for": "bigint",  # How many rows it stands for, though it cannot say which. They count in the share.
+    "stands_for": "bigint",  # How many rows it counts for in the share, if that is not the one that it names.
     "reason": "varchar",  # It never quotes the partner, which may be private.
     "value": "varchar",
     "suggestion": "varchar",
@@ -74,18 +74,20 @@ def store_findings(context: CheckContext, check: str, found: Query, split: Split
     [(listed, count, failing_count, rows, failing_rows)] = context.fetch(
         f"""
         select count(*), count(*) filter (item is null) + count(distinct item), count(*) filter (fails),
-               count(distinct seq) + coalesce(sum(unplaced), 0)::bigint,
-               count(distinct seq) filter (fails) + coalesce(sum(unplaced) filter (fails), 0)::bigint
+               count(distinct own_row) + coalesce(sum(unplaced), 0)::bigint,
+               count(distinct own_row) filter (fails) + coalesce(sum(unplaced) filter (fails), 0)::bigint
         from (
             select *, warn_only is not true as fails,
-                   if(seq is null, coalesce(stands_for, (line is not null)::bigint), 0) as unplaced
+                   if(stands_for is null, seq, null) as own_row,
+                   coalesce(stands_for, (seq is null and line is not null)::bigint) as unplaced
             from {parquet([path])} where not waived
         )
         """
     )
     size = sum(each.record.rows for each in ([split] if split else context.splits.values()))
     if "seq" not in given:
-        size = max(size + (split.record.rejected if split else 0), rows)
+        size += split.record.rejected if split else 0
+    size = max(size, rows)
     first = database.sql(located(context, [(check, path)], EXAMPLES, skip_waived=True)).to_arrow_table().to_pylist()
     return Result(
         count=count,

@@ -160,7 +160,7 @@ class Split:
             "answers": f"list_filter({' || '.join(answers) or '[]::varchar[]'}, lambda answer: not blank(answer))",
             "output": outputs[0] if outputs else "null::varchar",
             "over_text": self._first("over"),
-            "turns": self._typed("turns", f"null::{_TURNS}"),
+            **{name: self._typed(name, f"null::{_TURNS}") for name in ("turns", "chosen_turns", "rejected_turns")},
             "text_hash": self._screen("text_hash", "ubigint"),
             **{f"is_blank_{index}": self._screen(f"blank_{index}", "boolean") for index in range(len(texts))},
             "misfit": self._typed("misfit", "null::varchar"),

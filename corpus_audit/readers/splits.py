@@ -110,7 +110,7 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
                         raise AuditError(f"{requests[0].part.source}: {error}") from None
                     raise
         record = reading.record()
-        if inputs.inline and record.rows:
+        if inputs.inline and inputs.typing and record.rows:
             record = merge_lines(inputs.inline, record, folder, database, inputs.typing)
         return store.splits.seal(folder, record)
 

@@ -251,6 +251,8 @@ class Finding(Record):
     suggestion: str | None = None
     text: str | None = None
     """The row's text; with offsets, the text that they count in."""
+    input: str | None = None
+    """The row's text, whatever the offsets count in."""
     reference: str | None = None
     label: str | None = None
     dialect: str | None = None

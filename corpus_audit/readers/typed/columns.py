@@ -140,6 +140,8 @@ class RowParser:
         for role in ("chosen", "rejected"):
             for column in filter(batch.has_lists, roles.get(role, [])):
                 expressions[role] = _preferred_answer(batch, column)
+                turns = batch.turns(column)
+                expressions[f"{role}_turns"] = f"if({turns}[-1].speaker is null, null, {turns})"
         for column in [] if has_spans else roles.get("spans", []):
             cell = f"if(blank({batch.cell(column)}) or {batch.cell(column)} = 'null', '[]', {batch.json(column)})"
             expressions["spans"] = f"spans_in({cell})"
