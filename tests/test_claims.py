@@ -101,4 +101,4 @@ def test_a_claim_keeps_a_private_split_from_the_vendor(work):
     splits = {"train": "train.csv", "test": {"files": "test.csv", "private": True}}
     found = claimed(work, {"sql": "select 'secret ' || max(text) from rows", "value": "x"}, splits=splits)
     shown = {file.name for file in found.result.files if b"secret" in file.read_bytes()}
-    assert shown == {"report.html", "audit.json"}
+    assert shown == {"report.html", "audit.json", "findings.csv"}

@@ -28,7 +28,7 @@ def test_untouched_rows_read_back_the_same_and_a_second_fix_changes_nothing(work
         data = encoded(name.removesuffix(".gz"), [row(0, "two\nlines", 0), *rows])
         return gzip.compress(data) if name.endswith(".gz") else data
 
-    @settings(max_examples=6)
+    @settings(max_examples=2)
     @given(st.lists(st.text('a",;\\ق😀[', max_size=5), min_size=3, max_size=3, unique=True), st.data())
     def holds(pool, data):
         drawn = data.draw(

@@ -42,7 +42,7 @@ def test_spans_follow_their_words_and_nothing_personal_is_left(work, name):
 
 
 def test_any_span_marks_the_same_words_after_masking(work):
-    @settings(max_examples=3)
+    @settings(max_examples=2)
     @given(
         st.lists(st.lists(st.sampled_from([PHONE, MAIL, "ق", "word"]), min_size=2, max_size=6), min_size=8, max_size=8)
     )

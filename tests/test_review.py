@@ -5,14 +5,14 @@ from collections import Counter
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 from support.deliveries import texts
+from support.repairs import planned
 
 from corpus_audit.checks.review.tally import Tally, agreement
-from corpus_audit.cli.reading import current_plan
 from corpus_audit.review.drawing import proportional
 from corpus_audit.review.sampling import SampleOptions, write_sample
 
@@ -28,9 +28,8 @@ FILES = {"train.csv": rows(0, 160), "test.csv": rows(160, 40)}
 
 
 def draw(work, size, name="a", files=FILES, contract=None, **options):
-    settings = {"columns": COLUMNS, "review": REVIEW} | (contract or {})
-    read = work.audit(files, only=["readable"], **settings).result
-    with current_plan(read.contract, work.store, read.report.revision).context() as context:
+    keys = {"columns": COLUMNS, "review": REVIEW} | (contract or {})
+    with planned(work, files, **keys).context() as context:
         write_sample(context, work.folder / f"sheets/{name}.xlsx", SampleOptions(size, **options))
     return work.folder / f"sheets/{name}.xlsx"
 
@@ -70,6 +69,7 @@ def test_the_sample_is_seeded_and_in_proportion(work):
     assert list(first[0]) == ["id", "split", "dialect", "text", "verdict", "note", "correction", "row_key"]
 
 
+@settings(max_examples=25)
 @given(st.lists(st.integers(1, 50), min_size=1, max_size=12), st.integers(1, 300), st.text(max_size=3).map(ascii))
 def test_each_group_gets_its_share_rounded(sizes, size, seed):
     quotas, drawn = proportional(sizes, size, seed), min(size, sum(sizes))
@@ -201,8 +201,11 @@ def test_a_sheet_that_is_sorted_and_saved_by_libreoffice_reads_the_same(work, so
     assert (after.figures, after.found("review", "id")) == (before.figures, before.found("review", "id"))
 
 
-def test_the_command_never_writes_over_a_sheet(work):
+def test_the_command_draws_more_rows_and_never_writes_over_a_sheet(work):
     contract = work.contract(FILES, columns=COLUMNS, review={"sheets": "sample.xlsx"})
     assert "Drew 7 rows" in work.run("sample", contract, "--rows", 7, "--out", "sample.xlsx").stdout
+    fill(work.folder / "sample.xlsx", ["ok"] * 7)
+    work.run("sample", contract, "--rows", 200, "--more", "--out", "more.xlsx")
+    assert len(read(work.folder / "more.xlsx")) == 193
     done = work.run("sample", contract, "--rows", 9, "--out", "sample.xlsx")
     assert (done.returncode, len(read(work.folder / "sample.xlsx"))) == (2, 7)

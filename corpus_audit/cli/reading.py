@@ -20,11 +20,8 @@ def read_delivery(contract: Contract, store: Store, purpose: str, checks: Sequen
         read = api.run_unlogged(contract, store, purpose, only=["readable", *checks])
     if read.problems:
         finish(read)
-    return current_plan(contract, store, str(read.report.revision))
-
-
-def current_plan(contract: Contract, store: Store, revision: str) -> Plan:
-    """A plan with a new pin. An audit that was stored before has an older one, which may lack a README or a sheet."""
+    # An audit that was stored before has an older pin, which may lack a README or a reviewer's sheet.
+    revision = str(read.report.revision)
     pin = pin_inputs(contract, store, Fault.of, {contract.source: revision})
     if pin.fault or pin.revision != revision:
         raise AuditError("The delivery changed while it was being read. Try again.")

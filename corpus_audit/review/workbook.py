@@ -2,14 +2,13 @@
 
 import io
 import math
-import unicodedata
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from xlsxwriter import Workbook
 
 from corpus_audit.checks.review.sheets import ANSWER_COLUMNS, KEY_COLUMN, VERDICTS
+from corpus_audit.text.escaping import direction
 
 _ORDER = ("id", "split", "dialect", "context", "conversation", "text", "output", "reference", "chosen", "rejected")
 _WIDTHS = {"id": 18, "split": 9, "dialect": 12, "label": 16, "score": 8, "verdict": 11, "note": 30, KEY_COLUMN: 12}
@@ -60,7 +59,7 @@ def sample_workbook(rows: Sequence[Mapping[str, str]], keys: Sequence[str]) -> b
         sheet = book.add_worksheet("Sample")
         # With the format of text, a correction such as 1/2 stays as it is typed.
         plain = {"text_wrap": True, "valign": "top", "font_size": 12, "num_format": "@"} | _BORDER
-        by_direction = {False: book.add_format(plain), True: book.add_format(plain | _FROM_THE_RIGHT)}
+        by_direction = {"ltr": book.add_format(plain), "rtl": book.add_format(plain | _FROM_THE_RIGHT)}
         styles = {heading: book.add_format(plain | {"bg_color": "#FFFDF2"}) for heading in ANSWER_COLUMNS}
         styles[KEY_COLUMN] = book.add_format(plain | {"font_color": "#767676", "font_size": 8})
         bold = book.add_format({"bold": True, "bg_color": "#E8ECF1", "align": "center"} | _BORDER)
@@ -72,8 +71,8 @@ def sample_workbook(rows: Sequence[Mapping[str, str]], keys: Sequence[str]) -> b
             sheet.set_row(number, _height(cells, widths))
             for column, (heading, cell) in enumerate(zip(headings, cells, strict=True)):
                 write = sheet.write_string if cell else sheet.write_blank
-                write(number, column, cell, styles.get(heading) or by_direction[_is_right_to_left(cell)])
-        if 2 * sum(any(map(_is_right_to_left, row.values())) for row in rows) >= len(rows):
+                write(number, column, cell, styles.get(heading) or by_direction[direction(cell)])
+        if 2 * sum("rtl" in map(direction, row.values()) for row in rows) >= len(rows):
             sheet.right_to_left()
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(rows), len(headings) - 1)
@@ -104,12 +103,6 @@ def _add_guide(book: Workbook) -> None:
 def _position(heading: str) -> int:
     role = heading.partition(":")[0]
     return _ORDER.index(role) if role in _ORDER else len(_ORDER)
-
-
-def _is_right_to_left(text: str) -> bool:
-    """Whether most words are. Letters would not do, since one link has more of them than a short text."""
-    directions = Counter(unicodedata.bidirectional(word[len(word) // 2]) for word in text[:500].split())
-    return directions["AL"] + directions["R"] > directions["L"]
 
 
 def _cut(text: str) -> str:

@@ -5,18 +5,34 @@ import io
 import shutil
 import zipfile
 
-from corpus_audit.cli.reading import current_plan
+from corpus_audit import api
+from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.registry import steps_of
+from corpus_audit.engine.running import run_steps
+from corpus_audit.engine.steps import pin_inputs, store_split
 from corpus_audit.repair.choosing import RepairOptions
 from corpus_audit.repair.copying import write_repaired
 from corpus_audit.repair.log import LOG_FILE
+from corpus_audit.store.keys import digest
+from support.deliveries import stored_fault
+
+
+def planned(work, files, **settings):
+    """A plan whose splits are in the store, and on which `contamination` has run if the contract calls for it."""
+    contract, store = api.resolve(work.contract(files, **settings), work.store), work.store
+    pin = pin_inputs(contract, store, stored_fault)
+    store.pins.put(key := digest(pin), pin)
+    for split in contract.splits:
+        store_split(Plan(contract, key, store), split, stored_fault)
+    if contract.benchmarks:
+        run_steps(Plan(contract, key, store), steps_of(contract, ["contamination"]), stored_fault)
+    return Plan(contract, key, store)
 
 
 def fixed(work, files, duplicates=True, leaked="earlier", mask=False, **settings):
     """The given files as they are in the repaired copy, which is written to `copy`, and what was done."""
-    only = ["readable", "contamination"] if "benchmarks" in settings else ["readable"]
-    result, out = work.audit(files, only=only, **settings).result, work.folder / "copy"
+    plan, out = planned(work, files, **settings), work.folder / "copy"
     shutil.rmtree(out, ignore_errors=True)
-    plan = current_plan(result.contract, work.store, result.report.revision)
     repairs = write_repaired(plan, out, RepairOptions(duplicates, leaked, mask))
     return {name: (out / name).read_bytes() for name in files if (out / name).exists()}, repairs
 

@@ -51,19 +51,18 @@ _FILES = pa.schema({"name": "string", "sha256": "string", "size": "int64"})
 def claims(context: CheckContext) -> Query:
     """Each published value equals the measured one at its printed precision, or is one unit off in its last decimal."""
     results = (claim for each in context.upstream if isinstance(each.outcome, Result) for claim in each.outcome.claims)
-    return context.findings_from_rows(
-        [
-            {
-                "split": result.private_split,
-                "value": ": ".join(filter(None, [result.says, result.item])),
-                "reason": f"it was published as {result.published}{f' ({result.where})' * bool(result.where)}, and "
-                + (f"is measured as {result.measured}" if result.measured is not None else "nothing was measured"),
-                "warn_only": result.severity == "warn",
-            }
-            for result in results
-            if result.outcome == "differs"
-        ]
-    )
+    return context.findings_from_rows([_finding(result) for result in results if result.outcome == "differs"])
+
+
+def _finding(result: ClaimResult) -> dict[str, object]:
+    published = f"{result.published} ({result.where})" if result.where else result.published
+    measured = "nothing was measured" if result.measured is None else f"is measured as {result.measured}"
+    return {
+        "split": result.private_split,
+        "value": ": ".join(filter(None, [result.says, result.item])),
+        "reason": f"it was published as {published}, and {measured}",
+        "warn_only": result.severity == "warn",
+    }
 
 
 def measure_claims(context: CheckContext) -> Iterator[Measured]:
@@ -129,7 +128,8 @@ def _measured(
     select_into(database, table, str(claim.sql), key, "claims", context.options(TimeLimitOptions).seconds)
     rows = database.table(table).limit(MAX_ROWS + 1).to_arrow_table()
     rows = rows.rename_columns(["measured"] if rows.num_columns == 1 else [name.lower() for name in rows.column_names])
-    has_value = "published" in rows.column_names or (claim.value, claim.at_most, claim.at_least) != (None,) * 3
+    stated = (claim.value, claim.at_most, claim.at_least)
+    has_value = "published" in rows.column_names or any(value is not None for value in stated)
     if "measured" not in rows.column_names or not has_value:
         raise ContractError(
             f"{key}: it selects {listed(rows.column_names)}. "
