@@ -143,6 +143,15 @@ def test_the_workbook_masks_both_sides_of_a_translation(work):
     assert (row["text"], row["reference"]) == ("Write to [EMAIL]", "As an AI language model, I cannot: [EMAIL]")
 
 
+def test_a_number_that_a_translation_changes_is_masked_if_it_is_part_of_personal_data(work):
+    pairs = [(f"We will call you {'again ' * n}soon", f"سوف نتصل بك {'مرة ' * n}قريبا") for n in range(30)]
+    pairs.append(("My national id is 1087654321 now", "الرقم الذي عندي هو 555 الآن يا صديقي"))
+    rows = [{"text": text, "target": target} for text, target in pairs]
+    audit = work.audit({"a.csv": rows}, "translation", columns={"text": "text", "reference": "target"})
+    assert audit.found("translation", "suggestion") == ["1087654321"]
+    assert leaks(passed_on(work, audit), "1087654321") == {}
+
+
 @pytest.fixture
 def private_contract(work):
     rows = texts(*marked(["one", "one", "two"]), id=marked(["1", "2", "3"]), y=marked(["a", "b", "a"]))

@@ -62,7 +62,7 @@ def finding_ids(opened: OpenAudit) -> pa.Table:
 def _every_finding(opened: OpenAudit) -> str:
     if opened.files:
         return located(opened.context, opened.files)
-    types = dict.fromkeys(["check_name", "input", *Finding.model_fields], "varchar")
+    types = dict.fromkeys(["check_name", *Finding.model_fields], "varchar")
     types |= dict.fromkeys(
         ["result_no", "finding_no", "line", "partner_line", "span_start", "span_end", "true_start"], "bigint"
     )

@@ -4,31 +4,21 @@ A message, a slice or a column's name may quote the data as well as a finding do
 rows is withheld, unless it is a number or is known from the other splits.
 """
 
-from typing import TypeVar
-
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.status import CheckOutcome
-from corpus_audit.report.findings_file import ReportedFindings
-from corpus_audit.store.database import add_function
-from corpus_audit.store.records import Fault, Figure, Finding, Record
+from corpus_audit.report.masking import masked_fields, masked_finding
+from corpus_audit.store.records import Fault, Figure, Finding
 from corpus_audit.text.escaping import isolated
-from corpus_audit.text.personal import masked, masked_text
+from corpus_audit.text.personal import masked_text
 
 NOT_RUN = "the check could not be run; the owner of the audit has the details"
 WITHHELD = "the reason may quote private data, so only the owner's report.html gives it"
-_PART_OF_PERSONAL_DATA = "[MASKED]"
-_QUOTING_FIELDS = (
-    "id", "reason", "value", "suggestion", "text", "reference", "label", "dialect",
-    "partner_id", "partner_text", "partner_label",
-)  # fmt: skip
-"""The fields of a finding that may quote the data."""
 _PRIVATE_PROBLEMS = {
     "unreadable": "Private data could not be read. The cause may quote it, so only the owner's report.html gives it.",
     "error": "A step that reads private data failed. The cause may quote it, so only the owner's report.html gives it.",
 }
 _FIXED_SLICES = {"leaked", "unleaked", "dialect_mean"}
 _NAMED_AFTER_THE_DATA = ("errors.", "error_share.", "severity.")
-R = TypeVar("R", bound=Record)
 
 
 def without_secrets(audit: Audit) -> Audit:
@@ -37,18 +27,20 @@ def without_secrets(audit: Audit) -> Audit:
         audit = _without_private_text(audit)
     return audit.model_copy(
         update={
-            "problems": [_masked(_shared_problem(problem), "message", "for_vendor") for problem in audit.problems],
+            "problems": [
+                masked_fields(_shared_problem(problem), "message", "for_vendor") for problem in audit.problems
+            ],
             "checks": [_masked_check(check) for check in audit.checks],
             "remarks": [masked_text(remark) for remark in audit.remarks],
             "notes": [masked_text(note) for note in audit.notes],
             "columns": {masked_text(name): roles for name, roles in audit.columns.items()},
-            "unaudited": [_masked(piece, "name", "reason") for piece in audit.unaudited],
-            "figures": [_masked(figure, "slice") for figure in audit.figures],
+            "unaudited": [masked_fields(piece, "name", "reason") for piece in audit.unaudited],
+            "figures": [masked_fields(figure, "slice") for figure in audit.figures],
             "splits": [
-                split.model_copy(update={"files": [_masked(file, "columns") for file in split.files]})
+                split.model_copy(update={"files": [masked_fields(file, "columns") for file in split.files]})
                 for split in audit.splits
             ],
-            "tables": [_masked(table, "title", "rows") for table in audit.tables],
+            "tables": [masked_fields(table, "title", "rows") for table in audit.tables],
         }
     )
 
@@ -74,18 +66,6 @@ def for_others(audit: Audit) -> Audit:
             "figures": [each for each in audit.figures if each.split not in private or each.system == "leakage"],
         }
     )
-
-
-def shared_findings(findings: ReportedFindings) -> str:
-    """A query for the findings that may be passed on, masked as the examples of a check are."""
-    add_function(findings.database, "masked_for_others", masked, ["varchar"], "varchar")
-    cells = ", ".join(f"masked_for_others({name}) as {name}" for name in (*_QUOTING_FIELDS, "input"))
-    return f"""(
-        select * replace (
-            if(contains(whole_text, value) and not contains(text, value), '{_PART_OF_PERSONAL_DATA}', value) as value
-        )
-        from (select * replace ({cells}), text as whole_text from {findings.table} where not private)
-    )"""
 
 
 def in_words(finding: Finding) -> str:
@@ -163,24 +143,5 @@ def _without_private_findings(check: CheckOutcome, private: set[str]) -> CheckOu
 
 
 def _masked_check(check: CheckOutcome) -> CheckOutcome:
-    examples = [_masked_finding(finding) for finding in check.examples]
+    examples = [masked_finding(finding) for finding in check.examples]
     return check.model_copy(update={"message": masked_text(check.message), "examples": examples})
-
-
-def _masked_finding(finding: Finding) -> Finding:
-    """A value that is cut out of a phone number, say, cannot be known as one by itself. Its text tells."""
-    shared = _masked(finding, *_QUOTING_FIELDS)
-    if shared.value and shared.value in (finding.text or "") and shared.value not in (shared.text or ""):
-        return shared.model_copy(update={"value": _PART_OF_PERSONAL_DATA})
-    return shared
-
-
-def _masked(record: R, *fields: str) -> R:
-    """The record with personal data masked in these fields, each a text or lists of texts."""
-
-    def masked_value(value: object) -> object:
-        if isinstance(value, list):
-            return [masked_value(each) for each in value]
-        return masked_text(value) if isinstance(value, str) else value
-
-    return record.model_copy(update={name: masked_value(getattr(record, name)) for name in fields})

@@ -12,7 +12,8 @@ from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.errors import counted
 from corpus_audit.report.findings_file import ReportedFindings, reported_findings
-from corpus_audit.report.sharing import for_others, shared_findings
+from corpus_audit.report.masking import masked_findings
+from corpus_audit.report.sharing import for_others
 from corpus_audit.report.wording import scope_lines, verdict_sentence, worst_first
 from corpus_audit.store.database import identifier, literal
 from corpus_audit.store.spreadsheets import fit_for_cells, write_csv
@@ -76,7 +77,8 @@ def write_workbook(audit: Audit, opened: OpenAudit, folder: Path, findings: Repo
     Give `findings` if they have been compared with an earlier delivery's.
     """
     findings = findings or reported_findings(opened, None)
-    sheets, shared = _sheets(audit, findings), shared_findings(findings)
+    sheets = _sheets(audit, findings)
+    shared = masked_findings(findings.database, f"(from {findings.table} where not private)")
     cells = ", ".join(f"{column.sql} as {identifier(column.heading)}" for column in _COLUMNS)
     if not findings.has_earlier:
         shared = f"(select * replace (nullif(state, 'new') as state) from {shared})"
