@@ -133,6 +133,19 @@ def test_every_turn_of_a_conversation_is_checked(work):
         assert work.audit({"a.jsonl": [chat(ask)]}, "chat_turns", columns=columns).status("chat_turns", "a") == status
 
 
+def test_answers_that_are_whole_conversations_are_compared_and_checked_whole(work):
+    def talk(first):
+        return chat(("user", "q"), ("assistant", first), ("user", "thanks"), ("assistant", "welcome"))["text"]
+
+    call = [{"role": "assistant", "content": None, "tool_calls": [{"name": "weather"}]}]
+    rows = texts(
+        *"pqrs", good=[talk("a"), talk("a"), talk("a"), call], bad=[talk("b"), talk("a "), talk(""), talk("b")]
+    )
+    found = work.audit({"a.jsonl": rows}, "preference_pairs,chat_turns", columns=PAIRS)
+    assert found.found("preference_pairs", "line") == [2]
+    assert found.found("chat_turns", "line", "reason") == [(3, "turn 2 of the rejected one is blank")]
+
+
 def ratings(careless, values):
     """Four raters of 80 items, who mostly give the true value. The last gives what `careless` makes of it."""
     chance = random.Random(0)

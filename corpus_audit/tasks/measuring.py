@@ -17,6 +17,7 @@ from corpus_audit.tasks.submissions import predictions_of
 from corpus_audit.tasks.task import OtherTaskError
 
 _RESAMPLES_FILE = "resamples.npz"
+_NO_CORRELATION = "a correlation needs three rows or more, and neither side may be constant"
 _NO_FLOORS: dict[str, SystemKind | None] = {"tight": "ceiling", "reference_to_input": None}
 
 
@@ -24,7 +25,10 @@ def baseline_figures(kind: TaskKind, context: CheckContext, split: Split) -> Ite
     """Yield the scores of the baselines of one kind of task, or why it has none."""
     try:
         task = task_of(kind)(context, split)
-        yield from kept_baselines(context, split, task.scorer, task.scores(), task.own_scorers())
+        systems = task.scores()
+        if not any(scores[None] for scores in systems.values()):
+            raise SkipError(_NO_CORRELATION)
+        yield from kept_baselines(context, split, task.scorer, systems, task.own_scorers())
         yield from task.remarks()
     except OtherTaskError:
         return
@@ -54,7 +58,7 @@ def submission_figures(name: str, context: CheckContext, split: Split) -> Iterat
         task = task_of(kind)(context, split, predictions)
         scores = task.scores()["predicted"]
         if not scores[None]:
-            raise SkipError("a correlation needs three rows or more, and neither side may be constant")
+            raise SkipError(_NO_CORRELATION)
         yield from with_gains(name, "submission", context, split, task.scorer, scores)
     except SkipError as reason:
         yield Absent(name=name, split=split.name, reason=str(reason))

@@ -11,6 +11,7 @@ from corpus_audit.store.records import ReportTable
 
 _INSTRUCTING = ("system", "developer")
 _ANSWER_ROLES = ("reference", "output", "chosen", "label", "score", "votes", "spans")
+_NAMES = {"turns": "the conversation", "chosen_turns": "the chosen one", "rejected_turns": "the rejected one"}
 _MAX_SPEAKERS = 15
 
 
@@ -25,64 +26,87 @@ def chat_turns(context: CheckContext, split: Split) -> Query:
     last question has an answer, unless another column holds it. System turns, tool calls and their results are sound.
     If no conversation has an answer and none is asked for as a reference, they may be prompts, and it only warns.
     """
-    if not _chat_columns(split):
+    columns = _conversations(context, split)
+    if not columns:
         raise SkipError("no column holds conversations")
     roles = context.contract.roles()
-    is_the_answer = _chat_columns(split)[0] in (*roles.get("reference", []), *roles.get("output", []))
+    answers = [*roles.get("reference", []), *roles.get("output", [])]
+    chats = [column for column in (*roles["text"], *answers) if split.record.shapes.get(column) == "chat"]
+    is_the_answer = bool(chats) and chats[0] in answers
+    is_answered_elsewhere = not is_the_answer and any(role in roles for role in _ANSWER_ROLES)
+    faults = " union all ".join(
+        _faults(split, column, needs_answer=column != "turns" or not is_answered_elsewhere) for column in columns
+    )
+    may_be_prompts = not (is_the_answer or is_answered_elsewhere)
     return query(
         f"""
-        with numbered as (
-            select seq, blind, list_filter(
-                list_transform(turns, lambda turn, n: {{
-                    'n': n, 'speaker': lower(trim(filled(turn.speaker))), 'is_blank': blank(turn.content),
-                    'is_tool': turn.has_call or coalesce(list_contains($aside, lower(trim(turn.speaker))), false)
-                }}),
-                lambda turn: not coalesce(list_contains($instructing, turn.speaker), false)
-            ) as said
-            from {split.view} where turns is not null
-        ),
-        judged as (
-            select seq, blind, len(said) as size,
-                   list_filter(said, lambda turn: turn.speaker is null)[1].n as nameless_at,
-                   list_filter(said, lambda turn: turn.is_blank and not turn.is_tool)[1].n as blank_at,
-                   list_filter(said, lambda turn, n: n > 1 and turn.speaker = said[n - 1].speaker
-                                                     and not (turn.is_tool or said[n - 1].is_tool))[1].n as again_at,
-                   not said[-1].is_tool and (len(said) = 1 or list_contains($asking, said[-1].speaker)) as is_unanswered
-            from numbered
-        )
-        select seq, case
-            when size = 0 then 'the conversation has no turns'
-            when nameless_at is not null then 'turn ' || nameless_at || ' has no speaker'
-            when blank_at is not null then 'turn ' || blank_at || ' is blank'
-            when again_at is not null then 'turn ' || again_at || ' has the speaker of the turn before it'
-            when is_unanswered and not blind and $needs_answer then 'the conversation ends with no answer'
-        end as reason,
-        $may_be_prompts and reason = 'the conversation ends with no answer'
-            and (select bool_and(is_unanswered) from judged) as warn_only
-        from judged where reason is not null
+        with judged as ({faults})
+        select seq, first(reason order by is_only_unanswered, name = 'the conversation' desc, name)
+                   as reason,
+               $may_be_prompts and bool_and(is_only_unanswered) and (select bool_and(is_unanswered) from judged)
+                   as warn_only
+        from judged where reason is not null group by seq
         """,
         aside=list(ASIDE),
         asking=list(ASKING),
         instructing=list(_INSTRUCTING),
-        needs_answer=is_the_answer or not any(role in roles for role in _ANSWER_ROLES),
-        may_be_prompts=not is_the_answer,
+        may_be_prompts=may_be_prompts,
     )
 
 
 @measure(group=GROUP, parent_check="chat_turns")
 def speakers(context: CheckContext, split: Split) -> Iterator[Measured]:
-    if not _chat_columns(split):
-        return
-    found = context.fetch(
-        f"""
-        select speaker, count(*), round(avg(length(content)))::bigint, count(*) filter (has_call)
-        from (select unnest(turns, recursive := true) from {split.view})
-        group by all order by 2 desc, 1 limit {_MAX_SPEAKERS}
-        """
-    )
-    columns = ["Speaker", "Turns", "Mean characters", "Tool calls"]
-    yield ReportTable(name="chat", title="Who speaks", split=split.name, columns=columns, rows=list(map(list, found)))
+    for column in _conversations(context, split)[:1]:
+        found = context.fetch(
+            f"""
+            select speaker, count(*), round(avg(length(content)))::bigint, count(*) filter (has_call)
+            from (select unnest({column}, recursive := true) from {split.view})
+            group by all order by 2 desc, 1 limit {_MAX_SPEAKERS}
+            """
+        )
+        headings, rows = ["Speaker", "Turns", "Mean characters", "Tool calls"], list(map(list, found))
+        yield ReportTable(name="chat", title="Who speaks", split=split.name, columns=headings, rows=rows)
 
 
-def _chat_columns(split: Split) -> list[str]:
-    return [name for name, shape in split.record.shapes.items() if shape == "chat" and name in split.record.stored_as]
+def _conversations(context: CheckContext, split: Split) -> list[str]:
+    """Return the columns of the split's view that hold conversations."""
+    typed = [column for column in _NAMES if column in (split.record.typed or [])]
+    return [column for column in typed if context.fetch(f"from {split.view} where {column} is not null limit 1")]
+
+
+def _faults(split: Split, column: str, needs_answer: bool) -> str:
+    """Return a query for each conversation of a column, with its first fault as the `reason`, or null."""
+    name = _NAMES[column]
+    of_name = "" if column == "turns" else f" of {name}"
+    return f"""
+        select seq, '{name}' as name, is_unanswered,
+               case when size = 0 then '{name} has no turns'
+                    when nameless_at is not null then 'turn ' || nameless_at || '{of_name} has no speaker'
+                    when blank_at is not null then 'turn ' || blank_at || '{of_name} is blank'
+                    when again_at is not null
+                        then 'turn ' || again_at || '{of_name} has the speaker of the turn before it'
+               end as broken,
+               broken is null as is_only_unanswered,
+               coalesce(broken, if(is_unanswered and not blind and {needs_answer}, '{name} ends with no answer', null))
+                   as reason
+        from (
+            select seq, blind, len(said) as size,
+                   list_filter(said, lambda turn: turn.speaker is null)[1].n as nameless_at,
+                   list_filter(said, lambda turn: turn.is_blank and not turn.is_tool)[1].n as blank_at,
+                   list_filter(said, lambda turn, n: n > 1 and turn.speaker = said[n - 1].speaker
+                                                     and not (turn.is_tool or said[n - 1].is_tool))[1].n as again_at,
+                   not said[-1].is_tool and (
+                       list_contains($asking, said[-1].speaker) or (len(said) = 1 and {column == "turns"})
+                   ) as is_unanswered
+            from (
+                select seq, blind, list_filter(
+                    list_transform({column}, lambda turn, n: {{
+                        'n': n, 'speaker': lower(trim(filled(turn.speaker))), 'is_blank': blank(turn.content),
+                        'is_tool': turn.has_call or coalesce(list_contains($aside, lower(trim(turn.speaker))), false)
+                    }}),
+                    lambda turn: not coalesce(list_contains($instructing, turn.speaker), false)
+                ) as said
+                from {split.view} where {column} is not null
+            )
+        )
+    """

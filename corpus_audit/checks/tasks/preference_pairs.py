@@ -9,9 +9,6 @@ from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import ReportTable
 
-# An answer that comes with its prompt is blank if the transcript stops at the assistant's name.
-_IS_BLANK = "(blank({0}) or ends_with({0}, 'Assistant:') or ends_with({0}, 'ASSISTANT:'))"
-
 
 @check(
     group=GROUP,
@@ -25,7 +22,7 @@ _IS_BLANK = "(blank({0}) or ends_with({0}, 'Assistant:') or ends_with({0}, 'ASSI
 )
 def preference_pairs(context: CheckContext, split: Split) -> Query:
     """Each row's chosen and rejected answers are filled and differ, and no earlier row of the same rater has the same
-    prompt with the two answers the other way round.
+    prompt with the two answers the other way round. An answer may be a whole conversation, or a tool call.
     """
     if not (split.has("chosen") and split.has("rejected")):
         raise SkipError("the split has no chosen and rejected answers")
@@ -40,13 +37,17 @@ def preference_pairs(context: CheckContext, split: Split) -> Query:
     return query(
         f"""
         with pairs as materialized (
-            select seq, position, hash(prompt, chosen) as first, hash(prompt, rejected) as second,
-                   case when {_IS_BLANK.format("chosen")} then 'the chosen answer is blank'
-                        when {_IS_BLANK.format("rejected")} then 'the rejected answer is blank'
-                        when chosen = rejected then 'the chosen and the rejected answer are the same' end as fault
+            select seq, position, hash(prompt, chosen, chosen_lead) as first,
+                   hash(prompt, rejected, rejected_lead) as second,
+                   case when calls_a_tool then null
+                        when {_is_blank("chosen")} then 'the chosen answer is blank'
+                        when {_is_blank("rejected")} then 'the rejected answer is blank'
+                        when first = second then 'the chosen and the rejected answer are the same' end as fault
             from (
                 select seq, position, hash({same}) as prompt,
-                       normalized(chosen) as chosen, normalized(rejected) as rejected
+                       normalized(chosen) as chosen, normalized(rejected) as rejected,
+                       {_earlier_turns("chosen")} as chosen_lead, {_earlier_turns("rejected")} as rejected_lead,
+                       chosen_turns[-1].has_call or rejected_turns[-1].has_call as calls_a_tool
                 from rows where position <= {split.position} and not blind
             )
         ),
@@ -54,7 +55,7 @@ def preference_pairs(context: CheckContext, split: Split) -> Query:
         select seq, case when fault is null then partner end as partner,
                coalesce(fault, 'an earlier row prefers the other of these two answers') as reason
         from pairs left join swapped using (first, second)
-        where position = {split.position} and (fault is not null or partner < seq)
+        where position = {split.position} and (fault is not null or (partner < seq and first <> second))
         """,
     )
 
@@ -76,3 +77,14 @@ def answer_lengths(context: CheckContext, split: Split) -> Iterator[Measured]:
             columns=["Answer", "Median characters", "Rows where it is the longer"],
             rows=[["chosen", chosen, chosen_longer], ["rejected", rejected, rejected_longer]],
         )
+
+
+def _is_blank(answer: str) -> str:
+    """Return SQL that is true of no answer, and of a transcript that stops at the assistant's name."""
+    stops = " or ".join(f"ends_with({answer}, '{name}:')" for name in ("Assistant", "ASSISTANT"))
+    return f"(blank({answer}) or {stops})"
+
+
+def _earlier_turns(answer: str) -> str:
+    """Return SQL for what is said before the last turn, where an answer is a whole conversation."""
+    return f"list_transform({answer}_turns[:-2], lambda turn: normalized(turn.content))"
