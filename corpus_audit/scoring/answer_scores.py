@@ -15,6 +15,8 @@ _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
 
 class AnswerScorer:
+    """The metrics of a short answer against each of the right ones."""
+
     signatures = dict.fromkeys(("exact_match", "token_f1"), "norm:squad|answers:best|mean:rows")
 
     def statistics(self, predicted: pa.Array, answers: pa.Array) -> Array:

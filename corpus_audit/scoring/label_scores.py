@@ -11,30 +11,33 @@ from corpus_audit.scoring.tallies import Array, f1
 
 
 class Classes:
-    """Counts by class, as three blocks of columns: hits, predicted, gold."""
+    """The classes of a task, and counts by class as blocks of columns: hits, predicted and gold."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = pa.array(names, pa.string())
 
     def codes(self, labels: pa.Array) -> Array:
-        """No label is the class ''."""
+        """Return the number of each label's class. No label is the class ''."""
         codes: Array = pc.index_in(labels.cast(pa.string()).fill_null(""), self.names).to_numpy().astype(np.int64)
         return codes
 
     def counts(self, rows: int, *blocks: tuple[Array, Array]) -> sparse.csr_array:
-        """Each block is given as the row and the class of each thing counted."""
+        """Return each row's counts. A block is given as the row and the class of each thing counted."""
         row = np.concatenate([block[0] for block in blocks])
         column = np.concatenate([block[1] + index * len(self.names) for index, block in enumerate(blocks)])
         return sparse.csr_array((np.ones(len(row)), (row, column)), (rows, len(blocks) * len(self.names)))
 
     @staticmethod
     def pooled_and_macro_f1(sums: Array) -> tuple[Array, Array]:
+        """Return the F1 of all the counts together, and the mean F1 of the classes that occur."""
         hits, predicted, gold = np.split(sums, 3, axis=1)
         macro = f1(hits, predicted, gold).sum(1) / np.maximum((predicted + gold > 0).sum(1), 1)
         return f1(hits.sum(1), predicted.sum(1), gold.sum(1)), macro
 
 
 class LabelScorer:
+    """Accuracy and macro F1, equal to scikit-learn's."""
+
     signatures = {"accuracy": "match:exact", "macro_f1": "match:exact|classes:gold-or-predicted"}
 
     def __init__(self, classes: Sequence[str]) -> None:
@@ -67,7 +70,7 @@ class ChanceScorer:
 
 
 class ShareScorer:
-    """The percent of rows of which something is true."""
+    """The percent of rows of which something is true. A row may count in part."""
 
     def __init__(self, metric: str, signature: str) -> None:
         self.signatures = {metric: signature}

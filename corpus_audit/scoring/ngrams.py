@@ -74,7 +74,8 @@ def _spaced(source: Array, size: int, target: Array, left: int, right: int, befo
     while at < size:
         if at + 1 < size and _KINDS[min(source[at], 128)] & left and _KINDS[min(source[at + 1], 128)] & right:
             target[made : made + 4] = 32
-            target[made + before], target[made + before + 2] = source[at], source[at + 1]
+            first = made + 1 if before else made
+            target[first], target[first + 2] = source[at], source[at + 1]
             at, made = at + 2, made + 4
         else:
             target[made] = source[at]
@@ -182,7 +183,7 @@ def shared_ngrams(tokens: Array, starts: Array, references: int, orders: int) ->
                     if not side:
                         table[slot, 1] += 1
                         continue
-                    seen = table[slot, 3] * (table[slot, 2] == side) + 1
+                    seen = table[slot, 3] + 1 if table[slot, 2] == side else 1
                     table[slot, 2], table[slot, 3] = side, seen
                     own += seen <= table[slot, 1]
                     overall += (seen <= table[slot, 1]) & (seen > table[slot, 4])

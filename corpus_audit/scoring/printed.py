@@ -13,14 +13,14 @@ _SPELLINGS = str.maketrans({"−": "-", "–": "-", "٫": ".", "٬": ",", "%": N
 
 
 def number(printed: object) -> Decimal | None:
-    """It may have a percent sign, a decimal comma, or commas or spaces between thousands."""
+    """Return the number in a printed value, which may have a percent sign, a decimal comma or grouped thousands."""
     text = unicodedata.normalize("NFKC", str(printed)).strip().translate(_SPELLINGS)
     text = text.replace(",", "" if _THOUSANDS.fullmatch(text) else ".")
     return Decimal(text) if _NUMBER.fullmatch(text) else None
 
 
 def against(published: str, measured: object, scale: float = 1) -> Outcome:
-    """A published value may be text, a number, or a bound such as <0.1."""
+    """Return whether a published text, number or bound such as <0.1 holds for the measured value."""
     if measured is None:
         return "differs"
     found = number(measured)
@@ -33,7 +33,8 @@ def against(published: str, measured: object, scale: float = 1) -> Outcome:
     units = (found / Decimal(str(scale)) - wanted).scaleb(decimals)
     if sign:
         beyond = units if sign in ("<", "<=", "≤") else -units
-        allowed = -_SLACK if sign in ("<", ">") else Decimal("0.5") * (decimals > 0) + _SLACK
+        half_a_unit = Decimal("0.5") if decimals > 0 else 0
+        allowed = -_SLACK if sign in ("<", ">") else half_a_unit + _SLACK
         return "holds" if beyond <= allowed else "differs"
     if abs(units) <= Decimal("0.5") + _SLACK:
         return "holds"

@@ -8,6 +8,8 @@ LABELLINGS = ("category", "type", "severity")
 
 
 class RatingScorer:
+    """LQM's scores and the MQM penalty. `weights` names their source for the signature, if it is not the usual."""
+
     def __init__(self, weights: str) -> None:
         self.signatures = {
             "lqm_score": f"mean:translations|raters:averaged-first|weights:{weights or 'lqm'}",
@@ -16,7 +18,7 @@ class RatingScorer:
         }
 
     def statistics(self, lqm_weights: Array, mqm_weights: Array, words: Array) -> Array:
-        """A translation with no words has no LQM score."""
+        """Return the statistics of each translation. One with no words has no LQM score."""
         scores = np.where(words > 0, np.maximum(0, 100 - 100 * lqm_weights / np.maximum(words, 1)), 0)
         return np.column_stack([scores, words > 0, lqm_weights, words, mqm_weights, np.ones(len(words))])
 
@@ -28,8 +30,10 @@ class RatingScorer:
 
 
 class PairScorer:
-    """Columns: characters in both, in one and in the other; twin, overlapping and all spans; then the overlapping
-    spans that agree in each labelling.
+    """How two raters' spans agree.
+
+    The statistics are: characters in both, in one and in the other; identical, overlapping and all spans; then
+    the overlapping spans that agree in each labelling.
     """
 
     signatures = {

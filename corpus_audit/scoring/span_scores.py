@@ -24,7 +24,7 @@ class Marks(NamedTuple):
 
     @classmethod
     def of(cls, lists: pa.Array, classes: Classes) -> "Marks":
-        """From lists of {first, last, category}. A span with no offsets covers nothing."""
+        """Return the spans of lists of {first, last, category}. A span with no offsets covers nothing."""
         spans = lists.flatten()
         starts, ends = (spans.field(name).fill_null(-1).to_numpy().astype(np.int64) for name in ("first", "last"))
         sizes = lists.value_lengths().fill_null(0).to_numpy()
@@ -32,10 +32,12 @@ class Marks(NamedTuple):
 
     @classmethod
     def counted(cls, sizes: Array, starts: Array, ends: Array, categories: Array | int) -> "Marks":
+        """Return the spans of rows that have `sizes` spans each."""
         firsts = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
         return cls(firsts, starts, ends, np.zeros(len(starts), np.int64) + categories)
 
     def rows(self) -> Array:
+        """Return the row of each span."""
         return np.repeat(np.arange(len(self.firsts) - 1), np.diff(self.firsts))
 
 
@@ -47,16 +49,19 @@ class Comparison(NamedTuple):
 
 
 def compare(predicted: Marks, gold: Marks, lengths: Array) -> Comparison:
+    """Match each row's predicted spans with its gold ones. `lengths` are those of the rows' texts."""
     return Comparison(*_compared(*predicted[:3], *gold[:3], lengths))
 
 
 def whole_texts(texts: Texts, category: int) -> Marks:
+    """Return one span over each text that is not empty."""
     lengths = np.diff(texts.starts)
     filled = lengths[lengths > 0]
     return Marks.counted(lengths > 0, np.zeros_like(filled), filled, category)
 
 
 def every_word(texts: Texts, category: int) -> Marks:
+    """Return a span for each run of characters between whitespace."""
     inside, edge = ~is_space(texts.units), np.zeros(len(texts.units) + 1, bool)
     edge[texts.starts] = True
     edge[1:-1] |= inside[1:] != inside[:-1]
@@ -67,7 +72,7 @@ def every_word(texts: Texts, category: int) -> Marks:
 
 
 def trimmed(marks: Marks, texts: Texts) -> Marks:
-    """Without the whitespace at their ends. A span of nothing else stays as it is."""
+    """Return the spans without the whitespace at their ends. A span of nothing else stays as it is."""
     rows = marks.rows()
     origins, lengths = texts.starts[rows], np.diff(texts.starts)[rows]
     starts, ends = marks.starts.clip(0, lengths), marks.ends.clip(0, lengths)
@@ -82,6 +87,8 @@ def trimmed(marks: Marks, texts: Texts) -> Marks:
 
 
 class SpanScorer:
+    """The span metrics. Its statistics are the counts of `Comparison`, the IoU, 1, and the counts by class."""
+
     signatures = {
         "overall": "mean:overlap_f1,class_f1",
         "overlap_f1": "unit:character|pooled:yes",

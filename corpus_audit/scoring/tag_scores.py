@@ -9,6 +9,8 @@ from corpus_audit.scoring.tallies import Array, f1
 
 
 class TagScorer:
+    """The metrics of rows of tags. Plain tags mark no entities, and have only their accuracy."""
+
     def __init__(self, has_entities: bool = True) -> None:
         self._has_entities = has_entities
         self.signatures = {"entity_f1": "match:type-and-bounds|mode:conlleval|pooled:yes"} if has_entities else {}

@@ -19,19 +19,24 @@ RESAMPLES, HEAPS, SEED = 1000, 1000, 12345
 
 
 class Scorer(Protocol):
+    """What turns summed statistics into metrics."""
+
     @property
     def signatures(self) -> Mapping[str, str]:
-        """How each metric is made."""
+        """How each metric is made, by its name."""
 
     def scores(self, sums: Array) -> dict[str, Array]:
-        """Each metric for each row of sums. NaN where it has no value."""
+        """Return each metric for each row of sums, with NaN where it has no value."""
 
 
 class Estimate(NamedTuple):
+    """A metric's value, and its value in each bootstrap resample."""
+
     value: float
     resamples: Array
 
     def interval(self) -> tuple[float, float] | tuple[None, None]:
+        """Return the 95% interval, or two Nones if no resample has a value."""
         valued = self.resamples[~np.isnan(self.resamples)]
         if not len(valued):
             return None, None
@@ -40,7 +45,7 @@ class Estimate(NamedTuple):
 
 
 class Tally:
-    """Sums by cell and heap. A slice is some of the cells."""
+    """Summed statistics by cell and heap. A cell is a group of rows, such as a dialect's, and a slice is some cells."""
 
     def __init__(self, cells: int, units: int) -> None:
         self._cells, self._heaps, self._is_heaped = cells, max(1, min(units, HEAPS)), units > HEAPS
@@ -48,7 +53,7 @@ class Tally:
         self._rows = np.zeros(cells * self._heaps)
 
     def add(self, cell: Array, unit: Array, statistics: Statistics) -> None:
-        """`unit` numbers what the bootstrap draws. Tallies with the same units are drawn alike, and so are paired."""
+        """Add rows. `unit` numbers what the bootstrap draws, so tallies with the same units are paired."""
         heap = _mixed(unit) % self._heaps if self._is_heaped else unit
         slots, count = cell.astype(np.int64) * self._heaps + heap, len(unit)
         gather = sparse.csc_array((np.ones(count), slots, np.arange(count + 1)), (len(self._rows), count))
@@ -57,7 +62,7 @@ class Tally:
         np.add.at(self._rows, slots, 1)
 
     def estimates(self, scorer: Scorer, cells: Sequence[int] | None = None) -> dict[str, Estimate]:
-        """Nothing for a slice with no rows, or for a metric with no value in it."""
+        """Return the estimate of each metric that has a value in these cells, or in all of them."""
         chosen = range(self._cells) if cells is None else cells
         slots = (np.array(chosen, np.int64)[:, None] * self._heaps + np.arange(self._heaps)).ravel()
         if not self._rows[slots].any():
@@ -76,12 +81,13 @@ class Tally:
 
 
 def f1(hits: Array, predicted: Array, gold: Array) -> Array:
-    """0 where there is nothing on either side, as scikit-learn has it."""
+    """Return F1 as a percent, and 0 where there is nothing on either side, as scikit-learn does."""
     score: Array = 200 * hits / np.maximum(predicted + gold, 1)
     return score
 
 
 def _mixed(numbers: Array) -> Array:
+    """Return a seeded hash of each number."""
     mixed = numbers.astype(np.uint64) + np.uint64(SEED)
     for _ in range(2):
         mixed *= np.uint64(0x9E3779B97F4A7C15)
@@ -91,6 +97,6 @@ def _mixed(numbers: Array) -> Array:
 
 @lru_cache(2)
 def _draws(heaps: int) -> Array:
-    """How often each resample takes each heap. The first row takes each once: it is the data itself."""
+    """Return how often each resample takes each heap. The first row takes each once: it is the data itself."""
     taken = np.random.default_rng(SEED).integers(heaps, size=(RESAMPLES, heaps)) + heaps * np.arange(RESAMPLES)[:, None]
     return np.vstack([np.ones(heaps), np.bincount(taken.ravel(), minlength=taken.size).reshape(RESAMPLES, heaps)])

@@ -30,6 +30,8 @@ TOKENIZER_13A, TOKENIZER_ZH = Tokenizer("13a", MTEVAL), Tokenizer("zh", CHINESE)
 
 
 class TextScorer:
+    """The metrics of texts against their references."""
+
     def __init__(
         self,
         references: int | str,
@@ -112,12 +114,13 @@ def _sacrebleu_version() -> str:
 
 
 def _counted(texts: pa.Array, style: int, orders: int, present: Array) -> tuple[Array, Array]:
-    """By row: the length of the hypothesis and of each reference, and the shared n-grams."""
+    """Return, by row, the lengths of the hypothesis and of each reference, and their shared n-grams."""
     tokens = tokens_of(texts, style)
     return np.diff(tokens.starts).reshape(-1, len(present)).T, shared_ngrams(*tokens, present.shape[1], orders)
 
 
 def _bleu_statistics(texts: pa.Array, tokenizer: Tokenizer, present: Array) -> Array:
+    """Return, by row, the lengths of the hypothesis and the closest reference, and the shared and all n-grams."""
     if tokenizer.spaced:
         texts = pa.array(tokenizer.spaced([(text or "").rstrip() for text in texts.to_pylist()]), pa.string())
     lengths, shared = _counted(texts, tokenizer.style, _BLEU_ORDERS, present)
@@ -139,7 +142,7 @@ def _bleu(sums: Array, effective_order: bool) -> Array:
 
 
 def _chrf_counts(texts: pa.Array, style: int, orders: int, present: Array) -> Array:
-    """By row and reference: for each order, the n-grams of the hypothesis, of the reference, and of both."""
+    """Return, by row, reference and order, the n-grams of the hypothesis, of the reference, and of both."""
     lengths, shared = _counted(texts, style, orders, present)
     totals = np.maximum(lengths[:, :, None] - np.arange(orders), 0)
     counts = np.stack([totals[:, :1] * (totals[:, 1:] > 0), totals[:, 1:], shared[:, :-1]], axis=3)
@@ -147,13 +150,14 @@ def _chrf_counts(texts: pa.Array, style: int, orders: int, present: Array) -> Ar
 
 
 def _of_best_reference(counts: Array, present: Array) -> Array:
+    """Return each row's counts against the reference that gives it the highest chrF."""
     best = np.where(present, _chrf(counts), -1).argmax(1) if present.shape[1] > 1 else 0
     chosen: Array = counts[np.arange(len(counts)), best]
     return chosen
 
 
 def _chrf(sums: Array) -> Array:
-    """The steps are sacrebleu's, in its order, so that ties between references fall the same way."""
+    """Return chrF. The steps are in sacrebleu's order, so that ties between references fall the same way."""
     precision, recall, orders = (np.zeros(sums.shape[:-1]) for _ in range(3))
     for start in range(0, sums.shape[-1], 3):
         own, other, shared = (sums[..., start + offset] for offset in range(3))

@@ -94,6 +94,7 @@ def best_reading(context: CheckContext, rows: str, preferred: Style = "from 0") 
 
 
 def _positions(counts: Mapping[str, int], style: Style, columns: Sequence[str]) -> dict[str, int]:
+    """Return the position from 1 that each key stands for, if it is a letter, a number or a column's name."""
     marks = {key: found["mark"] for key in counts if (found := _MARKED.fullmatch(_plain(key)))}
 
     def used(letters: str) -> int:

@@ -15,6 +15,8 @@ _WRONG_TAGS = pa.schema({"seq": "int64", "token_no": "int64", "fault": "string"}
 
 
 class Tagset(NamedTuple):
+    """How one data set's tags are read."""
+
     scheme: str
     names: dict[str, str]
     """The name of each class id."""
@@ -30,6 +32,7 @@ class Tagset(NamedTuple):
         return self.named(TagRows.of(lists))
 
     def named(self, tags: TagRows) -> TagRows:
+        """Return the tags with names in the place of class ids."""
         return tags._replace(names=[self.names.get(name, name) for name in tags.names])
 
 

@@ -17,6 +17,7 @@ MAX_RATERS = 200
 
 
 def vote_figures(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield the raters' agreement in a split, and that of each rater with the others."""
     # Raters of spans have figures of the same names.
     prefix = "votes." if context.contract.spans and context.contract.columns.rater else ""
     ballots = ballots_of(context, [split])
@@ -29,6 +30,7 @@ def vote_figures(context: CheckContext, split: Split) -> Iterator[Measured]:
 
 
 def _alphas(ballots: Ballots, name: str, split: Split) -> Iterator[Measured]:
+    """Yield alpha, and Fleiss's kappa where it has a value, over all and by dialect."""
     votes, counts = ballots.votes, np.bincount(ballots.votes.items)
     level = "level:interval" if votes.are_scores else "level:nominal"
     scorer = AlphaScorer(level, with_fleiss=not votes.are_scores and counts.min() == counts.max())

@@ -56,6 +56,7 @@ def floors(context: CheckContext, split: Split) -> Query:
     optional=("system styles",),
 )
 def rankings(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield the rank of each submission and entry by each metric, and a remark where two metrics disagree."""
     for kind, prefix in (("submission", "rank"), ("entry", "leaderboard.rank")):
         scores = contestants(context.upstream_figures(), split.name, kind)
         orders = {metric: ranks(by_name) for metric, by_name in scores.items() if len(by_name) > 1}

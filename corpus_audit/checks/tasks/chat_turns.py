@@ -56,6 +56,7 @@ def chat_turns(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, parent_check="chat_turns")
 def speakers(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield a table of who speaks, how often and for how long."""
     for column in _conversations(context, split)[:1]:
         found = context.fetch(
             f"""

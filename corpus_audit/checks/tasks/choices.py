@@ -63,6 +63,7 @@ def choices(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, parent_check="choices", scope="with_earlier", applies=has_roles("choices", "label"))
 def key_positions(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield the number of rows whose right choice is at each position."""
     key = gold_reading(context, split).letters(split.has_label_lists)
     counts = context.fetch(
         f"""

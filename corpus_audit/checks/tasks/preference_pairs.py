@@ -62,6 +62,7 @@ def preference_pairs(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, parent_check="preference_pairs", applies=has_roles("chosen"))
 def answer_lengths(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield a table of the lengths of the chosen and the rejected answers."""
     [(chosen, rejected, chosen_longer, rejected_longer)] = context.fetch(
         f"""
         select median(chosen), median(rejected),

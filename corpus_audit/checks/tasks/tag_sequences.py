@@ -47,6 +47,7 @@ def tag_sequences(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, parent_check="tag_sequences", scope="with_earlier", applies=has_roles("tokens"), uses=("tags",))
 def token_counts(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield the number of tokens, and of entities by type or of tokens by plain tag."""
     from corpus_audit.tasks.tagsets import tag_counts, tagset_of
 
     [(tokens,)] = context.fetch(f"select coalesce(sum(len(tokens)), 0)::bigint from {split.view}")

@@ -16,6 +16,8 @@ from corpus_audit.text.folding import folded
 
 
 class NumericAnswers(Task):
+    """A row whose score is no number is not scored."""
+
     answer = "score"
     """SQL for a row's number."""
     scorer = CorrelationScorer()

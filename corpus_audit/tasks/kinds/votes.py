@@ -22,6 +22,8 @@ class VotedClasses(Classes):
 
 
 class VotedScores(NumericAnswers):
+    """A vote that is no number is left out of the mean."""
+
     answer = "list_avg(list_transform(votes, lambda vote: number_in(vote)))"
 
 

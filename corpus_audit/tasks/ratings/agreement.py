@@ -22,6 +22,7 @@ _COLUMNS = dict(zip(LABELLINGS, ("top", "path", "grade"), strict=True))
 
 
 def agreement_figures(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield the agreement of a split's raters on spans and on weights, or why there is none."""
     rated = Rated.of(context, split)
     if rated.translations["raters"].max() < 2:
         for name in ("agreement.char_f1", "agreement.alpha"):
@@ -134,6 +135,7 @@ class _Pairs:
             self._confusions.append(seen.group_by(seen.column_names).aggregate([([], "count_all")]))
 
     def _marks(self, seqs: Array) -> Marks:
+        """Return the spans of these ratings."""
         firsts, ends = (self._spans["seq"].searchsorted(seqs, side) for side in ("left", "right"))
         sizes = ends - firsts
         at = np.arange(sizes.sum()) + np.repeat(firsts - (sizes.cumsum() - sizes), sizes)

@@ -21,7 +21,7 @@ _SCHEMA = pa.schema(
 
 
 def own_taxonomy(context: CheckContext) -> Taxonomy:
-    """With none in the contract, scores take WMT's weights for inline ratings, and else LQM's."""
+    """Return the contract's taxonomy with its weights. The default is WMT's for inline ratings, and else LQM's."""
     spans = context.contract.spans
     assert spans
     taxonomy = context.pin.taxonomy or load_taxonomy(spans.taxonomy or ("mqm" if spans.is_inline else "lqm"))
@@ -29,12 +29,12 @@ def own_taxonomy(context: CheckContext) -> Taxonomy:
 
 
 def error_kinds(context: CheckContext, table: str) -> pa.Table:
-    """A row for each pair of category and severity that is an error. Both are '' where they are missing."""
+    """Return a row for each pair of category and severity that is an error. A missing one is ''."""
     return context.memoize(f"kinds {table}", partial(_kinds, context, table))
 
 
 def errors_of(context: CheckContext, table: str) -> str:
-    """A query for the spans that are errors, each with what `error_kinds` says of it."""
+    """Return a query for the spans that are errors, each with what `error_kinds` says of it."""
     context.database.register(f"{table}_kinds", error_kinds(context, table))
     return f"""
         select spans.* exclude (category, severity), kinds.* from {table} spans join {table}_kinds kinds

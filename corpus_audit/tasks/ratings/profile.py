@@ -12,7 +12,7 @@ _MAX_TYPES = 200
 
 
 def profile_figures(context: CheckContext, split: Split) -> Iterator[Figure]:
-    """Every rater's errors count. A type that a part has no error of is left out of that part."""
+    """Yield the counts and shares of every rater's errors by type. A slice leaves out the types that it lacks."""
     rated, by_cell = Rated.of(context, split), defaultdict[int, Counter[str]](Counter)
     counts = context.fetch(
         f"""

@@ -23,6 +23,7 @@ _TOO_FEW = "it needs three or more, whose scores are not all equal"
 
 
 def quality_figures(context: CheckContext, split: Split) -> Iterator[Measured]:
+    """Yield the scores of each slice by the ratings, then by length, then beside the automatic metrics."""
     rated, spans = Rated.of(context, split), context.contract.spans
     assert spans
     scorer, found = RatingScorer("contract" if spans.weights or context.pin.taxonomy else ""), rated.translations
@@ -48,14 +49,17 @@ def quality_figures(context: CheckContext, split: Split) -> Iterator[Measured]:
 
 
 def _sums(rated: Rated, cells: Array, statistics: Array) -> Array:
+    """Return the statistics summed by cell."""
     return np.column_stack([np.bincount(cells, column, rated.cells) for column in statistics.T])
 
 
 def _of_parts(sums: Array, parts: list[RatingSlice]) -> Array:
+    """Return the sums of each slice, from those of its cells."""
     return np.array([sums[part.cells].sum(0) for part in parts]).reshape(len(parts), sums.shape[1])
 
 
 def _by_length(rated: Rated, scorer: RatingScorer, statistics: Array) -> Iterator[Measured]:
+    """Yield the scores of short, medium and long translations, and how alike they rank the systems."""
     split, words, parts = rated.split.name, rated.translations["words"], list(rated.parts())
     cuts = np.percentile(words, [33, 66])
     yield from (

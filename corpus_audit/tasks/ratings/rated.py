@@ -27,6 +27,7 @@ class RatingSlice(NamedTuple):
     cells: list[int]
 
     def fields(self) -> dict[str, Any]:
+        """Return the fields of a `Figure` that name this slice."""
         by = {key: value for key, value in (("system", self.system), ("dialect", self.dialect)) if value}
         return {"slice": self.name, "by": by or None}
 
@@ -53,7 +54,7 @@ class Rated:
                 select seq, rater, {translation_key(context)} as key, hash(coalesce(id_key, text)) as segment,
                        coalesce(list_position($systems::varchar[], system), 0) * {len(self.dialects) + 1}
                            + coalesce(list_position($dialects::varchar[], dialect), 0) as cell,
-                       word_count(over_text) as words, hash(rtrim(over_text)) as wording,
+                       hash(rtrim(over_text)) as wording,
                        coalesce(length(over_text), 0) as length
                 from {split.view} where not blind and seq not in (select seq from {spans} where unread is not null)
             )
@@ -65,10 +66,14 @@ class Rated:
         )
         self.translations = self.arrays(
             f"""
-            select translation, arg_min(segment, seq) as segment, arg_min(cell, seq) as cell,
-                   arg_min(words, seq) as words, avg(lqm) as lqm, avg(mqm) as mqm,
-                   count(*) as raters, sum(weight) as total, sum(weight ** 2) as squares
-            from {self.ratings} group by translation order by translation
+            select translations.*, words from (
+                select translation, arg_min(segment, seq) as segment, arg_min(cell, seq) as cell, avg(lqm) as lqm,
+                       avg(mqm) as mqm, count(*) as raters, sum(weight) as total, sum(weight ** 2) as squares
+                from {self.ratings} group by translation
+            ) translations join (
+                select seq as translation, word_count(over_text) as words
+                from {split.view} semi join {self.ratings} on translation = {split.view}.seq
+            ) using (translation) order by translation
             """
         )
         if not len(self.translations["cell"]):
@@ -79,13 +84,15 @@ class Rated:
 
     @classmethod
     def of(cls, context: CheckContext, split: Split) -> "Rated":
+        """Return the split's ratings, which are prepared once for all the measures."""
         return context.memoize(f"rated {split.name}", partial(cls, context, split))
 
     def arrays(self, sql: str) -> dict[str, Array]:
+        """Return the columns of a query as arrays."""
         return {name: np.asarray(cells) for name, cells in self.context.database.sql(sql).fetchnumpy().items()}
 
     def parts(self, crossed: bool = True) -> Iterator[RatingSlice]:
-        """Those that have translations."""
+        """Yield the slices that have translations. `crossed` adds those of a system in a dialect."""
         used, grid = set(np.unique(self.translations["cell"])), np.arange(self.cells).reshape(len(self.systems) + 1, -1)
         for (row, system), (column, dialect) in product(
             enumerate([None, *self.systems]), enumerate([None, *self.dialects])
@@ -98,5 +105,6 @@ class Rated:
                 yield RatingSlice(name, system, dialect, cells)
 
     def _commonest(self, role: str, most: int) -> list[str]:
+        """Return the commonest values of a role, in alphabetical order."""
         counts = f"select {role}, count(*) from {self.split.view} where {role} is not null group by all"
         return sorted(name for name, _ in self.context.fetch(f"{counts} order by 2 desc, 1 limit {most}"))
