@@ -39,6 +39,9 @@ def test_always_yes_does_not_beat_the_floor(work):
     assert values(found, "test", "majority.accuracy", "constant.accuracy", "chance.accuracy") == [25, 75, 50]
     assert found.figure("chance.macro_f1", "test") == pytest.approx((2 * 1.5 / 5 + 2 * 0.5 / 3) * 50)
     assert (found.figure("team.accuracy.gain", "test", "constant"), found.status("floors", "test")) == (0, "warn")
+    assert (
+        "4 rows are none of the data's labels" in scored(work, files, [{"y": 1}] * 4, columns=LABELS).result.problems[0]
+    )
 
 
 @pytest.mark.parametrize("sent", [["B", "a", "", "B"], ["2", "1", "", "2"], ["long one", "x", "", "bb"]])

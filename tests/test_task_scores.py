@@ -16,11 +16,12 @@ from seqeval import metrics as seqeval
 from seqeval import scheme as seqeval_schemes
 from sklearn.metrics import cohen_kappa_score
 
-from corpus_audit.scoring.agreement import AlphaScorer, Votes, rater_agreement
+from corpus_audit.scoring.agreement import AlphaScorer, Votes
 from corpus_audit.scoring.answer_scores import AnswerScorer
 from corpus_audit.scoring.correlations import CorrelationScorer, RankingTally
 from corpus_audit.scoring.label_signal import signal_strength
 from corpus_audit.scoring.ngrams import word_overlaps
+from corpus_audit.scoring.rater_agreement import rater_agreement
 from corpus_audit.scoring.tag_scores import TagScorer
 from corpus_audit.scoring.tag_sequences import EntityTags, TagRows, best_scheme
 
@@ -162,7 +163,7 @@ def test_fleiss_kappa_follows_its_definition():
 def test_a_rater_s_kappa_equals_scikit_learn_s_over_all_their_pairs(weights):
     chance = np.random.default_rng(0)
     table = np.where(chance.random((200, 3)) < [0.9, 0.8, 0.2], chance.integers(0, 4, (200, 1)), 1)
-    found = rater_agreement(votes_of(table, bool(weights)), np.tile(np.arange(3), 200), 3)
+    found = rater_agreement(votes_of(table, bool(weights)), np.tile(np.arange(3), 200), 3, step=64)
     own, others = np.tile(table[:, 2], 2), table[:, :2].T.ravel()
     assert found.kappa[2] == pytest.approx(cohen_kappa_score(own, others, weights=weights))
     assert found.share[2] == pytest.approx(100 * np.mean(own == others))

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
-from corpus_audit.scoring.agreement import Votes, rater_agreement
+from corpus_audit.scoring.agreement import Votes
+from corpus_audit.scoring.rater_agreement import rater_agreement
 from corpus_audit.scoring.tallies import Array
 from corpus_audit.store.database import literal
 from corpus_audit.tasks.items import rated_items
@@ -31,19 +32,19 @@ class Rater(NamedTuple):
 
 
 class Ballots(NamedTuple):
-    """Votes with their raters and dialects. None among the names stands for those that have no name."""
+    """Votes with their raters and dialects. '' among the names stands for those that have no name."""
 
     votes: Votes
     raters: Array
     """Each vote's rater, as an index of `rater_names`."""
-    rater_names: list[str | None]
+    rater_names: list[str]
     dialects: Array
     """Each item's dialect, as an index of `dialect_names`."""
-    dialect_names: list[str | None]
+    dialect_names: list[str]
 
     def by_rater(self) -> list[Rater]:
         """Return the named raters who share an item with another."""
-        if not any(self.rater_names) or np.bincount(self.votes.items).max() < 2:
+        if not any(self.rater_names):
             return []
         items, *values = rater_agreement(self.votes, self.raters, len(self.rater_names))
         return [
@@ -80,19 +81,29 @@ def ballots_of(context: CheckContext, splits: list[Split]) -> Ballots:
         raise SkipError("no split has rows")
     is_numeric = are_scores(context, splits[0])
     cast = " union all ".join(_votes_query(context, split, is_numeric) for split in splits)
-    found = context.database.sql(f"from ({cast}) where value is not null order by item, rater").to_arrow_table()
-    if not len(found):
+    sql = f"""
+        select item, value, coalesce(rater, '') as rater, coalesce(dialect, '') as dialect
+        from ({cast}) where value is not null order by item, rater
+    """
+    named = ["rater", "dialect"] if is_numeric else ["rater", "dialect", "value"]
+    batches = [
+        pa.table(
+            {name: pc.dictionary_encode(batch[name]) if name in named else batch[name] for name in batch.schema.names}
+        )
+        for batch in context.batches(sql, splits[0])
+    ]
+    if not batches:
         raise SkipError("no row has a rater's answer")
-    is_first = np.diff(found["item"].to_numpy(), prepend=-1) > 0
-    values = found["value"].to_numpy() if is_numeric else _numbered(found["value"])[0]
-    votes = Votes(np.cumsum(is_first) - 1, values, is_numeric)
-    return Ballots(votes, *_numbered(found["rater"]), *_numbered(found["dialect"].filter(is_first)))
-
-
-def _numbered(column: pa.ChunkedArray) -> tuple[Array, list[str | None]]:
-    """Return each cell's index among the column's values, and those values in order."""
-    names = pc.unique(column).sort()
-    return pc.index_in(column, names).to_numpy(), names.to_pylist()
+    found = pa.concat_tables(batches).unify_dictionaries()
+    items, values, raters, dialects = (column.combine_chunks() for column in found.columns)
+    is_first = np.diff(items.to_numpy(), prepend=-1) > 0
+    return Ballots(
+        Votes(np.cumsum(is_first) - 1, (values if is_numeric else values.indices).to_numpy(), is_numeric),
+        raters.indices.to_numpy(),
+        raters.dictionary.to_pylist(),
+        dialects.indices.to_numpy()[is_first],
+        dialects.dictionary.to_pylist(),
+    )
 
 
 def _votes_query(context: CheckContext, split: Split, is_numeric: bool) -> str:

@@ -32,6 +32,8 @@ def raters(context: CheckContext) -> Query:
     """
     from corpus_audit.tasks.voting import ballots_of
 
+    if len(context.contract.columns.votes) == 1:
+        raise SkipError("votes in one cell do not say whose they are")
     ballots = ballots_of(context, [split for split in context.splits.values() if split.record.rows])
     judged = [rater for rater in ballots.by_rater() if rater.items >= _FEWEST_ITEMS and rater.others_kappa is not None]
     if not judged:

@@ -18,6 +18,8 @@ class Classes(Task):
 
     answer = "label"
     """SQL for a row's class."""
+    guess = "sent.label"
+    """SQL for a submission's class."""
     scorer: LabelScorer
 
     def __init__(self, context: CheckContext, split: Split, predictions: str | None = None) -> None:
@@ -34,7 +36,14 @@ class Classes(Task):
         return self._rows(f"{self.answer} as gold")
 
     def prediction(self, pairs: str) -> Prediction:
-        return Prediction("coalesce(sent.label, '')")
+        """Predictions of which none is a class, such as ids in the place of names, would all count as wrong."""
+        known = f"select {self.answer} from rows where position <= {self.split.position}"
+        [(share,)] = self.context.fetch(
+            f"select avg(({self.guess} in ({known}) is true)::integer) from {pairs} where {self.guess} is not null"
+        )
+        if share == 0:
+            return Prediction(f"case when {self.guess} is null then '' end", "none of the data's labels")
+        return Prediction(f"coalesce({self.guess}, '')")
 
     def statistics(self, batch: pa.RecordBatch, column: str) -> Statistics:
         return self.scorer.statistics(batch[column], batch["gold"])

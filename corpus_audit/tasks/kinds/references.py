@@ -40,13 +40,18 @@ class References(Task):
         rows = self._rows("""label, coalesce(text, '') as "copy", answers""")
         if not (items := referenced_items(self.context, self.split)):
             return rows
+        together = self.context.shared(
+            f"references_together_{self.split.position}",
+            f"""
+            select item, min(seq) as first, flatten(list(answers order by seq)) as answers
+            from ({rows}) join {items} using (seq)
+            where item in (select item from {items} where item < seq) group by item
+            """,
+        )
         return f"""
-            select own.* replace (together.answers as answers) from ({rows}) own join (
-                select min(seq) as seq, flatten(list_transform(
-                    list_sort(list({{'seq': seq, 'answers': answers}})), lambda each: each.answers
-                )) as answers
-                from ({rows}) join {items} using (seq) group by item
-            ) together using (seq)
+            select own.* replace (coalesce(together.answers, own.answers) as answers)
+            from ({rows}) own join {items} using (seq) left join {together} together using (item)
+            where own.seq = coalesce(together.first, own.seq)
         """
 
     def prediction(self, pairs: str) -> Prediction:

@@ -4,7 +4,7 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
 from corpus_audit.tasks.kinds.classes import Classes
 from corpus_audit.tasks.kinds.scores import NumericAnswers
-from corpus_audit.tasks.task import Prediction, Task
+from corpus_audit.tasks.task import Task
 from corpus_audit.tasks.voting import CAST_VOTES, are_scores
 
 
@@ -16,9 +16,7 @@ class VotedClasses(Classes):
             'fewer': -len(list_filter(cast_votes, lambda other: other = vote)), 'n': n, 'vote': vote
         }}
     )).vote)[1]"""
-
-    def prediction(self, pairs: str) -> Prediction:
-        return Prediction("coalesce(trim(sent.cell), '')")
+    guess = "trim(filled(sent.cell))"
 
 
 class VotedScores(NumericAnswers):
