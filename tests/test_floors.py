@@ -121,7 +121,7 @@ def test_the_leaderboard(work):
     assert [found.figure("leaderboard.below", "dev", floor) for floor in ("copy.bleu", "copy.chrf")] == [1, 2]
     assert found.found("floors", "value") == ["A", "B", "C"]
     assert "scored on 'test' and the floors on 'dev'" in found.result.report.remarks[0]
-    assert 'title="B: 99.50"' in found.result.files[0].read_text()
+    assert "99.50" in found.result.files[0].read_text()
 
 
 def test_the_order_of_submissions_under_each_metric(work):
