@@ -54,7 +54,7 @@ def test_two_workers_give_the_same_figures_and_a_killed_one_spoils_nothing(
     assert (together["figures"], together["checks"]) == (alone["figures"], alone["checks"])
     assert ["is rejected" in title for title in webhook.titles()] == [True]
     with open_instance(work.store) as instance:
-        assert [run.status.name for run in instance.get_runs()] == ["SUCCESS", "FAILURE"]
+        assert [run.tags.get("verdict") for run in instance.get_runs()] == ["fail", None]
         log = instance.all_logs(instance.get_runs()[0].run_id)
     taken = {
         e.step_key: e.dagster_event.engine_event_data.metadata["Celery worker"].value

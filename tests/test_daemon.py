@@ -88,7 +88,7 @@ def test_the_inbox_waits_for_a_whole_zip_and_a_killed_run_is_made_again(work, we
             for child in url.process.children(recursive=True):
                 if str(mark.with_suffix(".lock")) in [file.path for file in child.open_files()]:
                     child.kill()
-        wait_for(lambda: verdicts(url) == ["unreadable", None, "pass"])
+        wait_for(lambda: verdicts(url) == ["unreadable", None, "warn"])
         assert [title.partition(" [")[0] for title in webhook.titles()[1:]] == ["drop: first is accepted"]
 
         children = url.process.children(recursive=True)

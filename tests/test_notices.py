@@ -181,6 +181,13 @@ def test_a_column_that_no_delivery_has_had_is_first_the_owners_problem(work, web
     assert outcomes(mail.subjects()) == ["accepted", "rejected"]
 
 
+def test_a_piped_preview_of_the_owners_notice_has_no_private_text(work):
+    work.write({"test.csv": "نص سري,x\nسري آخر,y\n"}, "private")
+    work.audit(GOOD, splits={"a": "a.csv", "test": {"files": "test.csv", "source": "private"}})
+    printed = work.run("notice", "--audience", "owner").stdout
+    assert ("is not audited" in printed, "سري" in printed) == (True, False)
+
+
 def test_a_mistyped_file_name_does_not_take_back_an_acceptance(work, mail):
     notified(work, GOOD, notify=VENDOR_MAIL)
     notified(work, GOOD, splits={"a": "aa.csv"}, notify=VENDOR_MAIL)

@@ -1,7 +1,8 @@
 """Materialize one contract's assets from this process, into the instance that the UI shows."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import dagster as dg
@@ -27,7 +28,7 @@ def materialize(contract: Contract, store: Store, only: Sequence[str], tags: Map
     if only:
         tags[ONLY_TAG] = json.dumps(list(only))
     options: dict[str, Any] = {"run_config": _QUIET, "tags": tags, "raise_on_error": False}
-    with open_instance(store) as instance:
+    with _plain_storage_errors(), open_instance(store) as instance:
         if is_cluster():
             arguments = {"contract": contract.model_dump_json(exclude_unset=True), "only": list(only)}
             job = dg.build_reconstructable_job(__name__, "job_from_json", None, arguments, str(store.home))
@@ -46,6 +47,16 @@ def materialize(contract: Contract, store: Store, only: Sequence[str], tags: Map
     cause = " ".join(errors[0].message.partition("Stack Trace:")[0].split())
     stopped = f"The audit stopped: {cause} The run's log in `corpus-audit ui` has the details."
     raise AuditError(storage_problem(cause) or stopped)
+
+
+@contextmanager
+def _plain_storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if problem := storage_problem(error):
+            raise AuditError(problem) from error
+        raise
 
 
 def job_from_json(contract: str, only: Sequence[str]) -> dg.JobDefinition:

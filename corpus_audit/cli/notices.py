@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from corpus_audit.cli.options import Dataset, DeliveryName
-from corpus_audit.cli.screen import console
+from corpus_audit.cli.screen import console, is_log
 from corpus_audit.errors import AuditError, ContractError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def notice(
 
     store = Store()
     contract, entry = needed_delivery(store, dataset, delivery)
-    if words := wording(store, contract.name, entry, audience):
+    if words := wording(store, contract.name, entry, audience, for_log=is_log(console())):
         text = f"{words.title}\n\n{words.body}"
     else:
         text = "The vendor is told nothing, since the audit or the contract may be at fault. Try --audience owner."

@@ -12,7 +12,7 @@ from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.errors import counted
 from corpus_audit.notifications.doubts import doubt_about
 from corpus_audit.report.html import REPORT_FILE
-from corpus_audit.report.sharing import for_others, in_words
+from corpus_audit.report.sharing import for_others, in_words, without_secrets
 from corpus_audit.report.wording import result_in_words, scope_lines, verdict_sentence
 from corpus_audit.report.workbook import WORKBOOK_FILE
 from corpus_audit.store.history import ACCEPTING
@@ -46,11 +46,17 @@ class _Detail(IntEnum):
 
 
 def wording(
-    store: Store, dataset: str, entry: Delivery, audience: Audience, told_before: str | None = None
+    store: Store,
+    dataset: str,
+    entry: Delivery,
+    audience: Audience,
+    told_before: str | None = None,
+    for_log: bool = False,
 ) -> Wording | None:
     """Return the notice for an audit, or None for a vendor while the audit or the contract may be at fault.
 
-    `told_before` is the outcome that this audience last heard of the delivery.
+    `told_before` is the outcome that this audience last heard of the delivery. `for_log` takes private text and
+    personal data out of the owner's notice too.
     """
     history = store.history(dataset)
     status = history.status_of(entry)
@@ -76,7 +82,7 @@ def wording(
         opening.append(f"This is the owner's decision. {one_line(decision.reason, 2000)}".strip())
     if doubt:
         opening.append(doubt_in_words(doubt, entry))
-    details, workbook = _details(store, entry, audience)
+    details, workbook = _details(store, entry, audience, for_log)
     bodies = dict.fromkeys("\n\n".join([*opening, *paragraphs]) for paragraphs in details)
     title = f"{one_line(dataset, 80)}: {one_line(entry.name, 80)} is {outcome}"
     body, *shorter = bodies
@@ -91,7 +97,7 @@ def doubt_in_words(doubt: str, entry: Delivery) -> str:
     )
 
 
-def _details(store: Store, entry: Delivery, audience: Audience) -> tuple[list[list[str]], str | None]:
+def _details(store: Store, entry: Delivery, audience: Audience, for_log: bool) -> tuple[list[list[str]], str | None]:
     """Return the paragraphs on an audit at each level of detail, the fullest first, and the audit to attach."""
     folder = store.audits.folder(entry.audit)
     if audience == "vendor" and entry.verdict == "error":
@@ -102,6 +108,8 @@ def _details(store: Store, entry: Delivery, audience: Audience) -> tuple[list[li
     audit = read_audit(store, entry.audit)
     if audience == "vendor":
         audit = for_others(audit)
+    elif for_log:
+        audit = without_secrets(audit)
     closing, attached = [], None
     if any(check.count for check in audit.checks):
         where = "It is too large to attach"
