@@ -14,11 +14,12 @@ import transformers
 from cleanlab.filter import find_label_issues
 from peers.minhash_libraries import folded
 from sklearn.metrics import precision_recall_fscore_support
-from timing import agree, called, report, report_speed
+from timing import CORPUS_AUDIT, agree, called, figures, peer, report, report_speed, timed
 
 import corpus_audit
+from corpus_audit.text.label_noise import NoiseModel
 from corpus_audit.text.pretrained import Pretrained
-from corpus_audit.text.probe import FOLDS, Doubter, Probe
+from corpus_audit.text.probe import FOLDS, Probe
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 WORDS = "the room staff food was were not very lovely awful cheap clean late but and we never again loved it".split()  # noqa: SIM905
@@ -39,6 +40,29 @@ def inference() -> None:
         report_speed(f"inference, 1,000 texts, pipeline with {name}", own, seconds, target)
 
 
+def whole_process() -> None:
+    """An audit with a classifier beside a script that runs the pipeline, on 1,500 texts of about a tweet's length."""
+    with tempfile.TemporaryDirectory() as folder:
+        contract = write_contract(folder, reviews(1500))
+        ours = timed([CORPUS_AUDIT, "run", contract, "--only", "models", "--json"])
+        theirs = timed(peer("transformers_pipeline", MODEL, contract.with_name("a.csv")))
+    agree(
+        "the share of positive texts", {0: figures(ours)["judge.text_agreement", "a", None]}, {0: float(theirs.output)}
+    )
+    report_speed("inference as a whole process, 1,500 texts, pipeline with its defaults", ours, theirs, 2.5)
+
+
+def write_contract(folder: str, texts: list[str]) -> Path:
+    """A contract whose classifier judges these texts, all labelled positive."""
+    contract = Path(folder, "contract.yaml")
+    contract.write_text(
+        "{name: bench, source: ., splits: {a: a.csv}, columns: {text: text, label: label},"
+        f" classifiers: {{judge: {{model: {MODEL}}}}}}}"
+    )
+    pd.DataFrame({"text": texts, "label": "positive"}).to_csv(contract.with_name("a.csv"), index=False)
+    return contract
+
+
 def re_audit() -> None:
     spent, classify = [0.0], Pretrained.classify
 
@@ -47,17 +71,14 @@ def re_audit() -> None:
         spent[-1] += seconds
         return answers
 
-    with tempfile.TemporaryDirectory() as folder, mock.patch.object(Pretrained, "classify", timed_classify):
-        contract = Path(folder, "contract.yaml")
-        contract.write_text(
-            "{name: bench, source: ., splits: {a: a.csv}, columns: {text: text, label: label},"
-            f" classifiers: {{judge: {{model: {MODEL}}}}}}}"
-        )
-        with mock.patch.dict(os.environ, CORPUS_AUDIT_HOME=f"{folder}/home"):
-            for texts in (reviews(2000), reviews(2000) + reviews(20, 1)):
-                pd.DataFrame({"text": texts, "label": "positive"}).to_csv(contract.with_name("a.csv"), index=False)
-                corpus_audit.audit(contract)
-                spent.append(0)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(Pretrained, "classify", timed_classify),
+        mock.patch.dict(os.environ, CORPUS_AUDIT_HOME=f"{folder}/home"),
+    ):
+        for texts in (reviews(2000), reviews(2000) + reviews(20, 1)):
+            corpus_audit.audit(write_contract(folder, texts))
+            spent.append(0)
     measured = f"{spent[1] / spent[0]:.3f} of the first audit's model time; {spent[1]:.2f} s against {spent[0]:.2f} s"
     report("re-audit with 1% new rows", measured, "0.05", 0 < spent[1] < spent[0] / 20)
 
@@ -75,10 +96,10 @@ def label_errors(path: str) -> None:
     labels = np.where(flipped, (truth + chance.integers(1, len(names), len(rows))) % len(names), truth)
     folds = chance.integers(FOLDS, size=len(rows))[np.unique(texts, return_inverse=True)[1]]
     margins = Probe(texts, labels, len(names), folds).own_margins
-    doubter = Doubter(margins, labels)
+    noise = NoiseModel(margins, labels)
     found = {
-        "ours": doubter.doubts(margins, labels) > 0,
-        "Cleanlab": find_label_issues(labels, doubter.probabilities(margins), n_jobs=1),
+        "ours": noise.doubts(margins, labels) > 0,
+        "Cleanlab": find_label_issues(labels, noise.probabilities(margins), n_jobs=1),
     }
     scores = {name: precision_recall_fscore_support(flipped, f, average="binary")[:3] for name, f in found.items()}
     measured = "; ".join(f"{name} precision {p:.1%}, recall {r:.1%}, F1 {f:.1%}" for name, (p, r, f) in scores.items())
@@ -93,4 +114,5 @@ def main() -> None:
     else:
         print("not run label errors: set BANKING77_TRAIN to Banking77's train.csv")
     inference()
+    whole_process()
     re_audit()

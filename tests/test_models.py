@@ -92,6 +92,16 @@ def test_a_model_with_several_labels_must_give_the_whole_set(work):
     assert (found.figure("j.text_agreement", "a"), found.figure("j.other_class", "a")) == (75, 0)
 
 
+def test_a_call_that_bfloat16_rounds_away_is_made_in_full_precision(keyword_model, monkeypatch):
+    import torch
+
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    model = pretrained.Pretrained(keyword_model, None)
+    with torch.no_grad():
+        model._model.classifier.weight[:2] = torch.tensor([[1, 0, 0], [1.0001, 0, 0]])
+    assert [each.label for each in model.classify(["good"] * 20 + ["fine"])] == ["NEGATIVE"] * 20 + ["NEUTRAL"]
+
+
 @pytest.mark.system
 def test_a_hub_model_gives_the_labels_of_the_pipeline(work):
     import transformers

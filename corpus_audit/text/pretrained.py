@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from corpus_audit.contract.classifiers import NO_LABEL, decides_each_label
 from corpus_audit.errors import AuditError, ContractError
 
 # On a processor, a batch that outgrows the cache is slower for each token, and padding is pure waste.
 _TOKENS_PER_BATCH = {"cpu": 1024, "other": 32_768}
 _UNLIMITED = 100_000
+_FEWEST_CHECKED, _CLOSE_MARGIN, _SAFE_ERRORS = 8, 0.5, 10
 LABEL_SEPARATOR = "\x1f"
 
 
@@ -96,21 +100,61 @@ class Pretrained(PretrainedModel):
             raise AuditError("the model gives a score, and no class. Name one that was fine-tuned to classify.")
 
     def classify(self, texts: Sequence[str]) -> list[Prediction]:
-        """The prediction for each text."""
-        predictions: dict[int, Prediction] = {}
-        for batch, inputs, outputs in self.run(texts):
-            lengths = inputs["attention_mask"].sum(-1).tolist()
-            for index, label, length in zip(batch, self._labels(outputs.logits), lengths, strict=True):
-                predictions[index] = Prediction(label, length == self.limit and self._is_too_long(texts[index]))
-        return [predictions[index] for index in range(len(texts))]
+        """The prediction for each text.
 
-    def _labels(self, logits: Any) -> list[str]:
+        A processor with bfloat16 instructions is several times faster in that precision. It then takes the first look,
+        and each close call is made again in full precision.
+        """
+        import torch
+
+        capabilities = torch.cpu.get_capabilities() if self._device.type == "cpu" else {}
+        is_rounded = bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_rounded):
+            logits, lengths = self._logits(texts)
+        if is_rounded:
+            self._settle_close_calls(texts, logits)
+        return [
+            Prediction(label, length == self.limit and self._is_too_long(text))
+            for text, label, length in zip(texts, self._labels(logits), lengths, strict=True)
+        ]
+
+    def _logits(self, texts: Sequence[str]) -> tuple[NDArray[np.float32], list[int]]:
+        """The logits of each text, and how many of its tokens were read."""
+        logits = np.empty((len(texts), self._model.config.num_labels), np.float32)
+        lengths = np.empty(len(texts), np.int64)
+        for batch, inputs, outputs in self.run(texts):
+            logits[batch], lengths[batch] = outputs.logits.float().tolist(), inputs["attention_mask"].sum(-1).tolist()
+        return logits, lengths.tolist()
+
+    def _settle_close_calls(self, texts: Sequence[str], logits: NDArray[np.float32]) -> None:
+        """Put exact logits in place of rounded ones whose margin is not far above the largest error that is seen."""
+        margins = np.nan_to_num(self._margins(logits))
+        rows = np.union1d(margins.argsort()[:_FEWEST_CHECKED], np.flatnonzero(margins < _CLOSE_MARGIN))
+        while len(rows):
+            exact, _ = self._logits([texts[row] for row in rows])
+            error = np.nan_to_num(np.abs(exact - logits[rows]).max(), nan=np.inf)
+            logits[rows], margins[rows] = exact, np.inf
+            rows = np.flatnonzero(margins < _SAFE_ERRORS * error)
+
+    def _margins(self, logits: NDArray[np.float32]) -> NDArray[np.float32]:
+        """How far each text's logits are from giving another answer."""
+        if self._decides_each_label:
+            return np.asarray(np.abs(logits).min(1))
+        ranked = np.sort(logits)
+        return ranked[:, -1] - ranked[:, -2]
+
+    @property
+    def _decides_each_label(self) -> bool:
+        return decides_each_label(self._model.config.problem_type, self._model.config.num_labels)
+
+    def _labels(self, logits: NDArray[np.float32]) -> list[str]:
         names = self._model.config.id2label
-        if not decides_each_label(self._model.config.problem_type, len(names)):
+        if not self._decides_each_label:
             return [names[index] for index in logits.argmax(-1).tolist()]
         # A logit above 0 is a probability above a half.
         chosen = [[names[index] for index, logit in enumerate(row) if logit > 0] for row in logits.tolist()]
         return [LABEL_SEPARATOR.join(labels) or NO_LABEL for labels in chosen]
 
     def _is_too_long(self, text: str) -> bool:
-        return len(self._tokenizer(text, truncation=True, max_length=self.limit + 1)["input_ids"]) > self.limit
+        tokens = self._tokenizer(text, truncation=True, max_length=self.limit + 1)["input_ids"]
+        return bool(len(tokens) > self.limit)

@@ -106,7 +106,7 @@ def _density(deviations: Array, spread: float) -> Array:
     return density
 
 
-def _shifted(pairs: Pairs, rows: Array, offset: int) -> Pairs:
+def _shifted(pairs: Pairs, rows: Array, offset: int | Array) -> Pairs:
     """Each row's reference with the text `offset` rows further on, which is blank past the ends."""
     sources = pairs.sources.take(rows + offset, mode="clip")
     sources["length"][(rows + offset < 0) | (rows + offset >= len(pairs.sources))] = 0

@@ -50,10 +50,9 @@ def misaligned_rows(context: CheckContext, split: Split) -> Iterator[Figure]:
     by_dialect = dict(
         context.fetch(f"select dialect, count(*) from {split.view} semi join ({findings}) using (seq) group by all")
     )
-    counts = {None: sum(by_dialect.values()), **dict.fromkeys(dialects, 0)}
-    counts |= {dialect: by_dialect[dialect] for dialect in sorted(filter(None, by_dialect))}
-    for dialect, count in counts.items():
-        yield Figure(name="misaligned_rows", split=split.name, slice=dialect, value=count)
+    yield Figure(name="misaligned_rows", split=split.name, value=sum(by_dialect.values()))
+    for dialect in dict.fromkeys([*dialects, *sorted(filter(None, by_dialect))]):
+        yield Figure(name="misaligned_rows", split=split.name, slice=dialect, value=by_dialect.get(dialect, 0))
 
 
 def _slips(context: CheckContext, split: Split) -> _Slips:

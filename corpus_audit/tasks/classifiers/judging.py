@@ -17,6 +17,7 @@ from corpus_audit.tasks.submissions import predictions_of
 
 
 def agreement_figures(name: str, context: CheckContext, split: Split) -> Iterator[Measured]:
+    """How often a classifier gives the texts their labels and the references their targets, and its other classes."""
     rows = f"select seq, row_no, dialect, label, text, reference from {split.view}"
     for column, wanted in (("text", "lower(label)"), ("reference", _target(context))):
         scorer = ShareScorer(f"{column}_agreement", model_signature(context.pin.models[name]))
@@ -42,33 +43,33 @@ def agreement_figures(name: str, context: CheckContext, split: Split) -> Iterato
 
 
 def baseline_styles(name: str, context: CheckContext, split: Split) -> Iterator[Measured]:
-    systems, scorer = (
-        ["copy", "lookup"][: 1 + bool(split.position)],
-        ShareScorer("style_accuracy", model_signature(context.pin.models[name])),
-    )
+    """The style accuracy of the no-model baselines. `lookup` needs an earlier split."""
+    systems = ["copy", "lookup"] if split.position else ["copy"]
+    scorer = ShareScorer("style_accuracy", model_signature(context.pin.models[name]))
     scores = _agreement(
-        context, split, name, _aimed(context, References(context, split).with_baselines()), systems, scorer
+        context, split, name, _with_targets(context, References(context, split).with_baselines()), systems, scorer
     )
     return kept_baselines(context, split, scorer, scores)
 
 
 def submission_style(name: str, submission: str, context: CheckContext, split: Split) -> Iterator[Measured]:
-    scorer, table = (
-        ShareScorer("style_accuracy", model_signature(context.pin.models[name])),
-        predictions_of(context, split, submission)[1],
-    )
+    """The style accuracy of a submission, and its gains over the baselines."""
+    scorer = ShareScorer("style_accuracy", model_signature(context.pin.models[name]))
+    _, table = predictions_of(context, split, submission)
     rows = f"select gold.*, predicted from ({References(context, split).rows()}) gold join {table} using (seq)"
-    if not (scores := _agreement(context, split, name, _aimed(context, rows), ["predicted"], scorer)):
+    if not (scores := _agreement(context, split, name, _with_targets(context, rows), ["predicted"], scorer)):
         raise SkipError("no row has a target label")
     return with_gains(submission, "submission", context, split, scorer, scores["predicted"])
 
 
 def _target(context: CheckContext) -> str:
+    """SQL for the label that a row's reference should have, in lower case."""
     pairs = [f"when {literal(a.lower())} then {literal(b.lower())}" for a, b in context.contract.target_label.items()]
     return f"case lower(label) {' '.join(pairs)} end" if pairs else "null::varchar"
 
 
-def _aimed(context: CheckContext, rows: str) -> str:
+def _with_targets(context: CheckContext, rows: str) -> str:
+    """SQL for the rows that have a target label, with that label as `wanted`."""
     return f"from (select *, {_target(context)} as wanted from ({rows})) where wanted is not null"
 
 

@@ -44,6 +44,7 @@ def tag_findings(context: CheckContext) -> list[dict[str, Any]]:
         findings.append(
             {
                 "value": tag,
+                "stands_for": profile.rows,
                 "reason": f"the {profile.rows:,} {cells} tagged '{tag}'{where} {verdict.reason}",
                 "warn_only": verdict.level == Level.WEAK or only_says_where or _may_mean_another(context, tag, variety),
                 **_example(context, tag, variety, column, profile, verdict, splits),
