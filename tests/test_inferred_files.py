@@ -42,6 +42,7 @@ def row_counts(work, folder):
         ("egypt.csv gulf.csv", {"train": ["{dialect}.csv"]}),
         ("fold0.json fold1.json", {"train": ["fold{fold}.json"]}),
         ("de/test.de.csv fr/test.fr.csv", {"test": ["{language}/test.{language}.csv"]}),
+        ("data/de/test.csv data/fr/test.csv data/ewe/test.csv", {"test": ["data/{language}/test.csv"]}),
         ("law_test.csv statistics_test.csv", {"test": ["{subset}_test.csv"]}),
         (
             "EG/train-00000-of-00001.parquet EG/test-00000-of-00001.parquet LY/test-00000-of-00001.parquet",
@@ -117,6 +118,16 @@ def test_versions_in_folders_and_an_excerpt_are_left_out(work):
     assert files_by_split(infer(work, files, "other")) == {"train": ["corpus.csv"]}
 
 
+def test_subtasks_are_not_put_together(work):
+    names = "SubtaskA/train.csv SubtaskA/test.csv SubtaskB/train.csv SubtaskB/test.csv"
+    assert [len(files) for files in files_by_split(infer(work, distinct(names))).values()] == [1, 1]
+
+
+def test_the_data_set_that_the_source_is_named_for_is_chosen(work):
+    files = {"own/cedar.csv": labelled("a"), "compared/other.csv": rows(tweet=sentences("b", 20), stance="xy" * 10)}
+    assert files_by_split(infer(work, files, "Cedar-Dataset")) == {"train": ["own/cedar.csv"]}
+
+
 def test_one_fold_of_a_cross_validation_is_audited(work):
     one, other = labelled("a"), labelled("b")
     files = {"train_1.csv": one, "test_1.csv": other, "train_2.csv": other, "test_2.csv": one}
@@ -174,6 +185,7 @@ def test_splits_from_a_column_sheets_or_fields(work):
     "columns",
     [
         {"text": "train.en", "reference": "train.ar"},
+        {"text": "train.fr", "reference": "train.wol"},
         {"text": "train.ar-en.ar", "reference": "train.ar-en.en"},
         {"text": "newstest2019-src.eng.txt", "reference": "newstest2019-ref.arb.txt"},
         {"text": "dev.src", "reference": "dev.ref0", "reference_2": "dev.ref1"},
@@ -223,9 +235,9 @@ def test_a_batch_that_cannot_be_read_is_not_left_out(work):
         (
             {
                 "train.csv": rows(id=range(4), hate="0101"),
-                "terms.csv": rows(term=["cat", "dog", "hen", "fox"], weight=[0.1, 0.2, 0.3, 0.4]),
+                "terms.csv": rows(term=["cat", "dog", "hen", "fox"], pmi_score=[0.1, 0.2, 0.3, 0.4]),
             },
-            "No column of train.csv looks like text",
+            "looks like text.*'id', 'hate'",
         ),
         ({"train.txt": lines(range(20)), "test.txt": lines(range(20, 40))}, "No column looks like text"),
     ],

@@ -11,6 +11,7 @@ from corpus_audit.contract.columns import Shape
 from corpus_audit.discovery import vocabulary
 from corpus_audit.readers.shapes import shape_of
 from corpus_audit.readers.typed.lists import parse_cell
+from corpus_audit.sources.cells import as_cell
 
 EXAMINED = 100
 """How many cells of a column are looked at closely."""
@@ -153,9 +154,3 @@ def _spread(cells: list[str]) -> list[str]:
     # An odd step does not fall in with rows that alternate.
     step = len(cells) // EXAMINED | 1
     return cells[::step][: EXAMINED * 2]
-
-
-def as_cell(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from corpus_audit.discovery import languages
+from corpus_audit.discovery.languages import is_language
 from corpus_audit.discovery.tables import Table
 
 Folder = tuple[str, ...]
@@ -20,8 +20,8 @@ def folders_with(main: Table, tables: Sequence[Table]) -> set[Folder]:
     # The Hub converts a repo to CONFIG/SPLIT/0000.parquet.
     if main.split and main.name.path.endswith("/0000.parquet"):
         return {home}
-    siblings = {folder: level for folder in by_folder if (level := _differing_level(folder, home)) is not None}
-    by_language = {f for f, level in siblings.items() if languages.are_languages({f[level], home[level]})}
+    siblings = [folder for folder in by_folder if _differ_at_one_level(folder, home)]
+    by_language = _named_for_languages(siblings, home)
     by_batch = {folder for folder in siblings if main.name.is_chunk and by_folder[folder][0].name.is_chunk}
     found = {home} | by_language | by_batch
     are_one_task = all(_has_the_classes(by_folder[folder][0], main) for folder in siblings)
@@ -43,18 +43,28 @@ def _has_a_name_of(table: Table, others: Sequence[Table]) -> bool:
     return names[0] in names[1:]
 
 
+def _words(folder: Folder) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", " ".join(folder)))
+
+
+def _named_for_languages(siblings: Sequence[Folder], home: Folder) -> set[Folder]:
+    """The folders that differ from the main one by a language. Where most codes are known, so are the others."""
+    for level in reversed(range(len(home))):
+        own = {folder: _words(folder) - _words(home) for folder in siblings if folder[level] != home[level]}
+        codes = {f for f, words in own.items() if words and all(len(w) in (2, 3) or is_language(w) for w in words)}
+        if known := {folder for folder in codes if any(map(is_language, own[folder]))}:
+            return codes if len(known) * 2 >= len(codes) else known
+    return set()
+
+
 def _is_a_version(one: Folder, other: Folder) -> bool:
-    """Whether one path is the other with another number or further words, as v2 and data_clean are."""
-    own, others = (set(re.findall(r"[^\W\d_]+", " ".join(folder))) for folder in (one, other))
-    return own <= others or others <= own
+    """Whether one path is another task or track, or the other with another number or more words, as data_v2 is."""
+    own, others = _words(one), _words(other)
+    return own <= others or others <= own or bool(own & {"task", "subtask", "track"})
 
 
-def _differing_level(one: Folder, other: Folder) -> int | None:
-    """The one level at which two paths differ; None if there is no such one."""
-    if len(one) != len(other):
-        return None
-    levels = [level for level in range(len(one)) if one[level] != other[level]]
-    return levels[0] if len(levels) == 1 else None
+def _differ_at_one_level(one: Folder, other: Folder) -> bool:
+    return len(one) == len(other) and sum(a != b for a, b in zip(one, other, strict=True)) == 1
 
 
 def _has_the_classes(table: Table, main: Table) -> bool:

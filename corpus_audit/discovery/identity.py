@@ -24,6 +24,7 @@ def identify(roles: Roles, samples: Sequence[Sample], from_names: Sequence[str])
     identity = _Identity(roles, samples)
     identity.find_dialect()
     identity.find_group()
+    identity.allow_several_languages()
     identity.find_systems_and_raters()
     identity.find_what_tells_repeats_apart()
     identity.find_id(from_names)
@@ -51,6 +52,11 @@ class _Identity:
         # A text from a country need not be in its dialect.
         if found and "dialect" not in roles.given and vocabulary.words_of(found[0].name) & vocabulary.PLACE_WORDS:
             self.checks["dialect_strength"]["severity"] = "warn"
+
+    def allow_several_languages(self) -> None:
+        """Where a column gives each row's language, a row that is not in the commonest one is no fault."""
+        if any(len(column.values) > 1 for column in self._free(vocabulary.LANGUAGE)):
+            self.checks["language"]["severity"] = "warn"
 
     def find_group(self) -> None:
         found = [column for column in self._free(vocabulary.GROUP) if self._is_everywhere(column)]
@@ -93,7 +99,9 @@ class _Identity:
                 if self._tells_apart(self._key, column.name, _BY_DESIGN):
                     self._compare_within(column.name, column.name, ["unique_text"])
         for column in self._first.columns.values():
-            is_input = column.is_prose and not roles.is_used(column.name) and column.filled_share >= 0.9
+            is_input = (
+                column.is_text and column.words >= 3 and not roles.is_used(column.name) and column.filled_share >= 0.9
+            )
             if is_input and self._tells_apart(self._key, column.name, _BY_DESIGN):
                 self._compare_within(column.name, column.name, whole_input)
         for name in roles.of("reference")[:1]:

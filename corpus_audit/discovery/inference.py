@@ -7,7 +7,7 @@ from typing import Any
 
 from corpus_audit.contract.columns import Columns
 from corpus_audit.contract.loading import make_contract
-from corpus_audit.contract.locations import hub_repo, viewer_config
+from corpus_audit.contract.locations import hub_repo, short_name, viewer_config
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.blind import with_blind_marked
@@ -53,7 +53,7 @@ def infer_contract(
     if files:
         layout = CardConfig(patterns={split: [file] for split, file in files.items()})
     with connect(store.scratch) as database:
-        sampler = Sampler(listing, database, store.scratch)
+        sampler = Sampler(listing, short_name(location).rpartition("/")[2], database, store.scratch)
         splits = find_splits(sampler, layout, given, notes)
         samples = {name: _sample(tables, sampler) for name, tables in splits.items()}
     roles = _roles(_with_rows(samples), given, layout)

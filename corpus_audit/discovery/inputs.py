@@ -11,6 +11,7 @@ _PASSAGES = ("context", "passage", "paragraph", "article", "story", "document", 
 # A row's text is the first column together with whichever of the others are there.
 _COMPANIONS = {
     "premise": ("hypothesis",),
+    "premises": ("hypothesis", "conclusion"),
     "instruction": ("input", "context"),
     "question": _PASSAGES,
     "query": ("passage", "document", "context", "positive", "pos"),

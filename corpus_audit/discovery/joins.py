@@ -11,7 +11,18 @@ from corpus_audit.discovery.proposals import Weight
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.discovery.tables import Table
 
-_ANSWER_WORDS = {"label", "labels", "gold", "answers", "annotations", "key", "solution", "solutions", "references"}
+_ANSWER_WORDS = {
+    "label",
+    "labels",
+    "gold",
+    "answer",
+    "answers",
+    "annotations",
+    "key",
+    "solution",
+    "solutions",
+    "references",
+}
 _FILLER_WORDS = {"data", "input", "inputs", "text", "texts", "questions"}
 _ID_WORDS = {"id", "idx", "uid", "qid"}
 

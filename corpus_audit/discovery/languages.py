@@ -61,4 +61,4 @@ def are_languages(values: set[str]) -> bool:
     """Whether most of these values start or end with the name of a language or dialect."""
     words = [re.findall(r"[a-z]+", value.lower()) for value in values]
     named = sum(0 < len(each) <= 3 and (is_language(each[0]) or is_language(each[-1])) for each in words)
-    return named >= 0.7 * len(values) > 0
+    return named >= 0.6 * len(values) > 0

@@ -11,6 +11,7 @@ from corpus_audit.discovery.file_names import FileName
 from corpus_audit.discovery.recognisers.tagging import holds_tags
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.discovery.tables import Table
+from corpus_audit.sources.split_names import split_word
 
 _ROLE_WORDS = {
     "reference": (
@@ -27,6 +28,7 @@ _ROLE_WORDS = {
     ),
 }
 _ROLE_OF = {word: role for role, words in _ROLE_WORDS.items() for word in words}
+_NO_LANGUAGES = ("tok", "bpe", "lc", "tc", "raw", "pos", "neg", "neu", "lst", "dat")
 _CODE_AFTER_SIDE = re.compile(r"(?<![a-z])(?:src|ref)[-\d]*[._]([a-z]{2,3})(?:[-_][A-Z]\w{1,3})?$")
 
 
@@ -86,7 +88,9 @@ def _side_of(table: Table) -> _Side:
         kept[word.start : word.end] = "\0" * (word.end - word.start)
     # After the word for its side, a name has the code of its language, known or not, and perhaps a script or region.
     code = _CODE_AFTER_SIDE.search(name.stem)
-    if code and code[1] not in ("tok", "bpe", "lc", "tc"):
+    if not (code or role or language):
+        code = re.search(r"\.([a-z]{2,3})$", name.stem)
+    if code and code[1] not in _NO_LANGUAGES and not split_word(code[1]):
         language = code[1]
         kept[code.start(1) :] = "\0" * len(kept[code.start(1) :])
     if role == "reference" and any(map(holds_tags, table.peek.columns.values())):
@@ -123,20 +127,23 @@ def _text_of(sides: list[_Side]) -> _Side | None:
     """The side that is named as the source; else the first of a pair such as de-en; else English or Standard Arabic."""
     if named := [side for side in sides if side.role == "text"]:
         return named[0] if len({side.language for side in named}) == 1 else None
-    pair = re.search(r"(?<![a-z])([a-z]{2,3})[-2]([a-z]{2,3})(?![a-z])", sides[0].stem.lower())
+    pair = re.search(r"(?<![a-z])([a-z]{2,3})[-_2]([a-z]{2,3})(?![a-z])", sides[0].stem.lower())
 
     def rank(side: _Side) -> tuple[bool, bool, bool, bool]:
         language = side.language or ""
         is_first_of_pair = bool(pair and pair[1] == language)
         is_english = language in languages.ENGLISH
-        return is_first_of_pair, is_english, not languages.is_arabic(language), not languages.is_dialect(language)
+        is_foreign = languages.is_language(language) and not languages.is_arabic(language)
+        return is_first_of_pair, is_english, is_foreign, not languages.is_dialect(language)
 
     return max((side for side in sides if side.role is None), key=rank, default=None)
 
 
 def _are_parallel(text: _Side, others: list[_Side], sampler: Sampler) -> bool:
     """Whether the files are sides of one text. Those named only for dialects are, if they have as many lines."""
-    if any(side.role for side in [text, *others]) or not languages.is_dialect(text.language or ""):
+    language = text.language or ""
+    is_a_source = languages.is_language(language) and not languages.is_dialect(language)
+    if is_a_source or any(side.role for side in [text, *others]):
         return True
     has_two = len(others) == 1
     return has_two and sampler.sample(text.table.part).rows == sampler.sample(others[0].table.part).rows

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from corpus_audit.discovery.tables import Table
 from corpus_audit.errors import listed
 
+NOT_THE_DATA = "the name is not that of the data itself"
+
 
 class Omissions:
     """Gathers what is left out, so that files with one reason share a note."""

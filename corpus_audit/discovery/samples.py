@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
-from corpus_audit.discovery.columns import Column, as_cell, as_list
+from corpus_audit.discovery.columns import Column, as_list
 from corpus_audit.readers.batches import fold_header
+from corpus_audit.sources.cells import as_cell
 
 
 @dataclass(frozen=True, eq=False)

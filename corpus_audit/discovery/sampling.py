@@ -31,6 +31,8 @@ class Sampler:
     """Reads samples of a source's files. A file that is read line by line is cut short first."""
 
     listing: Listing
+    source_name: str
+    """The name of the folder, archive or repo."""
     database: Connection
     scratch: Scratch
     _complete: dict[str, Sample] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from corpus_audit.discovery import languages
 from corpus_audit.discovery.file_names import FileName
 from corpus_audit.discovery.folders import folders_with
-from corpus_audit.discovery.omissions import Omissions
+from corpus_audit.discovery.omissions import NOT_THE_DATA, Omissions
 from corpus_audit.discovery.renaming import renamed_like
 from corpus_audit.discovery.roles import Given
 from corpus_audit.discovery.sampling import Sampler
@@ -16,6 +16,7 @@ from corpus_audit.discovery.tables import Table
 from corpus_audit.sources.listing import format_of, suffix_of
 from corpus_audit.sources.split_names import split_order
 
+_COMMON_WORDS = {"data", "dataset", "datasets", "corpus", "files", "arabic", "ar", "ara", "the", "a"}
 _FORMATS_BY_PREFERENCE = (".parquet", ".arrow", ".jsonl", ".json", ".conllu", ".conll", ".csv", ".tsv", ".xlsx")
 
 
@@ -37,6 +38,9 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
     if len(firsts) == 1:
         return next(iter(firsts.values()))
 
+    # A repo may also hold the data sets that its own was compared with.
+    own_name = set([word for word in FileName(sampler.source_name).key if word not in _COMMON_WORDS][:1])
+
     def likelihood(table: Table) -> float:
         text = [column for name in table.roles.of("text") if (column := table.peek.get(name))]
         evidence = [
@@ -51,6 +55,7 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
                 bool(table.part.lines.get("reference") or (table.format != "txt" and format_of(table.part.files[0]))),
             ),
             (-0.3 * len(table.name.folder) - 0.05 * len(table.name.key), True),
+            (2, bool(own_name.intersection(FileName(table.name.path.rpartition("/")[2]).key))),
             (2, bool(table.split)),
             (1, split_order(table.split or "") == 0),
             (1, bool(table.split) and len(splits[table.name.key]) > 1),
@@ -71,7 +76,7 @@ def tables_with(main: Table, tables: Sequence[Table], omissions: Omissions) -> l
     alike = []
     for table in tables:
         if _is_beside_the_data(table, main):
-            omissions.add(table, "the name is not that of the data itself")
+            omissions.add(table, NOT_THE_DATA)
             continue
         if _is_another_document(table, main):
             omissions.add_other_set(table)

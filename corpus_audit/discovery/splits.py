@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 
 from corpus_audit.discovery import vocabulary
-from corpus_audit.discovery.file_names import is_paperwork, may_be_data, splits_by_name
+from corpus_audit.discovery.file_names import FileName, is_paperwork, may_be_data, splits_by_name
 from corpus_audit.discovery.joins import with_answers_joined
 from corpus_audit.discovery.line_files import aligned
 from corpus_audit.discovery.name_columns import with_name_column
-from corpus_audit.discovery.omissions import Omissions
+from corpus_audit.discovery.omissions import NOT_THE_DATA, Omissions
 from corpus_audit.discovery.refusals import refuse_a_guess, refuse_a_word_list, tables_with_rows
 from corpus_audit.discovery.renaming import renamed_like
 from corpus_audit.discovery.roles import Given
@@ -62,6 +62,12 @@ def _by_the_card(names: list[str], sampler: Sampler, config: CardConfig, given: 
 
 
 def _by_name(names: list[str], sampler: Sampler, config: CardConfig, given: Given, notes: list[str]) -> list[Table]:
+    omissions = Omissions()
+    # A repo may hold hundreds of predictions, which need not be opened to be left out.
+    by_products = dict.fromkeys(name for name in names if may_be_data(name) and FileName(name).is_by_product)
+    if any(may_be_data(name) and name not in by_products for name in names):
+        omissions.add_files(by_products, NOT_THE_DATA)
+        names = [name for name in names if name not in by_products]
     candidates = list(filter(may_be_data, names))
     splits = splits_by_name(candidates)
     # Beside splits in a known format, a file of no known format and no split is not opened.
@@ -70,7 +76,6 @@ def _by_name(names: list[str], sampler: Sampler, config: CardConfig, given: Give
     settings = {name: reading_options(config, name) for name in candidates} if config.options else None
     opened = open_tables([(name, splits[name]) for name in candidates], sampler, settings)
     opened = with_answers_joined(aligned(opened, sampler), sampler)
-    omissions = Omissions()
     main = main_table(tables_with_rows(opened, names), sampler, given)
     refuse_a_word_list(main, opened)
     tables = tables_with(main, opened, omissions)
