@@ -104,7 +104,12 @@ def test_preference_pairs(work):
 def test_preference_pairs_with_the_prompt_inside_both_answers(work):
     yes, no, nothing = (f"\n\nHuman: Is it far?\n\nAssistant:{answer}" for answer in (" Yes.", " No.", " "))
     rows = [{"good": yes, "bad": no}, {"good": no, "bad": yes}, {"good": no, "bad": nothing}]
-    found = work.audit({"a.jsonl": rows}, "preference_pairs", columns=PAIRS | {"text": "good"})
+    rows.append({"good": yes + no, "bad": yes + "\n\nAssistant: Very."})
+    found = work.audit({"a.jsonl": rows}, "preference_pairs,chat_turns", columns=PAIRS | {"text": "good"})
+    assert found.found("chat_turns", "line", "reason") == [
+        (3, "turn 2 of the rejected one is blank"),
+        (4, "turn 3 of the rejected one has the speaker of the turn before it"),
+    ]
     assert found.found("preference_pairs", "line", "partner_line") == [(2, 1), (3, None)]
 
 

@@ -12,7 +12,18 @@ from corpus_audit.store.records import ReportTable
 _INSTRUCTING = ("system", "developer")
 _ANSWER_ROLES = ("reference", "output", "chosen", "label", "score", "votes", "spans")
 _NAMES = {"turns": "the conversation", "chosen_turns": "the chosen one", "rejected_turns": "the rejected one"}
-_MAX_SPEAKERS = 15
+_MAX_SPEAKERS, _SAMPLE_ROWS = 15, 1000
+# An answer may hold its prompt as a transcript, in which each turn starts a paragraph with "Human:" or "Assistant:".
+_TRANSCRIPT_TURNS = r"""
+    case when regexp_matches({0}, '^\s*Human:') then list_transform(
+        string_split(
+            regexp_replace({0}, '(?:^\s*|\n\n)(Human|Assistant):', chr(30) || '\1' || chr(31), 'g'), chr(30)
+        )[2:],
+        lambda turn: {{
+            'speaker': split_part(turn, chr(31), 1), 'content': split_part(turn, chr(31), 2), 'has_call': false
+        }}
+    ) end
+"""
 
 
 @check(
@@ -35,7 +46,8 @@ def chat_turns(context: CheckContext, split: Split) -> Query:
     is_the_answer = bool(chats) and chats[0] in answers
     is_answered_elsewhere = not is_the_answer and any(role in roles for role in _ANSWER_ROLES)
     faults = " union all ".join(
-        _faults(split, column, needs_answer=column != "turns" or not is_answered_elsewhere) for column in columns
+        _faults(split, column, turns, needs_answer=column != "turns" or not is_answered_elsewhere)
+        for column, turns in columns.items()
     )
     may_be_prompts = not (is_the_answer or is_answered_elsewhere)
     return query(
@@ -57,11 +69,11 @@ def chat_turns(context: CheckContext, split: Split) -> Query:
 @measure(group=GROUP, parent_check="chat_turns")
 def speakers(context: CheckContext, split: Split) -> Iterator[Measured]:
     """Yield a table of who speaks, how often and for how long."""
-    for column in _conversations(context, split)[:1]:
+    for turns in list(_conversations(context, split).values())[:1]:
         found = context.fetch(
             f"""
             select speaker, count(*), round(avg(length(content)))::bigint, count(*) filter (has_call)
-            from (select unnest({column}, recursive := true) from {split.view})
+            from (select unnest({turns}, recursive := true) from {split.view})
             group by all order by 2 desc, 1 limit {_MAX_SPEAKERS}
             """
         )
@@ -69,13 +81,19 @@ def speakers(context: CheckContext, split: Split) -> Iterator[Measured]:
         yield ReportTable(name="chat", title="Who speaks", split=split.name, columns=headings, rows=rows)
 
 
-def _conversations(context: CheckContext, split: Split) -> list[str]:
-    """Return the columns of the split's view that hold conversations."""
-    typed = [column for column in _NAMES if column in (split.record.typed or [])]
-    return [column for column in typed if context.fetch(f"from {split.view} where {column} is not null limit 1")]
+def _conversations(context: CheckContext, split: Split) -> dict[str, str]:
+    """Return SQL for the turns of each of `_NAMES` that the split has."""
+    found = {column: column for column in _NAMES if column in (split.record.typed or [])}
+    if split.has("chosen"):
+        for answer in ("chosen", "rejected"):
+            found.setdefault(f"{answer}_turns", _TRANSCRIPT_TURNS.format(answer))
+    first_rows = f"(from {split.view} limit {_SAMPLE_ROWS})"
+    return {
+        name: sql for name, sql in found.items() if context.fetch(f"from {first_rows} where {sql} is not null limit 1")
+    }
 
 
-def _faults(split: Split, column: str, needs_answer: bool) -> str:
+def _faults(split: Split, column: str, turns: str, needs_answer: bool) -> str:
     """Return a query for each conversation of a column, with its first fault as the `reason`, or null."""
     name = _NAMES[column]
     of_name = "" if column == "turns" else f" of {name}"
@@ -101,13 +119,13 @@ def _faults(split: Split, column: str, needs_answer: bool) -> str:
                    ) as is_unanswered
             from (
                 select seq, blind, list_filter(
-                    list_transform({column}, lambda turn, n: {{
+                    list_transform(said, lambda turn, n: {{
                         'n': n, 'speaker': lower(trim(filled(turn.speaker))), 'is_blank': blank(turn.content),
                         'is_tool': turn.has_call or coalesce(list_contains($aside, lower(trim(turn.speaker))), false)
                     }}),
                     lambda turn: not coalesce(list_contains($instructing, turn.speaker), false)
                 ) as said
-                from {split.view} where {column} is not null
+                from (select seq, blind, {turns} as said from {split.view}) where said is not null
             )
         )
     """
