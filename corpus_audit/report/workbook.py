@@ -22,6 +22,7 @@ from corpus_audit.text.escaping import direction, isolated, one_line
 WORKBOOK_FILE = "findings.xlsx"
 ROWS_PER_SHEET = 20_000
 """XlsxWriter takes over a second for so many. The rest go to a CSV file."""
+_SENTENCE_WIDTH = 50
 _STATUS_COLOURS = {"fail": "#B3261E", "warn": "#8A5A00", "pass": "#1B6E3C"}
 _READING_ORDERS = {"ltr": 1, "rtl": 2}
 
@@ -146,8 +147,8 @@ def _write_summary(
     book: Workbook, audit: Audit, sheets: dict[str, _Sheet], new_counts: dict[str, int], formats: _Formats
 ) -> None:
     page, wrapped = book.add_worksheet("Summary"), formats.by_direction["ltr"]
-    widths = {"check": 20, "split": 12, "status": 10, "count": 9, "share": 9, "result": 50, "what to do": 50}
-    widths["where the rows are"] = 44
+    widths = {"check": 20, "split": 12, "status": 10, "count": 9, "share": 9}
+    widths |= dict.fromkeys(("result", "what to do", "where the rows are"), _SENTENCE_WIDTH)
     for index, width in enumerate(widths.values()):
         page.set_column(index, index, width)
     page.write_string(0, 0, f"Audit of {one_line(audit.dataset)}", book.add_format({"bold": True, "font_size": 14}))
@@ -160,8 +161,7 @@ def _write_summary(
     for row, line in enumerate(lines, 1):
         page.merge_range(row, 0, row, len(widths) - 1, "", wrapped)
         page.write_string(row, 0, line, wrapped)
-        # A merged cell does not grow with its text.
-        page.set_row(row, 15 * (1 + len(line) // sum(widths.values())))
+        page.set_row(row, _row_height(len(line), sum(widths.values())))
     top = len(lines) + 2
     page.write_row(top, 0, list(widths), formats.heading)
     share_format = book.add_format({"num_format": "0.0%", "valign": "top", "align": "left"})
@@ -177,11 +177,17 @@ def _write_summary(
             page.write_number(row, 3, check.count, wrapped)
         if check.share:
             page.write_number(row, 4, check.share / 100, share_format)
-        page.write_string(row, 5, one_line(check.message, 2000), wrapped)
-        if check.count:
-            page.write_string(row, 6, one_line(check.remedy, 2000), wrapped)
+        sentences = [check.message, check.remedy if check.count else ""]
         if check.name in sheets and (check.count or check.waived):
-            page.write_string(row, 7, _whereabouts(sheets[check.name], new_counts.get(check.name, 0)), wrapped)
+            sentences.append(_whereabouts(sheets[check.name], new_counts.get(check.name, 0)))
+        for column, sentence in enumerate(sentences, 5):
+            page.write_string(row, column, one_line(sentence, 2000), wrapped)
+        page.set_row(row, _row_height(max(map(len, sentences)), _SENTENCE_WIDTH))
+
+
+def _row_height(characters: int, width: int) -> int:
+    """The points that a wrapped text needs. Not every program grows a row to fit, and none does for merged cells."""
+    return 15 * min(1 + characters // width, 25)
 
 
 def _whereabouts(sheet: _Sheet, new: int) -> str:
