@@ -15,7 +15,7 @@ def test_the_screen_has_the_verdict_an_example_and_no_noise(work):
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.startswith(" FAIL  set")
     assert "test.csv, line 2: the same text is in an earlier split (train.csv, line 3)" in done.stdout
-    assert "(100.0% of its rows)" in done.stdout
+    assert "(100.0% of the rows)" in done.stdout
     assert "Checked: 3 rows (train 2, test 1)" in done.stdout
     assert "\nNot checked: " in done.stdout
     assert "[bold]two\\x1b[2J" in done.stdout

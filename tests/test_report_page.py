@@ -9,10 +9,8 @@ from support.deliveries import texts
 from support.marked_data import DATA_SETS
 from support.reports import AWKWARD, awkward_audit, csv_rows, reports
 
-from corpus_audit.cli.reading import current_plan
 from corpus_audit.demo import demo_contracts
 from corpus_audit.report import page_data
-from corpus_audit.review.sampling import SampleOptions, write_sample
 
 LABELLED = {"columns": {"text": "text", "label": "y"}}
 
@@ -227,9 +225,7 @@ def test_an_undecided_review_is_in_the_verdict_though_no_row_is_wrong(work, page
         "columns": {"id": "id", "text": "text", "dialect": "d"},
         "review": {"sheets": "sheet.xlsx", "max_error": 5},
     }
-    read = work.audit({"a.csv": rows}, "readable", **settings).result
-    with current_plan(read.contract, work.store, read.report.revision).context() as context:
-        write_sample(context, work.folder / "sheet.xlsx", SampleOptions(10))
+    assert work.run("sample", work.contract({"a.csv": rows}, **settings), "--rows", 10, "--out", "sheet.xlsx").stdout
     book = openpyxl.load_workbook("sheet.xlsx")
     for cell in next(column for column in book.active.columns if column[0].value == "verdict")[1:]:
         cell.value = "ok"

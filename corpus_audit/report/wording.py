@@ -69,7 +69,7 @@ def _by_name(checks: Iterable[CheckOutcome]) -> dict[str, list[CheckOutcome]]:
 
 def result_in_words(check: CheckOutcome) -> str:
     """A check's count and problem, with its share of the rows."""
-    return check.message + _share_in_words(check, f" of {'its' if check.split else 'all'} rows")
+    return check.message + _share_in_words(check, f" of {'the' if check.split else 'all'} rows")
 
 
 def count_in_words(check: CheckOutcome) -> str:
