@@ -29,6 +29,7 @@ def row_counts(work, folder):
             {"train": ["SwapTask_training.csv"], "val": ["SwapTaskVal.csv"], "test": ["SwapTaskTest.csv"]},
         ),
         ("a_test.csv a_trial.csv", {"trial": ["a_trial.csv"], "test": ["a_test.csv"]}),
+        ("readme_train.csv readme_test.csv", {"train": ["readme_train.csv"], "test": ["readme_test.csv"]}),
         ("train.csv eval.csv", {"train": ["train.csv"], "test": ["eval.csv"]}),
         ("data.csv test.csv", {"train": ["data.csv"], "test": ["test.csv"]}),
         ("train/a.csv test/not_in_train.csv", {"train": ["train/a.csv"], "test": ["test/not_in_train.csv"]}),

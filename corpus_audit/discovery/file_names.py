@@ -21,7 +21,7 @@ _NOT_DATA = re.compile(
 )
 _PAPERWORK = re.compile(
     r"(read_?me|licen[cs]e|copying|notice|citation|changelog|changes|contributing|authors|requirements|makefile|"
-    r"dockerfile|procfile|manifest|version|cc[-_ ]by|terms)(?![a-z]).*|cache-[0-9a-f]+.*\.arrow",
+    r"dockerfile|procfile|manifest|version|cc[-_ ]by|terms)(?![a-z]).*",
     re.IGNORECASE,
 )
 _BY_PRODUCT_WORDS = {
@@ -32,14 +32,17 @@ _SIDE_WORDS = {
     *("script", "scripts", "tools", "utils", "docs", "logs", "log", "result", "baselines", "models", "experiments"),
     *("exp", "lexicon", "lexicons", "lex", "stopwords", "vocab", "vocabulary", "mapping", "stats", "statistics"),
     *("metadata", "hyperparameters", "template", "templates", "tests", "guidelines", "leaderboard", "figures"),
-    *("example", "examples", "keywords", "hashtags", "notes", "config", "configs", "prompts", "pilot"),
+    *("example", "examples", "keywords", "hashtags", "notes", "config", "configs", "prompts", "pilot", "dump"),
 }
 _CHUNK_WORDS = {"batch", "part", "shard", "chunk", "delivery", "week", "day", "round", "of"}
 
 
 def is_paperwork(name: str) -> bool:
     """Whether a file is a README, a licence, or what a tool keeps beside the data."""
-    return bool(_PAPERWORK.fullmatch(name.rpartition("/")[2]) or (format_of(name) and not is_data(name)))
+    if format_of(name) and not is_data(name):
+        return True
+    is_plain = not format_of(name) or suffix_of(name) == ".txt"
+    return is_plain and bool(_PAPERWORK.fullmatch(name.rpartition("/")[2]))
 
 
 def may_be_data(name: str) -> bool:

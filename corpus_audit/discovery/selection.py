@@ -17,6 +17,7 @@ from corpus_audit.sources.listing import format_of, suffix_of
 from corpus_audit.sources.split_names import split_order
 
 _COMMON_WORDS = {"data", "dataset", "datasets", "corpus", "files", "arabic", "ar", "ara", "the", "a"}
+_DATA_FOLDERS = {"data", "dataset", "datasets", "corpus", "main", "release"}
 _FORMATS_BY_PREFERENCE = (".parquet", ".arrow", ".jsonl", ".json", ".conllu", ".conll", ".csv", ".tsv", ".xlsx")
 
 
@@ -56,6 +57,7 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
             ),
             (-0.3 * len(table.name.folder) - 0.05 * len(table.name.key), True),
             (2, bool(own_name.intersection(FileName(table.name.path.rpartition("/")[2]).key))),
+            (2, not table.name.folder or bool((_DATA_FOLDERS | own_name).intersection(table.name.folder))),
             (2, bool(table.split)),
             (1, split_order(table.split or "") == 0),
             (1, bool(table.split) and len(splits[table.name.key]) > 1),

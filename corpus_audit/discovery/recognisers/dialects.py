@@ -25,7 +25,7 @@ def dialect_columns(sample: Sample) -> list[Column]:
         and len(column.values) <= 200
         and languages.are_dialects(column.values)
     ]
-    is_arabic = any(column.is_arabic for column in sample.columns.values() if column.has_words)
+    is_arabic = any(column.is_arabic for column in sample.columns.values() if column.words >= 3 or column.nested)
     perhaps = [
         column
         for column in sample.named(vocabulary.PERHAPS_DIALECT)

@@ -16,7 +16,8 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
     sample = evidence.sample
     lists = [column for column in sample.columns.values() if column.is_flat_list]
     by_name = [column for column in sample.named(_TOKENS) if column in lists]
-    most_varied = sorted(lists, key=lambda column: -len(set(map(str, column.items))))
+    sentences = [column for column in lists if len(column.items) >= 3 * len(column.lists)]
+    most_varied = sorted(sentences, key=lambda column: -len(set(map(str, column.items))))
     for tokens in [column for column in by_name or most_varied if column.has_words][:1]:
         named = [column for column in sample.named(_TAGS) if column in lists or column.plain_name in _SURE_TAGS]
         for tags in named or lists:
