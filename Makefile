@@ -20,8 +20,15 @@ lint: .venv/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.has-bench
-	$(BIN)/python benchmarks/run.py $(ONLY)
+bench: .venv/.has-bench .venv/presidio/.ready .venv/opusfilter/.ready
+	PEERS_PYTHON=.venv/presidio/bin/python OPUSFILTER_PYTHON=.venv/opusfilter/bin/python \
+		$(BIN)/python benchmarks/run.py $(ONLY)
+
+# These peers need other versions of the product's libraries, so each has an environment of its own.
+.venv/%/.ready: benchmarks/peers/%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet -r $<
+	touch $@
 
 # Each target installs only the extra that it needs: the demo does without torch.
 .venv/.has-%: pyproject.toml constraints.txt

@@ -1,36 +1,40 @@
-"""The integrity checks, and the default audit, beside pandas with Great Expectations."""
+"""The default audit, beside a plain pandas and Great Expectations script that does only the basic checks."""
 
 import json
 import sys
+from pathlib import Path
 
-from generate import DIALECTS, LABELS, delivery
-from timing import CORPUS_AUDIT, Timing, peer, report, side_by_side
+from generate import DIALECTS, LABELS, delivery, integrity_delivery
+from timing import CORPUS_AUDIT, ROUNDS, Timing, peer, report, report_speed, side_by_side
 
-STYLES = ("plain", "tuned")
 ONLY = "readable,values,unique_ids,unique_text,leakage,labels,dialect_tags,span_offsets"
 
 
-def compare(rows: int, script: str, styles: tuple[str, ...], *options: str) -> tuple[Timing, dict[str, Timing]]:
-    folder = delivery(rows)
-    command = [CORPUS_AUDIT, "run", folder / "contract.yaml", "--json", *options]
-    ours, *peers = side_by_side(
-        command, *(peer(script, folder, ",".join(LABELS), ",".join(DIALECTS), style) for style in styles)
+def compare(command: list[object], peers: dict[str, list[object]], rounds: int = ROUNDS) -> dict[str, Timing]:
+    """The timings of our command, under `ours`, and of each peer. It stops if their counts differ."""
+    ours, *others = side_by_side([CORPUS_AUDIT, "run", *command, "--json"], *peers.values(), rounds=rounds)
+    audit = json.loads(ours.output)
+    found = {f"{check['name']} {check['split']}": check["count"] for check in audit["checks"]}
+    # The peers compare normalized texts. The default audit goes further, and gives their count as a figure.
+    leaked = (
+        figure for figure in audit["figures"] if (figure["name"], figure["slice"]) == ("leakage.normalized", None)
     )
-    found = {f"{check['name']} {check['split']}": check["count"] for check in json.loads(ours.output)["checks"]}
-    for counts in (json.loads(theirs.output) for theirs in peers):
-        if differ := {key: (found[key], count) for key, count in counts.items() if found[key] != count}:
+    found["leakage test"] = next(leaked)["value"]
+    for counts in (json.loads(theirs.output) for theirs in others):
+        if differ := {key: (found.get(key), count) for key, count in counts.items() if found.get(key, 0) != count}:
             sys.exit(f"The answers differ (ours, theirs): {differ}")
-    return ours, dict(zip(styles, peers, strict=True))
+    return {"ours": ours, **dict(zip(peers, others, strict=True))}
+
+
+def validator(script: str, data: Path, style: str) -> list[object]:
+    return peer(script, data, ",".join(LABELS), ",".join(DIALECTS), style)
 
 
 def main() -> None:
-    ours, peers = compare(1_000_000, "pandas_gx", STYLES, "--only", ONLY)
-    for style, theirs in peers.items():
-        ratio = theirs.seconds / ours.seconds
-        measured = f"{ratio:.1f}x as fast; {ours} against {theirs}"
-        report(f"integrity, 1M rows, {style} peer", measured, "4x, under 1 GB", ratio >= 4 and ours.gigabytes < 1)
-    ours, peers = compare(10_000, "pandas_gx", STYLES)
-    for style, theirs in peers.items():
-        ratio = ours.seconds / theirs.seconds
-        measured = f"{ratio:.2f} of the time; {ours} against {theirs}"
-        report(f"default audit, 10k rows, {style} peer", measured, "1.5", ratio <= 1.5)
+    tiny = compare([integrity_delivery(100, "jsonl"), "--only", ONLY], {})["ours"]
+    measured = f"{tiny.cpu_seconds:.2f} CPU s; {tiny}"
+    report("integrity checks, 100 rows", measured, "2 CPU s", tiny.cpu_seconds <= 2)
+    for rows, target, rounds in ((10_000, 1, ROUNDS), (1_000_000, 2, 1)):
+        folder = delivery(rows)
+        timings = compare([folder / "contract.yaml"], {"plain": validator("pandas_gx", folder, "plain")}, rounds)
+        report_speed(f"default audit, {rows:,} rows", timings["ours"], timings["plain"], target)

@@ -6,17 +6,8 @@ import sys
 from timing import CORPUS_AUDIT, timed
 
 ALL = [
-    "integrity",
-    "formats",
-    "text_formats",
-    "content",
-    "operations",
-    "scores",
-    "near",
-    "models",
-    "ratings",
-    "shapes",
-    "scale",
+    *("integrity", "formats", "text_formats", "discovery", "tasks", "scores", "ratings", "near"),
+    *("translation", "content", "models", "operations", "page", "shapes", "scale"),
 ]
 
 # Kernels are compiled on first use, once for an installation.

@@ -14,11 +14,17 @@ from typing import Any, NamedTuple, TypeVar
 CORPUS_AUDIT = str(Path(sys.executable).with_name("corpus-audit"))
 ROUNDS = int(os.environ.get("ROUNDS", 3))
 T = TypeVar("T")
-# A child's peak memory starts at its parent's, so a small process stands between.
+# A child's peak memory starts at its parent's, so a small process stands between. It also enforces the cap.
 _LAUNCHER = """
 import resource, subprocess, sys, time
-started, status = time.perf_counter(), subprocess.call(sys.argv[1:])
-print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+cap, started, child = float(sys.argv[1]), time.perf_counter(), subprocess.Popen(sys.argv[2:])
+while cap and child.poll() is None:
+    with open(f"/proc/{child.pid}/statm") as pages:
+        if int(pages.read().split()[1]) * resource.getpagesize() > cap * 1e9:
+            child.kill()
+    time.sleep(0.05)
+status, used = child.wait(), resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, time.perf_counter() - started, used.ru_maxrss, used.ru_utime + used.ru_stime, file=sys.stderr)
 """
 
 
@@ -26,22 +32,23 @@ class Timing(NamedTuple):
     seconds: float
     gigabytes: float
     output: str
+    cpu_seconds: float = 0
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
 
 
-def timed(command: Sequence[object], home: Path | None = None) -> Timing:
-    """One run. Without a home it gets an empty one, so nothing is reused."""
+def timed(command: Sequence[object], home: Path | None = None, cap_gigabytes: float = 0) -> Timing:
+    """One run. Without a home it gets an empty one, so nothing is reused. Past a cap, on Linux, it is killed."""
     with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+") as output:
         environment = os.environ | {"CORPUS_AUDIT_HOME": str(home or empty)}
-        launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+        launch = [sys.executable, "-c", _LAUNCHER, str(cap_gigabytes), *map(str, command)]
         *said, last = subprocess.run(launch, stdout=output, stderr=subprocess.PIPE, env=environment).stderr.splitlines()
-        status, seconds, peak = map(float, last.split())
+        status, seconds, peak, cpu_seconds = map(float, last.split())
         if status not in (0, 1) or b"Traceback (most recent call last):" in said:
             sys.exit(f"{command} exited with {status}: {said[-5:]}")
         output.seek(0)
-        return Timing(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, output.read())
+        return Timing(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, output.read(), cpu_seconds)
 
 
 def side_by_side(*commands: Sequence[object], rounds: int = ROUNDS) -> list[Timing]:
