@@ -122,6 +122,19 @@ def pair_trials(rows: Rows, foreign: list[str], chance: random.Random) -> None:
         show(f"slipped runs of {length}", flagged(slipped, "alignment"), planted)
 
 
+def language_trials(folder: Path) -> None:
+    """Findings on NTREX's translations into every language, as they were published."""
+    english, findings, statuses = read_ntrex(folder, "eng"), Counter(), Counter()
+    for path in sorted(folder.glob("NTREX/NTREX-128/*-ref.*.txt")):
+        references = read_ntrex(folder, path.suffixes[-2][1:])
+        rows = [{"text": text, "reference": own} for text, own in zip(english, references, strict=True)]
+        checks = ("language", "translation", "alignment")
+        found = audit(rows, ",".join(checks))
+        findings.update({check: len(found.found(check, "id")) for check in checks}, rows=len(rows))
+        statuses.update(f"{check} {found.status(check, 'test')}" for check in checks)
+    print(f"NTREX, every language: {dict(findings)}; {dict(statuses)}")
+
+
 def main() -> None:
     folder, chance = Path(sys.argv[1]), random.Random(0)
     qadi, pairs = read_qadi(folder), {region: read_dial2msa(folder, region) for region in REGIONS}
@@ -144,6 +157,7 @@ def main() -> None:
             {"text": text, "reference": own} for text, own in zip(english, read_ntrex(folder, language), strict=True)
         ]
         pair_trials(rows, foreign, chance)
+    language_trials(folder)
 
 
 if __name__ == "__main__":

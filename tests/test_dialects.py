@@ -96,6 +96,7 @@ def test_standard_arabic_with_a_mark_put_in_is_a_near_copy(work, layout):
         ({"text": "English", "reference": "MSA", "output": "Egyptian"}, "EG", "fail"),
         ({"text": "English", "output": "MSA"}, "ENG_EGY", "warn"),
         ({"text": "English"}, "EG", "skipped"),
+        ({"text": "MSA"}, "MSA_PAL", "skipped"),
         ({"text": "MSA"}, "batch 7", "skipped"),
     ],
 )

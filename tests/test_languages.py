@@ -32,6 +32,7 @@ def test_what_belongs_in_an_arabic_column(work):
     sound = [
         "عملت update للتطبيق and it still keeps crashing on my phone",
         "ok thanks",
+        "ad hominem هي",
         "Galaxy Note Ultra Plus",
         "@someone_else #weekend_plans https://example.com/some/long/path تمام",
         '<span class="a b c">نعم</span>',

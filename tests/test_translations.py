@@ -30,6 +30,7 @@ def slipped(rows, start, end, offset=1):
         ("on 03/04/2021", "في 3 أبريل 2021"),
         ("in 2018-19", "في 2018-2019"),
         ("5 to 10 million", "من 5 ملايين إلى 10 ملايين"),
+        ("call 0800 555 111", "اتصل على 111 555 0800"),
         ("85 miles", "137 كيلومترا"),
         ("50% off, see https://example.com/a1.", "خصم 50%، انظر https://example.com/a1"),
         ('<a title="Home">%s and %d</a>', '<a title="الرئيسية">%2$d و%1$s</a>'),

@@ -54,7 +54,7 @@ class Number(NamedTuple):
     parts: tuple[int, ...]
     """Its runs of digits, as in a time, a date or a list."""
     is_amount: bool
-    """Its separators may group thousands or be a decimal point, and are not those of a time or a date."""
+    """Its separators may group thousands or be a decimal point, and are not those of a time, date or phone."""
     has_scale: bool
     is_hour: bool
     metric_factors: tuple[float, ...]
@@ -80,7 +80,7 @@ def numbers_in(text: str) -> list[Number]:
         unit = _IMPERIAL.match(text, match.end())
         factors = list(_METRIC.values())[(unit.lastindex or 1) - 1] if unit else ()
         is_hour = len(groups) > 1 or bool(_HOUR.match(text, match.end()))
-        is_amount, parts = bool(values) and not re.search("[:/]", match[0]), tuple(map(int, groups))
+        is_amount, parts = bool(values) and not re.search(r"[:/]|^[0٠]\d", match[0]), tuple(map(int, groups))
         found.append(Number(*match.span(), frozenset(values), parts, is_amount, bool(scale), is_hour, factors))
     return found
 
@@ -151,9 +151,7 @@ def _is_same(number: Number, other: Number, knows_words: bool) -> bool:
     small, large = sorted((number.parts[0], other.parts[0]))
     is_clock = large <= 24 and large - small == 12 and (number.is_hour or other.is_hour)
     is_short_year = 1900 <= large < 2100 and large % 100 == small
-    # The groups of a phone number are often typed from right to left.
-    is_reversed = len(number.parts) > 2 and number.parts == other.parts[::-1]
-    return is_clock or is_short_year or is_reversed
+    return is_clock or is_short_year
 
 
 def _is_converted(imperial: Number, metric: Number) -> bool:

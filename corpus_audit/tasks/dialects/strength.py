@@ -36,7 +36,8 @@ def described_column(variety: Variety | None, columns: dict[TextColumn, dict[str
         arabic = {column: profile for column, profile in arabic.items() if column.role != "output"}
     if variety and variety.side:
         at_its_end = [column for column in arabic if (column.role == "text") == (variety.side == "source")]
-        arabic = {column: arabic[column] for column in at_its_end or arabic}
+        if at_its_end or variety.has_two_varieties:
+            arabic = {column: arabic[column] for column in at_its_end}
 
     def rank(column: TextColumn) -> tuple[bool, Level, float]:
         profile = arabic[column]

@@ -23,7 +23,7 @@ from corpus_audit.text.label_noise import NoiseModel
 from corpus_audit.text.languages import are_in_arabic
 
 _MAX_TRAINING_ROWS, _MAX_TAGS, _MAX_CHARACTERS = 15_000, 40, 400
-_MIN_DOUBT, _MIN_WORDS = 0.55, 3
+_MIN_DOUBT, _MIN_WORDS, _MIN_ACCURACY = 0.55, 3, 0.6
 
 
 class _TagModel:
@@ -37,7 +37,9 @@ class _TagModel:
         )
         labels = pc.index_in(tags, self.tags).to_numpy()
         self.probe = DialectProbe(texts, labels, len(self.tags))
-        self.noise = NoiseModel(self.probe.margins(texts), labels)
+        margins = self.probe.margins(texts)
+        self.noise = NoiseModel(margins, labels)
+        self.is_reliable = (margins.argmax(1) == labels).mean() >= _MIN_ACCURACY
 
 
 def wrong_tags(context: CheckContext, split: Split) -> list[dict[str, Any]]:
@@ -64,7 +66,8 @@ def _training_rows(context: CheckContext, split: Split) -> tuple[TextColumn, pa.
         order by md5(seq::varchar)
         """
     ).to_arrow_table()
-    known = [tag for tag, _ in Counter(sample["dialect"].to_pylist()).most_common(_MAX_TAGS) if variety_of(tag)]
+    varieties = {tag: variety_of(tag) for tag, _ in Counter(sample["dialect"].to_pylist()).most_common(_MAX_TAGS)}
+    known = [tag for tag, variety in varieties.items() if variety and not variety.has_two_varieties]
     sample = sample.filter(pc.is_in(sample["dialect"], pa.array(known, pa.string())))
     if len(known) > 1 and columns:
         column = max(columns, key=lambda each: find_marks(sample[each.name].combine_chunks()).marked.sum())
@@ -83,7 +86,8 @@ def _doubted(model: _TagModel, batch: pa.RecordBatch, start: int, end: int) -> l
     rows = np.flatnonzero(doubts >= _MIN_DOUBT)
     rows = rows[are_in_arabic(batch[2].take(rows))]
     guesses = margins[rows].argmax(1)
-    rows, guesses = (each[_marks_allow(model, batch[2].take(rows), labels[rows], guesses)] for each in (rows, guesses))
+    is_allowed = _marks_allow(model, batch[2].take(rows), labels[rows], guesses)
+    rows, guesses = rows[is_allowed], guesses[is_allowed]
     texts = batch[2].take(rows).to_pylist()
     return [
         {
@@ -105,7 +109,9 @@ def _marks_allow(model: _TagModel, texts: pa.Array, labels: Array, guesses: Arra
         np.bincount(marks.rows, marks.areas & model.bits[classes[marks.rows]] > 0, len(texts))
         for classes in (labels, guesses)
     ]
-    allowed: Array = (support[0] <= support[1]) & (marks.words >= _MIN_WORDS)
+    # Among many close dialects the probe is often wrong, and the marks must speak for its guess.
+    needed = 0 if model.is_reliable else 2
+    allowed: Array = (support[1] - support[0] >= needed) & (marks.words >= _MIN_WORDS)
     return allowed
 
 

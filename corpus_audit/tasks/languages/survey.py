@@ -80,6 +80,7 @@ def _foreign_rows(texts: pa.Array, found: Identified, expected: Expected) -> Arr
     is_long = letters.words >= _MIN_WORDS_IN_ONE_SCRIPT
     is_latin = found.scripts == LATIN_SCRIPT
     in_other_script &= ~is_latin | (letters.plain_words >= _MIN_PLAIN_WORDS) | (is_major & is_long)
+    in_other_script &= (own_letters == 0) | is_long | (found.scripts >= FIRST_UNSPACED)
     if expected.allows_latin:
         in_other_script &= ~is_latin | is_major
 

@@ -27,6 +27,8 @@ class Variety(NamedTuple):
     areas: frozenset[str]
     side: Literal["source", "target"] | None = None
     """The end of a direction, such as ENG_EGY, at which the tag names it."""
+    has_two_varieties: bool = False
+    """The other end is Arabic too, as in MSA_EGY. Over a single column, such a tag may mean a mixture."""
 
     @property
     def is_standard(self) -> bool:
@@ -57,9 +59,10 @@ def variety_of(tag: str) -> Variety | None:
     is_known = [meaning is not None or named_language(word) for word, meaning in zip(words, named, strict=True)]
     if not all(is_known):
         return None
+    has_two = source is not None and target is not None
     if target or (target is not None and not source):
-        return Variety(target, "target")
-    return None if source is None else Variety(source, "source")
+        return Variety(target, "target", has_two)
+    return None if source is None else Variety(source, "source", has_two)
 
 
 @cache
