@@ -15,7 +15,9 @@ Target = Annotated[
     ),
 ]
 Source = Annotated[str | None, typer.Option(help="Another delivery to use under the same contract.")]
-Config = Annotated[str | None, typer.Option(help="With no contract: the config of the data set card to audit.")]
+Config = Annotated[
+    str | None, typer.Option(help="With no contract: the card's config, or the folder or file, to audit.")
+]
 Columns = Annotated[
     list[str] | None,
     typer.Option(

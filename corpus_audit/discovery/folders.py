@@ -48,12 +48,12 @@ def _words(folder: Folder) -> set[str]:
 
 
 def _named_for_languages(siblings: Sequence[Folder], home: Folder) -> set[Folder]:
-    """The folders that differ from the main one by a language. Where most codes are known, so are the others."""
+    """The folders that differ from the main one by a language. Beside several known codes, any code is one."""
     for level in reversed(range(len(home))):
         own = {folder: _words(folder) - _words(home) for folder in siblings if folder[level] != home[level]}
         codes = {f for f, words in own.items() if words and all(len(w) in (2, 3) or is_language(w) for w in words)}
         if known := {folder for folder in codes if any(map(is_language, own[folder]))}:
-            return codes if len(known) * 2 >= len(codes) else known
+            return codes if len(known) >= min(3, len(codes) / 2) else known
     return set()
 
 

@@ -58,7 +58,8 @@ def are_dialects(values: set[str]) -> bool:
 
 
 def are_languages(values: set[str]) -> bool:
-    """Whether most of these values start or end with the name of a language or dialect."""
+    """Whether most of these values start or end with the name of a language, or all are codes and several known."""
     words = [re.findall(r"[a-z]+", value.lower()) for value in values]
     named = sum(0 < len(each) <= 3 and (is_language(each[0]) or is_language(each[-1])) for each in words)
-    return named >= 0.6 * len(values) > 0
+    are_codes = named >= 3 and all(len(value) in (2, 3) for value in values)
+    return are_codes or named >= 0.6 * len(values) > 0
