@@ -62,5 +62,5 @@ def test_a_bad_archive_is_refused(work, monkeypatch, name, content, message):
 
 
 def test_a_rar_in_place_of_the_files_is_named_as_the_cause(work):
-    audit = work.audit({"all.rar": b"Rar!"}, splits={"train": "train.csv"})
+    audit = work.audit({"all.rar": b"Rar!"}, "readable", splits={"train": "train.csv"})
     assert "all.rar is a .rar archive, which cannot be read" in audit.result.problems[0]

@@ -7,6 +7,8 @@ import pyarrow as pa
 import pytest
 from support.deliveries import texts
 
+from corpus_audit.engine.contained import contained_pairs_beyond_templates
+from corpus_audit.engine.context import open_stored
 from corpus_audit.text.containment import ContainmentIndex, item_grams, word_spans
 
 
@@ -109,3 +111,35 @@ def test_contained_leakage_is_counted_for_each_earlier_split(work, monkeypatch, 
     audit = work.audit(files, only=["similarity"])
     assert [audit.figure("leakage.contained", "test", part) for part in (None, "train", "dev")] == [4, 3, 3]
     assert audit.figure("leakage.contained", "dev") == 0
+
+
+PROMPT = " ".join(f"rule{number}" for number in range(120))
+
+
+@pytest.mark.parametrize(("most_grams", "train_rows", "test_rows"), [(1, 3, 4), (10_000, 3, 4), (10_000, 12, 0)])
+def test_rows_that_share_only_a_template_are_not_safe_to_drop(work, monkeypatch, most_grams, train_rows, test_rows):
+    monkeypatch.setattr("corpus_audit.engine.contained.MAX_INDEXED_GRAMS", most_grams)
+    monkeypatch.setattr("corpus_audit.engine.splits.Split.batch_rows", lambda split: 2)
+    train = [f"{PROMPT} what is {number} doubled" for number in range(train_rows)]
+    test = [f"{PROMPT} what is {number} halved" for number in range(test_rows)]
+    files = {
+        "train.csv": texts(f"First, {OTHER}", *train, f"{PROMPT} {ITEM}. Show the steps."),
+        "dev.csv": texts("in no other split"),
+        "test.csv": texts(f"{PROMPT} {ITEM}", *test, PROMPT if test else "alone", OTHER, f"{OTHER}!"),
+    }
+    audit = work.audit(files, only=["similarity"])
+    assert audit.figure("leakage.contained", "test") == (test_rows + 4 if test else 3)
+    with open_stored(work.store, work.store.audits.get(audit.result.key)) as context:
+        pairs = {name: contained_pairs_beyond_templates(context, context.splits[name]) for name in ("dev", "test")}
+        assert context.database.sql(f"from {pairs['dev']}").fetchall() == []
+        found = context.database.sql(
+            f"""
+            select own.text, other.text from {pairs["test"]} pair
+            join rows own using (seq) join rows other on other.seq = pair.partner order by pair.seq
+            """
+        ).fetchall()
+    assert found == [
+        (f"{PROMPT} {ITEM}", f"{PROMPT} {ITEM}. Show the steps."),
+        (OTHER, f"First, {OTHER}"),
+        (f"{OTHER}!", f"First, {OTHER}"),
+    ]

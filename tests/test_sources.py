@@ -3,9 +3,8 @@ import unicodedata
 import zipfile
 
 import pytest
-from support.deliveries import Audited, encoded, texts
+from support.deliveries import encoded, texts
 
-import corpus_audit
 from corpus_audit.sources import archive, compression
 from corpus_audit.sources.listing import matching
 
@@ -27,7 +26,9 @@ def link(name):
 
 
 def audit_zip(work, content, **settings):
-    return work.audit({"d.zip": content}, source="data/d.zip", **{"splits": {"a": "a.csv"}} | settings)
+    return work.audit(
+        {"d.zip": content}, "leakage,stray_files", source="data/d.zip", **{"splits": {"a": "a.csv"}} | settings
+    )
 
 
 def test_a_zip_from_a_mac(work):
@@ -65,11 +66,11 @@ def test_a_delivery_cannot_reach_outside_itself(work):
     card = f"---\nconfigs: [{{config_name: default, data_files: {patterns}}}]\n---\n"
     planted = "name: planted\nsource: ..\nsplits: {train: secret.csv}\ncolumns: {text: text}\n"
     folder = work.write({"a.csv": ROWS, "README.md": card, "contract.yaml": planted})
-    audit = Audited(corpus_audit.audit(folder))
+    audit = work.audit_target(folder, "card")
     assert [file.name for file in audit.result.report.files] == ["a.csv"]
     assert audit.found("card", "reason") == ["the card lists the split 'test', and no file holds it"]
     (folder / "b.csv").symlink_to(work.folder / "secret.csv")
-    assert "leads out of the delivery" in work.audit({}, splits={"a": "*.csv"}).result.problems[0]
+    assert "leads out of the delivery" in work.audit({}, "readable", splits={"a": "*.csv"}).result.problems[0]
 
 
 def test_stray_files_and_licence(work):
@@ -81,7 +82,7 @@ def test_stray_files_and_licence(work):
         "README.md": "---\nlicense: mit\n---\n",
     }
     checks = {"stray_files": {"ignore": "old*"}, "licence": {"allow": ["Apache-2.0"]}}
-    audit = work.audit(files, splits={"a": "a.csv"}, checks=checks)
+    audit = work.audit(files, "delivery", splits={"a": "a.csv"}, checks=checks)
     assert (audit.found("stray_files", "file"), audit.found("licence", "value")) == (["extra/b.xlsx"], ["mit"])
     assert audit.status("card") == "skipped"
 

@@ -46,14 +46,22 @@ def item_grams(items: pa.Array) -> Grams:
     return Grams(grams.hashes[: grams.starts[-1]].copy(), grams.starts)
 
 
+def joined_grams(batches: Sequence[Grams]) -> Grams:
+    """Return the 8-grams of several batches of items as one. A single batch is not copied."""
+    if len(batches) == 1:
+        return batches[0]
+    sizes = np.concatenate([[0], *(np.diff(batch.starts) for batch in batches)])
+    hashes = np.concatenate([np.empty(0, np.uint64), *(batch.hashes for batch in batches)])
+    return Grams(hashes, np.cumsum(sizes))
+
+
 class ContainmentIndex:
     """An index of items. Its memory grows with them, and not with the rows that are searched."""
 
     def __init__(self, batches: Sequence[Grams]) -> None:
-        sizes = np.concatenate([[0], *(np.diff(batch.starts) for batch in batches)])
-        hashes = np.concatenate([np.empty(0, np.uint64), *(batch.hashes for batch in batches)])
-        self._grams = Grams(hashes, np.cumsum(sizes))
-        self.found = np.zeros(len(sizes) - 1, bool)
+        self._grams = joined_grams(batches)
+        hashes = self._grams.hashes
+        self.found = np.zeros(len(self._grams.starts) - 1, bool)
         """Which items some row has contained."""
         is_rarest = np.zeros(len(hashes), bool)
         mark_rarest_grams(self._grams, np.zeros(4 * len(hashes) + 1, np.uint8), is_rarest)
