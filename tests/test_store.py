@@ -11,7 +11,7 @@ import pytest
 from support.deliveries import COMMAND, Audited, texts
 
 import corpus_audit
-from corpus_audit.checks import overlap
+from corpus_audit.checks.overlap import leakage
 from corpus_audit.errors import AuditError
 from corpus_audit.operations.pruning import prune
 from corpus_audit.readers import splits
@@ -52,11 +52,8 @@ def test_only_what_changed_is_done_again(work):
 
     work.audit(FILES)
     work.audit(FILES, only="leakage")
-    assert [(d.sequence, d.verdict) for d in work.store.history("set").deliveries()] == [
-        (1, "pass"),
-        (2, "fail"),
-        (3, "pass"),
-    ]
+    log = work.store.history("set").deliveries()
+    assert [(entry.sequence, entry.findings["leakage"]) for entry in log] == [(1, 0), (2, 1), (3, 0)]
 
 
 def test_a_changed_contract_is_not_answered_from_an_old_audit(work):
@@ -70,10 +67,10 @@ def test_a_changed_contract_is_not_answered_from_an_old_audit(work):
 
 def test_a_crash_is_an_error_that_is_not_reused(work, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(overlap, "leaks", lambda *_: 1 / 0)
-        crashed = work.audit(FILES)
+        patch.setattr(leakage, "leak_key", lambda *_: 1 / 0)
+        crashed = work.audit(FILES, only="leakage")
     assert (crashed.verdict, crashed.flagged()) == ("error", {("leakage", "test"): "error"})
-    assert work.audit(FILES).verdict == "pass"
+    assert work.audit(FILES, only="leakage").verdict == "pass"
 
 
 def test_a_file_that_changes_while_it_is_read_is_an_error(work, monkeypatch):
