@@ -300,6 +300,14 @@ def test_a_rater_whose_rows_fill_the_sample(work):
     assert infer(work, {"a.csv": [*first, first[0] | {"rater": "omar"}]}).columns.rater == "rater"
 
 
+def test_an_id_that_names_a_text_with_several_references_is_no_rows_id(work):
+    def table(tag):
+        return rows(id="11234", tweet=[arabic(tag)[n] for n in (0, 0, 1, 2, 3)], msa=arabic("فصحى", 5))
+
+    files = {f"{dialect}.csv": table(dialect) for dialect in ("egy", "lev", "glf", "mgr", "irq")}
+    assert infer(work, files).columns.id == []
+
+
 def test_an_id_that_mostly_repeats_still_warns(work):
     contract = infer(work, {"a.csv": labelled("a", id="1111")})
     assert (contract.columns.id, settings_of(contract)) == (["id"], {"unique_ids": {"severity": "warn"}})

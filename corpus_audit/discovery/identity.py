@@ -123,9 +123,14 @@ class _Identity:
         # Each system's output of a source may have that source's id.
         least_explained = 1 if roles.of("output") else 0.75
         for name, second in product(found, [*roles.of("dialect"), *self._apart, *from_names, *documents]):
-            if second not in roles.of("reference") and self._tells_apart([name, *within], second, 0, least_explained):
-                self._take_id_within(name, second)
-                return
+            if second in roles.of("reference") or not self._tells_apart([name, *within], second, 0, least_explained):
+                continue
+            # Where a text has a row for each reference, the two may name the text and not the row.
+            if set(roles.of("reference")) & set(self._apart) and self._repeats([name, second, *within]):
+                found, within = [name], [second, *within]
+                break
+            self._take_id_within(name, second)
+            return
         name, key = found[0], [found[0], *within]
         if self._repeats(key) == self._repeats([*key, *roles.of("text")[:1]]):
             roles.notes.append(f"'{name}' names a text that has several rows, so it is not taken as the id.")

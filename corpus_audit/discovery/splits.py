@@ -86,7 +86,7 @@ def _by_name(names: list[str], sampler: Sampler, config: CardConfig, given: Give
     seen = {name for table in opened for name in table.part.patterns}
     unread = [name for name in names if name not in seen and not is_paperwork(name)]
     omissions.add_files((name for name in unread if name in candidates), "not part of the tables that were found")
-    omissions.add_files((name for name in unread if name not in candidates), "not in a format of data")
+    omissions.add_files((name for name in unread if name not in candidates), "no known format of rows")
     notes += omissions.notes(main)
     return tables
 

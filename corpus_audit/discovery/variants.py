@@ -30,6 +30,16 @@ def _spelling(cells: Sequence[str | None]) -> str:
     return "\n".join((cell or "")[:200].replace(" ", "")[:100].lower() for cell in cells)
 
 
+def _has_strange_tags(table: Table, main: Table) -> bool:
+    """Whether many of a table's tags are not the main table's, as where each is several raters' votes."""
+    tags = main.roles.of("tags")
+    own, known = (each.peek.get(tags[0]) if tags else None for each in (table, main))
+    if not (own and known):
+        return False
+    own_tags, known_tags = set(map(str, own.items)), set(map(str, known.items))
+    return len(own_tags - known_tags) * 2 > len(own_tags)
+
+
 class _Compared:
     """A table, and the texts by which it is compared."""
 
@@ -38,6 +48,7 @@ class _Compared:
         self._text, self._label = main.roles.of("text"), main.roles.of("label")
         self.size = sampler.size(table.part)
         self.answers = sum(bool((c := table.peek.get(name)) and set(c.filled) - {"[]"}) for name in main.roles.answers)
+        self.has_strange_tags = _has_strange_tags(table, main)
 
     @cached_property
     def classes(self) -> set[tuple[str | None, ...]]:
@@ -108,7 +119,9 @@ def _variants_within(compared: list[_Compared], main: Table) -> dict[Table, str]
     thoroughly = len(compared) <= _MAX_COMPARED
     reasons: dict[Table, str] = {}
     kept: list[_Compared] = []
-    for each in sorted(compared, key=lambda c: (-c.answers, len(c.table.name.key), format_rank(c.table), -c.size)):
+    for each in sorted(
+        compared, key=lambda c: (-c.answers, c.has_strange_tags, len(c.table.name.key), format_rank(c.table), -c.size)
+    ):
         if any(_is_another_task(each.table, other.table) for other in compared[:_MAX_COMPARED]):
             reasons[each.table] = "another language with other columns"
             continue
