@@ -61,6 +61,12 @@ def test_what_a_translation_changes(source, target, reason, words):
     assert (fault.reason, (source if fault.side == "source" else target)[fault.start : fault.end]) == (reason, words)
 
 
+@pytest.mark.parametrize(("number", "suggestion"), [("225", "225"), ("29801011234567", None)])
+def test_a_number_is_suggested_unless_it_may_be_personal(number, suggestion):
+    [fault] = changed_items(f"id {number}", "رقم 77", ENGLISH_AND_ARABIC)
+    assert fault.suggestion == suggestion
+
+
 def test_glossary_terms_may_be_inflected_and_the_longest_counts():
     glossary = Glossary([("card", "بطاقة"), ("memory card", "شريحة الذاكرة|ذاكرة"), ("الحساب", "account")])
     rows = [

@@ -17,6 +17,7 @@ _KEPT = {
 }
 _KEPT_PATTERN = re.compile("|".join(_KEPT.values()))
 _WORD_WITH_DIGITS = re.compile(r"\b(?=\w*[A-Za-z])\w+")
+_MIN_PERSONAL_DIGITS = 7
 _CANNOT_HAVE_CODE = re.compile(r"[^<{@%/]*")
 
 
@@ -54,7 +55,7 @@ def changed_items(source: str, target: str, style: PairStyle) -> Iterator[Fault]
     lost, added = _lacking(ours, theirs), _lacking(theirs, ours)
     if replaced := [(old, new) for old in lost[:20] for new in added[:20] if old.kind == new.kind]:
         old, new = replaced[0]
-        yield Fault(f"changes {new.kind}", "target", new.start, new.end, source[old.start : old.end])
+        yield Fault(f"changes {new.kind}", "target", new.start, new.end, _suggestion(source[old.start : old.end]))
     elif lost and not style.may_drop:
         yield Fault(f"lacks {lost[0].kind} of the text", "source", lost[0].start, lost[0].end)
     elif added and not style.may_drop:
@@ -72,13 +73,19 @@ def _changed_number(source: str, target: str, style: PairStyle) -> Iterator[Faul
         return [number for number in numbers if not may_be_spelt_out(number, other_side)]
 
     if lost and added:
-        yield Fault("changes a number", "target", added[0].start, added[0].end, source[lost[0].start : lost[0].end])
+        suggestion = _suggestion(source[lost[0].start : lost[0].end])
+        yield Fault("changes a number", "target", added[0].start, added[0].end, suggestion)
     elif style.may_drop or style.has_arabizi or not style.knows_words:
         return
     elif lost := in_digits_only(lost, target):
         yield Fault("lacks a number of the text", "source", lost[0].start, lost[0].end)
     elif added := in_digits_only(added, source):
         yield Fault("adds a number", "target", added[0].start, added[0].end)
+
+
+def _suggestion(item: str) -> str | None:
+    """The source's item, unless it may be personal data, which could not be masked without the words around it."""
+    return None if "@" in item or sum(map(str.isdigit, item)) >= _MIN_PERSONAL_DIGITS else item
 
 
 def _items(text: str) -> list[_Item]:
