@@ -24,10 +24,10 @@ _MAY_NOT_BE_ARABIC = f"{_FOREIGN_LETTER}|(?:^| ){_PERSIAN_WORD} (?:.* )?{_PERSIA
 # Arabic that was typed on a Persian keyboard still has its article, its own letters or its commonest words.
 _ARABIC_WORD = re.compile(r"(?<!\w)(?:[وب]?ال\w{3,}|\w+ة|ف[يی]|عل[ىی]|[إا]ل[ىی]|هذا|أن\w?|ما|لا|عن|مع)(?!\w)")
 _DECORATION = re.compile("[\u0671\ufb50-\ufdef\ufe70-\ufef4]")
-ARABIZI_WORD = r"\b(?:[A-Za-z][a-z]*[235679]+[a-z][a-z235679]*|[379][a-z][a-z235679]{2,}|[a-z]{3,}[379])\b"
+_ARABIZI_WORD = r"\b(?:[A-Za-z][a-z]*[235679]+[a-z][a-z235679]*|[379][a-z][a-z235679]{2,}|[a-z]{3,}[379])\b"
 """A word in Latin letters with digits for Arabic ones."""
 _ARABIZI = (
-    rf"{ARABIZI_WORD}|(?i)\b(?:ana|enta|enti|inta|nta|mesh|mish|msh|wallah|walla|"
+    rf"{_ARABIZI_WORD}|(?i)\b(?:ana|enta|enti|inta|nta|mesh|mish|msh|wallah|walla|"
     r"habibi|yalla|inshallah|nchallah|hamdoulah|khalas|keda|leh|shu|chou|ktir|kteer|wach|wesh|bzaf|bezaf|barcha|dyal|"
     r"chno|kifach|rabi|rabbi|elli|illi|howa|heya)\b"
 )

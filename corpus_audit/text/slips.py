@@ -108,8 +108,9 @@ def _density(deviations: Array, spread: float) -> Array:
 
 def _shifted(pairs: Pairs, rows: Array, offset: int | Array) -> Pairs:
     """Each row's reference with the text `offset` rows further on, which is blank past the ends."""
-    sources = pairs.sources.take(rows + offset, mode="clip")
-    sources["length"][(rows + offset < 0) | (rows + offset >= len(pairs.sources))] = 0
+    places: Array = rows + offset
+    sources = pairs.sources.take(places, mode="clip")
+    sources["length"][(places < 0) | (places >= len(pairs.sources))] = 0
     return Pairs(sources, pairs.targets[rows])
 
 
