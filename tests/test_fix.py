@@ -141,3 +141,52 @@ def test_nothing_is_written_over(work, out, message):
     done = work.run("fix", work.contract({"a.csv": texts("a")}), "--out", out)
     assert (done.returncode, message in done.stderr) == (2, True)
     assert [path.name for path in (work.folder / "data").iterdir()] == ["a.csv"]
+
+
+QUESTION = "how many camels does the trader have left after he sells three of them"
+PROMPT = "read the review below with great care and then say in one word what the guest felt about the stay"
+
+
+@pytest.mark.parametrize(
+    ("side", "leakage", "dropped"),
+    [
+        ("earlier", {}, [("train", "2")]),
+        ("later", {}, [("test", "2")]),
+        ("earlier", {"level": "normalized"}, []),
+        ("earlier", {"per": "d"}, []),
+    ],
+)
+def test_a_text_inside_a_longer_one_is_dropped_and_a_shared_prompt_is_not(work, side, leakage, dropped):
+    files = {
+        "train.csv": texts(f"Answer this: {QUESTION}? Four.", f"{PROMPT}: fine", d=["EG", "EG"]),
+        "test.csv": texts(QUESTION, f"{PROMPT}: dirty", f"{PROMPT}: noisy", d=["MA", "EG", "EG"]),
+    }
+    fixed(work, files, False, side, checks={"leakage": leakage})
+    assert logged(work.folder / "copy", "split", "line") == dropped
+
+
+CARD = """\ufeff---\r
+pretty_name: تجربة\r
+dataset_info:\r
+  splits:\r
+  - {{name: train, num_examples: {}}}  # as counted\r
+  - name: validation\r
+    num_examples: {}\r
+---\r
+num_examples: 3\r
+"""
+CARD_FILES = {"train.csv": texts("a", "a", "b"), "dev.csv": texts("c", "c", "c")}
+CARD_SPLITS = {"train": "train.csv", "dev": "dev.csv"}
+
+
+def test_the_cards_counts_are_lowered_and_a_wrong_one_stays_wrong(work):
+    files, repairs = fixed(work, CARD_FILES | {"README.md": CARD.format(3, 10)}, splits=CARD_SPLITS)
+    assert (files["README.md"].decode(), repairs.is_card_updated) == (CARD.format(2, 8), True)
+
+
+def test_a_count_that_cannot_be_lowered_is_named(work):
+    card = CARD.format("&rows 3", "*rows")
+    contract = work.contract(CARD_FILES | {"README.md": card}, splits=CARD_SPLITS)
+    done = work.run("fix", contract, "--out", "copy", "--drop-duplicates")
+    assert (done.returncode, "Correct README.md by hand" in " ".join(done.stdout.split())) == (1, True)
+    assert (work.folder / "copy/README.md").read_bytes() == card.encode()

@@ -14,6 +14,7 @@ from corpus_audit.text.escaping import one_line
 
 if TYPE_CHECKING:
     from corpus_audit.contract.schema import Contract
+    from corpus_audit.engine.audit import Audit
     from corpus_audit.repair.copying import Repairs
 
 
@@ -24,7 +25,7 @@ def fix(
         bool, typer.Option("--drop-duplicates", help="Drop a row that repeats another in every column but the id.")
     ] = False,
     drop_leaked: Annotated[
-        bool, typer.Option("--drop-leaked", help="Drop the rows that are in two splits, or contain a benchmark item.")
+        bool, typer.Option("--drop-leaked", help="Drop rows whose text is in another split, or has a benchmark item.")
     ] = False,
     side: Annotated[
         Literal["earlier", "later"] | None,
@@ -63,7 +64,7 @@ def fix(
         repairs = write_repaired(plan, folder, options)
         earlier = accepted_before(contract, store, plan.pin.revision, plan.pin.snapshots[contract.source])
         result = api.run_unlogged(contract.with_source(str(folder)), store, "repaired", batches=earlier)
-    _show_repairs(repairs, contract, out)
+    _show_repairs(repairs, result.report, contract, out)
     show_audit(console(), result.report)
     show_files(result.files)
     if repairs.unmasked:
@@ -72,7 +73,7 @@ def fix(
     finish(result)
 
 
-def _show_repairs(repairs: "Repairs", contract: "Contract", out: Path) -> None:
+def _show_repairs(repairs: "Repairs", copy: "Audit", contract: "Contract", out: Path) -> None:
     from corpus_audit.repair.log import LOG_FILE
 
     screen = console()
@@ -83,7 +84,11 @@ def _show_repairs(repairs: "Repairs", contract: "Contract", out: Path) -> None:
         f"The copy is in {one_line(out, 1000)}, with every change listed in {LOG_FILE}.",
         soft_wrap=True,
     )
+    if repairs.is_card_updated:
+        screen.print("The row counts in the copy's card were lowered to match.")
     warnings = [f"Not made: {counted(count, 'change')}, because {reason}." for reason, count in repairs.refused.items()]
+    if repairs.made["drop"] and "card" in copy.flagged():
+        warnings.append("The copy's card could not be made to agree with its files. Correct README.md by hand.")
     if repairs.left_out:
         warnings.append(f"Left out of the copy: {listed(repairs.left_out)}.")
     if repairs.unread:

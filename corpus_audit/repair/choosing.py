@@ -11,7 +11,7 @@ from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.repair.duplicates import whole_repeats
 from corpus_audit.repair.edits import Anchor, Change
-from corpus_audit.repair.leaks import LeakSide, contaminated_rows, leaked_rows
+from corpus_audit.repair.leaks import LeakSide, contained_rows, contaminated_rows, leaked_rows
 from corpus_audit.repair.masking import moved_span, rows_to_mask
 from corpus_audit.repair.masks import Masks
 from corpus_audit.tasks.span_tables import all_spans, judged_spans
@@ -77,7 +77,9 @@ def _drops(plan: Plan, context: CheckContext, options: RepairOptions, spans: str
     """A query for the seq, partner and reason of each row to drop. A row with two reasons is given the graver."""
     drops = ["select 0::bigint as seq, 0::bigint as partner, '' as reason where false"]
     if options.drop_leaked:
-        drops += [*leaked_rows(context, options.drop_leaked), *contaminated_rows(plan)]
+        drops += leaked_rows(context, options.drop_leaked)
+        drops += contained_rows(context, options.drop_leaked)
+        drops += contaminated_rows(plan)
     if options.drop_duplicates:
         filled = [split for split in context.splits.values() if split.record.rows]
         drops += [f"select seq, partner, '{_REPEAT}' from ({whole_repeats(split, spans)})" for split in filled]

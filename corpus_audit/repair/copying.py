@@ -13,6 +13,7 @@ from corpus_audit.contract.locations import hub_repo
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.plan import Plan
 from corpus_audit.progress import progress
+from corpus_audit.repair.card_counts import update_card
 from corpus_audit.repair.choosing import RepairOptions, choose_changes
 from corpus_audit.repair.destination import building
 from corpus_audit.repair.edits import Change, Kind
@@ -42,9 +43,12 @@ class Repairs:
     """The delivery's files and folders that are not in the copy."""
     unread: list[str]
     """Data files that no split takes. They are copied as they are, and may hold the rows that were dropped."""
+    is_card_updated: bool
+    """Whether row counts in the copy's data set card were lowered."""
 
 
 def write_repaired(plan: Plan, out: Path, options: RepairOptions) -> Repairs:
+    """Write the copy and its log into the folder `out`, and return what was done."""
     contract, snapshot = plan.contract, plan.pin.snapshots[plan.contract.source]
     patterns = [pattern for part in contract.parts() if not part.source for pattern in part.patterns]
     top = snapshot.top if all(pattern.startswith(snapshot.top) for pattern in patterns) else ""
@@ -59,6 +63,7 @@ def write_repaired(plan: Plan, out: Path, options: RepairOptions) -> Repairs:
         write_log(context, described, [change.refused for change in changes], folder / LOG_FILE)
         rows = zip(described["seq"].to_pylist(), changes, strict=True)
         dropped = [seq for seq, change in rows if change.kind == "drop" and not change.refused]
+        is_card_updated = update_card(context, dropped, folder / top)
         # A proposal is written from the stored rows, which are not masked.
         proposals = [] if options.mask_personal else propose_realigned(context, folder, dropped)
     return Repairs(
@@ -68,6 +73,7 @@ def write_repaired(plan: Plan, out: Path, options: RepairOptions) -> Repairs:
         proposals=proposals,
         left_out=left_out,
         unread=sorted(set(filter(is_data, snapshot.names)).difference(snapshot.files, left_out)),
+        is_card_updated=is_card_updated,
     )
 
 

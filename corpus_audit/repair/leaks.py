@@ -1,10 +1,10 @@
-"""The rows that `leakage` and `contamination` flag, as queries for their seq, partner and reason."""
+"""The rows that `fix --drop-leaked` drops, as queries for their seq, partner and reason."""
 
 from collections.abc import Iterator
 from typing import Literal
 
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import leak_key, leaks
+from corpus_audit.engine.copies import LeakageOptions, leak_key, leaks
 from corpus_audit.engine.findings import FINDINGS_FILE
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import steps_of
@@ -18,7 +18,7 @@ CONTAMINATED = "it contains an item of a benchmark"
 
 
 def leaked_rows(context: CheckContext, side: LeakSide) -> Iterator[str]:
-    """On the later side these are the very rows that `leakage` flags. On the earlier, all that those rows repeat."""
+    """Yield queries for the rows that `leakage` flags or, on the earlier side, for all that those rows repeat."""
     table, key = leak_key(context)
     if side == "later":
         for split in context.splits.values():
@@ -32,8 +32,32 @@ def leaked_rows(context: CheckContext, side: LeakSide) -> Iterator[str]:
     """
 
 
+def contained_rows(context: CheckContext, side: LeakSide) -> Iterator[str]:
+    """Yield queries for the rows whose text is inside a text of an earlier split, or for the rows that contain them.
+
+    Equal texts are left to `leakage`, which may tell them apart by their choices. A contract that asks for a stricter
+    level than folded has no contained rows.
+    """
+    from corpus_audit.engine.contained import contained_pairs_beyond_templates
+
+    if context.options(LeakageOptions, "leakage").level != "folded":
+        return
+    columns = "later.seq, earlier.seq, 'its text is inside a text of an earlier split'"
+    if side == "earlier":
+        columns = "earlier.seq, later.seq, 'it contains a text of a later split'"
+    tests = ["later.text_hash <> earlier.text_hash"]
+    tests += [f"later.{column} is not distinct from earlier.{column}" for column in context.scope("leakage")]
+    for split in context.splits.values():
+        if split.position and split.record.rows:
+            yield f"""
+                select {columns} from {contained_pairs_beyond_templates(context, split)} pair
+                join {split.view} later on later.seq = pair.seq join rows earlier on earlier.seq = pair.partner
+                where {" and ".join(tests)}
+            """
+
+
 def contaminated_rows(plan: Plan) -> Iterator[str]:
-    """They are taken from the check's stored findings, so it must have run."""
+    """Yield queries for the rows among the stored findings of `contamination`, which must have run."""
     for step in steps_of(plan.contract):
         if step.spec.name != CONTAMINATION or step.is_off(plan.contract):
             continue
