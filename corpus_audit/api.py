@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING, Any
 from corpus_audit.changes.diff import CHANGES_FILE
 from corpus_audit.contract.loading import SUFFIXES, load_contract, make_contract
 from corpus_audit.contract.locations import absolute, hub_repo, short_name, viewer_config
+from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery.inference import infer_contract
 from corpus_audit.engine.audit import Audit, read_audit
 from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.plugins import specs_of
 from corpus_audit.engine.registry import check_selection, full_review
+from corpus_audit.engine.specs import CheckSpec
 from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError, ContractError, UnreadableError, listed
@@ -35,7 +38,6 @@ if TYPE_CHECKING:
 
 Location = str | os.PathLike[str]
 Frames = Mapping[str, Any]
-_OVERFLOW_FILES = "findings-*.csv"
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,8 +95,8 @@ class AuditResult:
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
             # What an earlier audit left in the folder would be read as this one's.
-            for stale in [Path(folder, CHANGES_FILE), *Path(folder).glob(_OVERFLOW_FILES)]:
-                stale.unlink(missing_ok=True)
+            for stale in self._optional_files():
+                Path(folder, stale).unlink(missing_ok=True)
             copies = [Path(shutil.copyfile(file, Path(folder, file.name))) for file in self.files]
             if not self.report.partial:
                 return copies
@@ -105,6 +107,11 @@ class AuditResult:
             raise AuditError(
                 f"The reports cannot be written to {folder}: {error.strerror}. Choose another folder."
             ) from None
+
+    def _optional_files(self) -> list[str]:
+        """Return the names of the reports that only some audits write. A file such as findings-mine.csv is a user's."""
+        checks = legal_names(spec.name for spec in specs_of(self.contract) if isinstance(spec, CheckSpec))
+        return [CHANGES_FILE, *(f"findings-{name}.csv" for name in checks.values())]
 
     def __repr__(self) -> str:
         return f"<AuditResult {self.contract.name}: {self.verdict}>"
@@ -129,7 +136,7 @@ def audit(
     try:
         contract = resolve(target, store, source=source, config=config, columns=columns)
     except UnreadableError as error:
-        return _unreadable("frames" if isinstance(target, Mapping) else str(target), error, store)
+        return _unreadable(os.fspath(target) if isinstance(target, str | os.PathLike) else "frames", error, store)
     return run(contract, store, only)
 
 

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from support.deliveries import Audited, texts
+from support.deliveries import texts
 
 import corpus_audit
 
@@ -25,7 +25,7 @@ def test_a_dataset_dict_keeps_its_class_names_and_its_selection(work):
 
     rows = Dataset.from_dict({"text": ["a b", "c d", "e f"], "label": [0, 1, -1]})
     rows = rows.cast_column("label", ClassLabel(names=["neg", "pos"]))
-    audit = Audited(corpus_audit.audit(DatasetDict(train=rows.select([0, 1]), test=rows.select([2]))))
+    audit = work.audit_target(DatasetDict(train=rows.select([0, 1]), test=rows.select([2])))
     assert (audit.verdict, audit.figure("label_rows", "train", "pos"), audit.status("labels", "test")) == (
         "pass",
         1,
@@ -37,14 +37,14 @@ def test_a_dataset_dict_keeps_its_class_names_and_its_selection(work):
 def test_frames_under_a_contract(work):
     contract = work.contract({"train.csv": texts("a")}, columns={"text": "text", "label": "y"}, labels=["p"])
     frame = pd.DataFrame({"text": ["a", "b"], "y": ["p", "q"]})
-    assert Audited(corpus_audit.audit(contract, source={"train": frame})).found("labels", "value") == ["q"]
+    assert work.audit_target(contract, "labels", source={"train": frame}).found("labels", "value") == ["q"]
     with pytest.raises(corpus_audit.AuditError, match="has the splits 'train'"):
         corpus_audit.audit(contract, source={"dev": frame})
 
 
 def test_a_contract_in_a_dict_for_frames(work):
     frames = {"train": pd.DataFrame({"words": ["a b", "a b"]}, index=[10, 0])}
-    result = corpus_audit.audit({"name": "set", "columns": {"text": "words"}}, source=frames, only="unique_text")
+    result = work.audit_target({"name": "set", "columns": {"text": "words"}}, "unique_text", source=frames).result
     assert result.findings[["line", "partner_line"]].values.tolist() == [[0, 10]]
 
 
@@ -54,6 +54,7 @@ def test_bad_data_with_no_contract_is_a_verdict(work):
 
 
 def test_a_reused_folder_keeps_no_changes_of_another_audit(work):
-    work.write({"changes.json": "{}"}, "out")
+    work.write({"changes.json": "{}", "findings-leakage.csv": "old", "findings-reviewed.csv": "mine"}, "out")
     work.audit({"a.csv": [{"text": "x"}]}, "values").result.save("out")
     assert not (work.folder / "out" / "changes.json").exists()
+    assert [path.name for path in (work.folder / "out").glob("findings-*")] == ["findings-reviewed.csv"]
