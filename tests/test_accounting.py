@@ -100,3 +100,23 @@ def test_a_span_that_cuts_a_word_where_that_is_rare(work, whole, status):
     audit = work.audit({"a.jsonl": rows}, "span_bounds", spans={"column": "s"})
     assert audit.status("span_bounds", "a") == status
     assert audit.found("span_bounds", "line", "value") == ([(2, "كب")] if status == "warn" else [])
+
+
+def test_a_later_split_cannot_outvote_the_first_ones_spelling(work):
+    files = {"a.csv": texts("a", y=["POS"]), "b.csv": texts("b", "c", y=["pos", "pos"])}
+    audit = work.audit(files, "label_spelling", columns={"text": "text", "label": "y"})
+    assert audit.found("label_spelling", "split", "value", "suggestion") == [("b", "pos", "POS")] * 2
+
+
+def test_a_split_cannot_hide_its_leaks_by_dropping_a_column(work):
+    files = {"a.csv": texts("p", aspect=["food"]), "b.csv": texts("p")}
+    audit = work.audit(files, "values", checks={"leakage": {"per": "aspect"}})
+    assert audit.found("values", "split", "reason") == [("b", "the file has no column 'aspect'")]
+
+
+def test_a_blank_label_in_a_list_is_blank(work):
+    rows = texts(*"abcd", y=[["p"], [""], ["p", " "], []])
+    assert work.audit({"a.jsonl": rows}, "values", columns={"text": "text", "label": "y"}).found("values", "line") == [
+        2,
+        3,
+    ]

@@ -6,7 +6,11 @@ def test_values_ids_and_repeats(work):
     rows = texts(
         "a b", "\u3000", "a  b", "a b", "c", "", id=["1", "01", "1", " ", "", "5"], y=["x", "x", "x", "x", "", "x"]
     )
-    audit = work.audit({"a.csv": rows}, columns={"id": "id", "text": "text", "label": "y"})
+    audit = work.audit(
+        {"a.csv": rows},
+        "values,unique_ids,unique_text,similar_text",
+        columns={"id": "id", "text": "text", "label": "y"},
+    )
     assert audit.found("values", "line", "reason") == [
         (3, "'text' is blank"),
         (5, "'id' is blank"),
@@ -25,7 +29,7 @@ def test_leakage_by_level_split_and_dialect(work):
         "dev.jsonl": texts("both", "two  words", d=["EG"] * 2),
         "test.jsonl": texts("one", "both", "two words", "مَدرسه!", " ", "new", d=["EG", "dev", "EG", "EG", "EG", "LB"]),
     }
-    audit = work.audit(files, columns={"text": "text", "dialect": "d"})
+    audit = work.audit(files, "leakage,similar_text,dialect_coverage", columns={"text": "text", "dialect": "d"})
     assert [audit.figure(f"leakage.{level}", "test") for level in ("exact", "normalized", "folded")] == [2, 3, 4]
     slices = ("train", "dev", "EG", "LB", "dialect:dev")
     assert [audit.figure("leakage.normalized", "test", name) for name in slices] == [2, 2, 2, 0, 1]
@@ -41,7 +45,9 @@ def test_leakage_by_level_split_and_dialect(work):
 
 def test_several_text_columns_match_only_if_all_do(work):
     pairs = [("a b", "c"), ("a", "b c"), ("a b", "d"), ("a  b", "c"), ("e", "")]
-    audit = work.audit({"a.csv": [{"p": p, "h": h} for p, h in pairs]}, columns={"text": ["p", "h"]})
+    audit = work.audit(
+        {"a.csv": [{"p": p, "h": h} for p, h in pairs]}, "values,unique_text", columns={"text": ["p", "h"]}
+    )
     assert audit.found("unique_text", "line", "partner_line") == [(5, 2)]
     assert audit.found("values", "line") == [6]
     assert audit.figure("duplicates.exact", "a") == 0
@@ -50,7 +56,9 @@ def test_several_text_columns_match_only_if_all_do(work):
 def test_repeats_are_within_system_rater_and_per_and_taken_with_the_output(work):
     rows = texts(*"aaaaa", id="11112", out="xxxyx", sys="ABAAA", d=["EG", "EG", "LB", "EG", "EG"])
     columns = {"id": "id", "text": "text", "output": "out", "system": "sys", "dialect": "d"}
-    audit = work.audit({"a.csv": rows}, columns=columns, checks={"unique_text": {"per": "dialect"}})
+    audit = work.audit(
+        {"a.csv": rows}, "unique_text,unique_ids", columns=columns, checks={"unique_text": {"per": "dialect"}}
+    )
     assert audit.found("unique_text", "line") == [6]
     assert audit.found("unique_ids", "line") == [4, 5]
     assert audit.figure("duplicates.exact", "a") == 3
@@ -61,7 +69,9 @@ def test_groups_and_conflicts(work):
         "a.csv": texts(*"pqrs", g=["1", "1", "2", ""], y="xyxx"),
         "b.csv": texts(*"rtu", g=["3", "2", ""], y="yxy"),
     }
-    audit = work.audit(files, columns={"text": "text", "label": "y", "group": "g"})
+    audit = work.audit(
+        files, "group_leakage,label_conflicts,group_labels", columns={"text": "text", "label": "y", "group": "g"}
+    )
     assert audit.found("group_leakage", "line", "value", "partner_line") == [(3, "2", 4)]
     assert audit.found("label_conflicts", "split", "line", "partner_split") == [("a", 4, "b"), ("b", 2, "a")]
     assert audit.found("group_labels", "line", "partner_line") == [(2, 3), (3, 2)]
@@ -71,7 +81,9 @@ def test_groups_and_conflicts(work):
 
 def test_a_misspelt_group_column_is_never_a_pass(work):
     audit = work.audit(
-        {"a.csv": texts("p", g="1"), "b.csv": texts("q", g="1")}, columns={"text": "text", "group": "gg"}
+        {"a.csv": texts("p", g="1"), "b.csv": texts("q", g="1")},
+        "values,group_leakage",
+        columns={"text": "text", "group": "gg"},
     )
     assert (audit.verdict, audit.status("group_leakage", "b")) == ("fail", "skipped")
 
@@ -79,7 +91,9 @@ def test_a_misspelt_group_column_is_never_a_pass(work):
 def test_labels_and_dialects(work):
     rows = texts("a", "b", "c wifi", "d @user http://x.co/abc", y=["pos", "Pos ", "meh", ""], d=["EG", "eg", "EG", ""])
     settings = {"labels": ["pos", "neg"], "dialects": {"EG": 2, "LB": 1}}
-    audit = work.audit({"a.csv": rows}, columns={"text": "text", "label": "y", "dialect": "d"}, **settings)
+    audit = work.audit(
+        {"a.csv": rows}, "annotations", columns={"text": "text", "label": "y", "dialect": "d"}, **settings
+    )
     assert audit.found("labels", "value", "suggestion") == [("Pos ", "pos"), ("meh", None)]
     assert audit.found("dialect_tags", "line", "suggestion") == [(3, "EG"), (5, None)]
     assert (audit.found("dialect_coverage", "value"), audit.status("dialect_coverage")) == (["LB"], "fail")
@@ -89,7 +103,9 @@ def test_labels_and_dialects(work):
 
 def test_lists_of_labels_are_sets(work):
     rows = texts("a", "a", "b", "b", "c", y=[["p", "q"], ["q", "p", "p"], ["p"], ["p", "z"], []])
-    audit = work.audit({"a.jsonl": rows}, columns={"text": "text", "label": "y"}, labels=["p", "q"])
+    audit = work.audit(
+        {"a.jsonl": rows}, "label_conflicts,labels,values", columns={"text": "text", "label": "y"}, labels=["p", "q"]
+    )
     assert audit.found("label_conflicts", "line") == [3, 4]
     assert audit.found("labels", "line", "value") == [(4, "z")]
     assert (audit.figure("label_rows", "a", "p"), audit.status("values", "a")) == (4, "pass")
@@ -99,7 +115,9 @@ def test_lists_of_labels_are_sets(work):
 def test_blind_gold(work, target_label, lines):
     rows = texts("a", "b", "c", y=["x", "x", ""], r=["", "answer", ""])
     columns, splits = {"text": "text", "label": "y", "reference": "r"}, {"a": {"files": "a.csv", "blind": True}}
-    audit = work.audit({"a.csv": rows}, columns=columns, splits=splits, labels=["z"], target_label=target_label)
+    audit = work.audit(
+        {"a.csv": rows}, "annotations,contents", columns=columns, splits=splits, labels=["z"], target_label=target_label
+    )
     assert audit.found("blind_gold", "line") == lines
     assert audit.flagged() == {("blind_gold", "a"): "warn"}
     assert audit.status("labels", "a") == "skipped"
@@ -116,7 +134,8 @@ def test_blind_gold(work, target_label, lines):
     ],
 )
 def test_overrides(work, settings, status):
-    audit = work.audit({"a.csv": texts("a"), "b.csv": texts(*"abcd")}, checks={"leakage": settings}, only="overlap")
+    files = {"a.csv": texts("a"), "b.csv": texts(*"abcd")}
+    audit = work.audit(files, "leakage,readable", checks={"leakage": settings})
     assert (audit.status("leakage", "b"), audit.verdict) == (status, status.replace("skipped", "pass"))
     assert audit.figure("leakage.exact", "b") == 1
 
@@ -157,7 +176,9 @@ def test_text_hygiene_names_the_damage_and_leaves_ordinary_text_alone(work):
     ]
     sound += ["«IRMÃ» à\xa0»", "ÉTÉ À PARIS", "ماذا؟؟ ???", "#NAME? is an error", "طظ، ضغط؟ خط…", "1.22E+18", "Þú ÁÐUR"]
     ids = ["1.22E+18", *(f"{n}e5" for n in range(99))]
-    audit = work.audit({"a.jsonl": texts("x", *damaged, *sound, id=ids)}, columns={"id": "id", "text": "text"})
+    audit = work.audit(
+        {"a.jsonl": texts("x", *damaged, *sound, id=ids)}, "text_hygiene", columns={"id": "id", "text": "text"}
+    )
     found = dict(audit.found("text_hygiene", "value", "reason"))
     assert list(found) == ["1.22E+18", *damaged]
     assert all(kind in found[text] for text, kind in damaged.items())
@@ -170,10 +191,26 @@ def test_odd_names_of_files_columns_and_splits(work):
     )
     files = {"it's [1].csv": rows("a"), "it's 1.csv": rows("b"), "د/x=1/ب*.jsonl": rows("a", "b")}
     splits = {"تدريب": "it's [1].csv", "test-a": "د/*/*.jsonl", "test_a": "it's ?.csv", "class": "IT'S [1].CSV"}
-    audit = work.audit(files, name="my/data set", splits=splits, columns={"text": column, "label": "_line"})
+    audit = work.audit(
+        files, "leakage,labels", name="my/data set", splits=splits, columns={"text": column, "label": "_line"}
+    )
     assert audit.found("leakage", "split", "text", "line") == [
         ("test-a", "a", 1),
         ("test_a", "b", 2),
         ("class", "a", 2),
     ]
     assert audit.figure("label_rows", "test-a", "x") == 2
+
+
+def test_two_outputs_for_one_text_may_have_different_labels(work):
+    rows = texts(*"aaa", out="xyx", y=["good", "bad", "bad"])
+    audit = work.audit({"a.csv": rows}, "label_conflicts", columns={"text": "text", "output": "out", "label": "y"})
+    assert audit.found("label_conflicts", "line") == [2, 4]
+
+
+@pytest.mark.parametrize(("scores", "lines"), [([-1.0, -1.0], []), ([-1.0, 0.5], [2, 3])])
+def test_scores_that_are_all_minus_one_are_withheld(work, scores, lines):
+    settings = {"columns": {"text": "text", "score": "s"}, "splits": {"a": {"files": "a.csv", "blind": True}}}
+    assert (
+        work.audit({"a.csv": texts("a", "b", s=scores)}, "blind_gold", **settings).found("blind_gold", "line") == lines
+    )

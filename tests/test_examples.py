@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 from support.models import save_piece_model
 
-import corpus_audit
-
 EXAMPLES = Path(__file__).parent.parent / "examples"
 WORDS = ["الغرفة", "الخدمة", "الفطور", "المسبح", "الموقع", "السعر"]
 
@@ -91,7 +89,7 @@ def test_every_claim_of_a_shared_task_is_measured(work, keyword_model, name, fil
     offline = {r"hf://\S+_Test": "../blind", "flores200": "../spm.model", r"CAMeL-Lab/.*b0df630": keyword_model}
     for online, local in offline.items():
         contract.write_text(re.sub(online, local, contract.read_text()))
-    report = corpus_audit.audit(contract, source=work.write(files())).report
+    report = work.audit_target(contract, source=work.write(files())).result.report
     assert report.problems == []
     assert [claim.says for claim in report.claims if claim.measured is None] == []
     assert measured.items() <= {claim.says: claim.measured for claim in report.claims}.items()
@@ -99,7 +97,7 @@ def test_every_claim_of_a_shared_task_is_measured(work, keyword_model, name, fil
 
 
 def test_the_lqm_paper_differs_from_its_tables_only_in_its_correlation(work):
-    result = corpus_audit.audit(EXAMPLES / "lqm-paper/contract.yaml")
+    result = work.audit_target(EXAMPLES / "lqm-paper/contract.yaml").result
     differing = [(claim.published, claim.measured[:5]) for claim in result.report.claims if claim.outcome != "holds"]
     assert (result.verdict, differing, len(result.report.claims)) == ("warn", [("0.289", "0.700")], 41)
     assert "0.289" in result.findings["reason"][0]

@@ -131,7 +131,9 @@ def test_each_layout_of_spans_is_checked(work):
         "null",
         '[{"start": 99999999999999, "end": 99999999999999}]',
     ]
-    audit = work.audit({"a.csv": texts(*["the cat sat"] * len(cells), s=cells)}, spans={"column": "s"}, only="spans")
+    audit = work.audit(
+        {"a.csv": texts(*["the cat sat"] * len(cells), s=cells)}, spans={"column": "s"}, only="span_offsets"
+    )
     assert audit.found("span_offsets", "line", "suggestion") == [
         (2, "4:7"), (3, None), (4, "4:7"), (5, "4:7"), (7, "4:7"), (7, "8:11"), (8, None), (11, None),
     ]  # fmt: skip
@@ -141,7 +143,7 @@ def test_each_layout_of_spans_is_checked(work):
 
 def test_spans_over_tokens_are_skipped_and_a_missing_column_is_not_a_pass(work):
     files = {"a.jsonl": [{"text": ["a", "b"], "s": [[0, 1]]}], "b.jsonl": texts("c d")}
-    audit = work.audit(files, spans={"column": "s"})
+    audit = work.audit(files, "values,span_offsets", spans={"column": "s"})
     assert [audit.status("span_offsets", split) for split in "ab"] == ["skipped", "skipped"]
     [(split, reason)] = audit.found("values", "split", "reason")
     assert (split, reason.partition(";")[0]) == ("b", "the file has no column 's'")

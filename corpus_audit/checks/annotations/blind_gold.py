@@ -27,12 +27,12 @@ def blind_gold(context: CheckContext, split: Split) -> Query:
         "a reference is left in": " or ".join(f"not blank(reference_{index})" for index in references) or "false",
         "spans are left in": "coalesce(len(spans), 1) > 0" if context.contract.spans else "false",
         "tags are left in": "len(list_distinct(tags)) > 1",
-        "the score is left in": "score is not null",
+        # The Hub withholds a label or score as -1, but among other values it is one too.
+        "the score is left in": f"score is not null and exists (from {split.view} where blind and score <> {NO_CLASS})",
     }
     if context.contract.target_label:
         left_in["the label is missing, and a system needs it to know which way to rewrite"] = "label is null"
     else:
-        # The Hub withholds labels as -1, but among other labels it is one too.
         others = f"exists (from {split.view} where blind and label <> '{NO_CLASS}')"
         left_in["the label is left in"] = f"len(labels) > 0 and {others}"
     reasons = ", ".join(f"case when {test} then '{reason}' end" for reason, test in left_in.items())

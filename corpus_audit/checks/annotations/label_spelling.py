@@ -26,7 +26,7 @@ _FINAL_STOPS = ".۔。"
 )
 def label_spelling(context: CheckContext, split: Split) -> Query:
     """Where the contract lists no labels or dialects, none differs from a commoner one only in letter case, spaces, a
-    final stop or Unicode form.
+    final stop or Unicode form. Nor does one differ in that way from its spelling in an earlier split.
     """
     contract, values = context.contract, {}
     if split.has("label") and not (contract.labels or contract.columns.choices):
@@ -43,23 +43,27 @@ def label_spelling(context: CheckContext, split: Split) -> Query:
     context.database.register("respelt", pa.Table.from_pylist(respelt))
     return query(
         f"""
-        select seq, seq as item, value, suggestion, 'the ' || kind || ' is another spelling of a commoner one' as reason
+        select seq, seq as item, value, suggestion, 'the ' || kind || ' is spelt otherwise elsewhere' as reason
         from ({each_value}) join respelt using (kind, value) where position = {split.position}
         """
     )
 
 
 def _respellings(context: CheckContext, values: str) -> list[dict[str, str]]:
-    """Each value that has a commoner spelling, with that spelling. Of two as common, the one seen first stands."""
+    """Return each value that is not in its usual spelling, with that spelling.
+
+    The usual one is the commonest in the first split that has any. If later splits could outvote that split, which is
+    checked without them, neither would have a finding.
+    """
     counted = context.fetch(
         f"""
         select kind, value from ({values}) where value is not null
-        group by all order by count(*) desc, min(seq) limit {20 * MAX_SLICES}
+        group by kind, value, position order by position, count(*) desc, min(seq) limit {20 * MAX_SLICES}
         """
     )
     usual: dict[tuple[str, str], str] = {}
     respelt = []
-    for kind, value in counted:
+    for kind, value in dict.fromkeys(counted):
         commonest = usual.setdefault((kind, _bare(value)), value)
         if commonest != value:
             respelt.append({"kind": kind, "value": value, "suggestion": commonest})

@@ -25,6 +25,7 @@ class ValuesOptions(Options):
     remedy="Fill in the values, or remove the rows.",
     advice="Mark a split `blind` if its answers are withheld.",
     options=ValuesOptions,
+    uses=("checks.leakage", "checks.group_leakage"),
 )
 def values(context: CheckContext, split: Split) -> Query:
     """No id, text or gold answer (the first reference, the label, the score) is blank, no mapped column is missing,
@@ -65,10 +66,21 @@ def _blank_tests(context: CheckContext, split: Split) -> list[tuple[str, str]]:
         "label": "label is null and not unlabelled",
         "score": "blank(score_cell)",
     }
+    if split.has_label_lists:
+        answers["label"] = f"({answers['label']} or len(list_filter(labels, lambda one: blank(one))) > 0)"
     for role, test in answers.items():
         for column in roles.get(role, [])[:1]:
             if column not in optional:
                 tests.append((column, f"not blind and {test}"))
     others = {name for columns in roles.values() for name in columns} - {name for name, _ in tests}
     others -= {*roles.get("dialect", []), *roles.get("reference", [])}
-    return tests + [(column, f"not blind and {split.lacks(column)}") for column in sorted(others)]
+    tests += [(column, f"not blind and {split.lacks(column)}") for column in sorted(others)]
+    return tests + [(column, split.lacks(column)) for column in _leakage_columns(context)]
+
+
+def _leakage_columns(context: CheckContext) -> list[str]:
+    """Return the columns with no role within which leaks are sought. A file that lacks one would hide its leaks."""
+    names = [name for check in ("leakage", "group_leakage") for name in context.contract.settings(check).per]
+    roles = context.contract.roles()
+    mapped = {column for columns in roles.values() for column in columns}
+    return sorted(set(names) - mapped - set(roles))

@@ -32,11 +32,13 @@ from corpus_audit.store.records import Figure
     uses=("checks.unique_text",),
 )
 def label_conflicts(context: CheckContext) -> Query:
-    """No text has different labels in different rows, over all splits. Different raters may differ, and so may rows
-    that a column of `unique_text`'s `per` other than the dialect tells apart.
+    """No text has different labels in different rows, over all splits. Different raters and outputs may differ, and
+    so may rows that a column of `unique_text`'s `per` other than the dialect tells apart.
     """
     apart = [column for column in context.scope("unique_text") if column not in ("dialect", "label", "group_id")]
     key = [*input_key(context, "normalized"), *apart, *context.scope("label_conflicts", "rater")]
+    if "output" in context.contract.roles():
+        key.append("normalized_output")
     if "choices" in context.contract.roles():
         # A key such as B means another answer once the choices are in another order.
         key.append("choice_order")

@@ -36,6 +36,7 @@ def span_offsets(context: CheckContext, split: Split) -> Query:
                case when unread is not null then 'the cell is not a list of spans'
                     when flaw = 'unbalanced' then 'the <v> and </v> marks are unbalanced'
                     when span_start is null then cause || ': ' || $no_start
+                    when span_end is null and span_text is null then cause || ': ' || $no_end
                     when span_text is null then cause || ': the offsets lie outside the text'
                     else cause || ': ' || map($causes, $meanings)[cause] end
                || coalesce(' (offsets ' || span_start || ':' || span_end || ')' || if(sound, null, ''), '') as reason
@@ -44,6 +45,7 @@ def span_offsets(context: CheckContext, split: Split) -> Query:
         causes=list(CAUSES),
         meanings=list(CAUSES.values()),
         no_start=f"the span has no whole number as its '{context.contract.spans.start}'",
+        no_end=f"the span has no whole number as its '{context.contract.spans.end}'",
     )
 
 
