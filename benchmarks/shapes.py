@@ -62,7 +62,7 @@ def many_files() -> Path:
 
 
 def from_the_ui(contract: Path) -> float:
-    """The seconds from launching the job until it has succeeded."""
+    """The seconds from launching the job until it has ended."""
     with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
         free.close()
@@ -75,9 +75,12 @@ def from_the_ui(contract: Path) -> float:
             time.sleep(10)  # For the daemon to start.
             client, started = DagsterGraphQLClient("127.0.0.1", port), time.perf_counter()
             run = client.submit_job_execution("audit_bench")
-            while (status := client.get_run_status(run).name) not in ("SUCCESS", "FAILURE"):
+            while client.get_run_status(run).name not in ("SUCCESS", "FAILURE"):
                 time.sleep(0.5)
-            return time.perf_counter() - started if status == "SUCCESS" else sys.exit("The run from the UI failed.")
+            # The run of a rejected delivery ends as a failure too, but it is in the log.
+            if not any(Path(home).glob("datasets/*/log.jsonl")):
+                sys.exit("The run from the UI gave no verdict.")
+            return time.perf_counter() - started
         finally:
             time.sleep(3)  # For the run's process to end while its store is still there.
             server.terminate()

@@ -13,7 +13,7 @@ IGNORED = "the contract ignores it"
 
 
 def column_roles(contract: Contract, records: Iterable[SplitRecord]) -> dict[str, list[str]]:
-    """Each column of these splits with its roles. A column has the roles of its dotted fields too."""
+    """Each column of these splits with its roles. A column has the roles of its dotted fields, and of its new name."""
     named = contract.roles()
     if contract.spans and contract.spans.is_inline:
         named["spans"] = [contract.spans.category, contract.spans.severity]
@@ -26,7 +26,10 @@ def column_roles(contract: Contract, records: Iterable[SplitRecord]) -> dict[str
     for record in records:
         for column in record.columns:
             columns.setdefault(fold_header(column), column)
-    return {column: roles.get(folded, []) for folded, column in columns.items() if column != INLINE_COLUMN}
+    found = {column: roles.get(folded, []) for folded, column in columns.items() if column != INLINE_COLUMN}
+    for part in contract.parts():
+        found |= {old: roles[fold_header(new)] for old, new in part.rename.items() if fold_header(new) in roles}
+    return found
 
 
 def unchecked_columns(contract: Contract, columns: Mapping[str, list[str]]) -> list[Unaudited]:

@@ -47,7 +47,8 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
     return context.shared(
         f"{level}_copies",
         f"""
-        select seq, position, {", ".join([*prints, *_scope_columns(context)])}, hash(choices) as choice_order
+        select seq, position, {", ".join([*prints, *_scope_columns(context)])},
+               hash(list_transform(choices, lambda choice: normalized(choice))) as choice_order
         from rows semi join {recurring} on code = text_hash where not blank(text)
         """,
     )
@@ -90,8 +91,14 @@ def input_key(context: CheckContext, level: str) -> list[str]:
 
 
 def repeat_key(context: CheckContext, level: str) -> list[str]:
-    """The columns of `copies` that `unique_text` compares rows by."""
-    return [level, *_other_keys(context, level), *context.scope("unique_text", "system", "rater")]
+    """The columns of `copies` by which a row repeats another: for `unique_text`, or when folded for `similar_text`.
+
+    Benchmarks repeat a question with its choices in another order on purpose, so that is only a near copy.
+    """
+    key = [level, *_other_keys(context, level), *context.scope("unique_text", "system", "rater")]
+    if level == "normalized" and context.contract.columns.choices:
+        key.append("choice_order")
+    return key
 
 
 def leak_key(context: CheckContext) -> tuple[str, list[str]]:
