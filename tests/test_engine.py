@@ -101,3 +101,13 @@ def test_a_warning_fails_past_its_share(work, damaged, settings, status):
 def test_a_broken_rule_leaves_the_datas_own_verdict(work):
     audit = work.audit({"a.csv": texts("x", "x")}, "unique_text,odd", rules={"odd": "select missing from rows"})
     assert (audit.verdict, audit.result.report.data_verdict) == ("error", "fail")
+
+
+def test_a_waiver_for_a_small_shortfall_does_not_cover_a_larger_one(work):
+    audits = [work.audit({"a.csv": texts(*rows)}, "size", rows={"a": 4}) for rows in ("abc", "a")]
+    assert audits[0].found("size", "finding") != audits[1].found("size", "finding")
+
+
+def test_sums_that_differ_in_a_sign_are_no_leak(work):
+    files = {"a.csv": texts("What is 5 - 3?", "x = -1"), "b.csv": texts("What is 5 * 3?", "x = 1", "what is 5-3")}
+    assert work.audit(files, "leakage").found("leakage", "text") == ["what is 5-3"]

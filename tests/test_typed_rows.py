@@ -39,6 +39,10 @@ def test_a_list_reads_the_same_however_it_was_printed(words):
         ("[np.int64(3), np.str_('a'), None, nan]", [3, "a", None, None]),
         ("[{'start': 0, 'tags': array(['a', 'b'], dtype='<U1')}]", [{"start": 0, "tags": ["a", "b"]}]),
         ("[(0, 4, 'PER')]", [[0, 4, "PER"]]),
+        ("{'joy', 'fear'}", ["joy", "fear"]),
+        ("[10:30]", None),
+        ("{'a': 1, 'b'}", None),
+        ("[{}, {'a': (1, 2)}]", [{}, {"a": [1, 2]}]),
         ("(1)", None),
         ("[deleted]", None),
         ("[1 2 ... 8 9]", None),
@@ -111,3 +115,19 @@ def test_a_field_that_no_span_has_is_the_contracts_mistake(work, settings):
     audit = work.audit({"a.jsonl": rows}, "span_offsets", spans={"column": "s"} | settings)
     assert audit.verdict == "error"
     assert "Their fields are: 'begin', 'stop', 'surface'" in audit.result.problems[0]
+
+
+def test_a_column_that_holds_lists_only_in_a_later_split(work):
+    files = {"train.jsonl": texts("one", r=["a"]), "test.jsonl": texts(chat(("user", "one")), r=[["b", "c"]])}
+    audit = work.audit(files, "leakage", columns={"text": "text", "reference": "r"})
+    assert audit.found("leakage", "text", "reference") == [("one", "b")]
+
+
+def test_a_list_of_objects_may_be_indented(work):
+    rows = texts("q", r=[json.dumps([{"text": "a"}], indent=1)])
+    assert view(work, rows, "answers", "a.csv", columns={"text": "text", "reference": "r"}) == [["a"]]
+
+
+def test_a_span_with_neither_an_end_nor_a_text_is_a_finding(work):
+    rows = texts("abc", "def", s=[[{"start": 0, "end": 3}], [{"start": 1}]])
+    assert work.audit({"a.jsonl": rows}, "span_offsets", spans={"column": "s"}).found("span_offsets", "line") == [2]

@@ -108,11 +108,13 @@ class Audit(Record):
 
 
 def missing_tables(plan: Plan, steps: Sequence[Step]) -> list[str]:
+    """The groups of those of these steps that have not run yet."""
     undone = (s for s in steps if not s.is_off(plan.contract) and plan.outcome(s) is None)
     return list(dict.fromkeys(step.table for step in undone))
 
 
 def manifest_of(plan: Plan, steps: Sequence[Step], audit: Audit) -> Manifest:
+    """The keys of the splits and results that the audit rests on."""
     flagged = {(check.name, check.split) for check in audit.checks if check.count or check.waived}
     return Manifest(
         contract=plan.contract,
@@ -132,6 +134,7 @@ def read_audit(store: Store, key: str) -> Audit:
 
 
 def gather(plan: Plan, steps: Sequence[Step], partial: bool) -> Audit:
+    """The audit that the stored results of these steps add up to."""
     contract = plan.contract
     records = {name: plan.split_outcome(name) for name in contract.splits}
     splits = [

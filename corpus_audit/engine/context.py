@@ -82,6 +82,7 @@ class CheckContext:
 
     @property
     def source(self) -> SourceSnapshot:
+        """The delivery's list of files and its card. A step that reads it lists `source` in its `uses`."""
         return self.pin.snapshots[self.contract.source]
 
     def requests(self, split: Split) -> Iterator[list[Request]]:
@@ -89,6 +90,7 @@ class CheckContext:
         return SplitInputs.of(split.contract, self._whole_pin, split.name).requests(self.store, self.database)
 
     def fetch(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        """All the rows of a query, with these values for its `$parameters`."""
         return self.database.execute(sql, parameters).fetchall()
 
     def batches(self, sql: str, split: Split) -> Iterator[pa.RecordBatch]:
@@ -96,12 +98,15 @@ class CheckContext:
         return (batch for batch in self.database.sql(sql).to_arrow_reader(split.batch_rows()) if len(batch))
 
     def upstream_figures(self) -> list[Figure]:
+        """The figures of the results that the running step requires, and each split's size."""
         return figures_of({name: split.record.rows for name, split in self.splits.items()}, self.upstream)
 
     def upstream_absent(self) -> list[Absent]:
+        """The figures that those results could not give, each with the reason."""
         return [absent for each in self.upstream if isinstance(each.outcome, Result) for absent in each.outcome.absent]
 
     def has(self, table: str) -> bool:
+        """Whether the shared table of this name has been computed."""
         return table in self._tables
 
     def shared(self, name: str, sql: str) -> str:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 MAX_SLICES = 5_000
 EXACT_KEYS = {"exact": ["normalized", "exact"], "normalized": ["normalized"]}
 """The columns of `copies` by which texts are the same at the levels that need no folding."""
+# Folding drops these signs as punctuation, but 5 - 3 is not 5 * 3, and x = -1 is not x = 1.
+_SIGNS = r"hash(regexp_extract_all(text, '[\d()=]\s*([-*/])\s*[-(]?\d', 1)) as signs"
 
 
 class LeakageOptions(PerOptions):
@@ -44,6 +46,8 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
     prints = [f"fingerprint({text_key(context, name)}) as {name}" for name in levels]
     others = [column for name in dict.fromkeys(["normalized", level]) for column in _other_keys(context, name)]
     prints += [f"fingerprint({key_expression(context, column)}) as {column}" for column in others]
+    if level == "folded":
+        prints.append(_SIGNS)
     return context.shared(
         f"{level}_copies",
         f"""
@@ -105,7 +109,7 @@ def leak_key(context: CheckContext) -> tuple[str, list[str]]:
     """The table and the columns that `leakage` compares rows by."""
     level = context.options(LeakageOptions, "leakage").level
     if level == "folded":
-        return copies(context, level), [*input_key(context, level), *context.scope("leakage")]
+        return copies(context, level), [*input_key(context, level), "signs", *context.scope("leakage")]
     key = [*EXACT_KEYS[level], *input_key(context, "normalized")[1:], *context.scope("leakage")]
     return copies(context, "normalized"), key
 

@@ -164,7 +164,7 @@ def located(
                    other.line as partner_line, other.id as partner_id, other.text as partner_text,
                    other.label as partner_label, marked_in, span_start, span_end, true_start,
                    concat_ws(chr(31), found.split, own.identity, span_no, case when own.identity is null
-                       then concat(if(found.line is null, found.file, ''), coalesce(value, reason)) end) as subject
+                       then concat(if(found.line is null, found.file, ''), value, reason) end) as subject
             from found
             left join places own using (split, row_no)
             left join places other on other.split = partner_split and other.row_no = partner_row_no
@@ -191,11 +191,12 @@ def _places(context: CheckContext, found: str, limit: int | None, files: int) ->
         by_split = f"select split, list(row_no) from ({wanted}) where row_no is not null group by all"
         named = context.fetch(f"with found as ({found}) {by_split}") or [(next(iter(context.splits)), [-1])]
         filters = {name: ", ".join(map(str, numbers)) for name, numbers in named}
-    return " union all ".join(
-        f"select {_PLACE_COLUMNS} from ({split.role_query({'identity': split.identity()}, f'_row in ({rows})')})"
-        for name, rows in filters.items()
-        for split in [context.splits[name]]
-    )
+    queries = []
+    for name, rows in filters.items():
+        split = context.splits[name]
+        with_identity = split.role_query({"identity": split.identity()}, f"_row in ({rows})")
+        queries.append(f"select {_PLACE_COLUMNS} from ({with_identity})")
+    return " union all ".join(queries)
 
 
 def _short(value: object) -> object:

@@ -34,6 +34,8 @@ def _refuse(_: object, name: str) -> NoReturn:
 
 
 class _DeclaredContract(Contract):
+    """Python calls `__getattr__` for just those fields that `_with_only` has left out."""
+
     __getattr__ = _refuse
 
     def settings(self, check: str) -> CheckSettings:
@@ -103,6 +105,7 @@ def _content(pinned: Any) -> object:
         case SourceSnapshot():
             return pinned.names, pinned.top, pinned.card, list(pinned.files)
         case Mapping():
-            return [_content(item) for item in pinned.values()]
+            # A snapshot's key is where it lies.
+            return [(None if isinstance(item, SourceSnapshot) else key, _content(item)) for key, item in pinned.items()]
         case _:
             return pinned

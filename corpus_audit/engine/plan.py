@@ -52,7 +52,7 @@ class Plan:
             rows = [self.inputs[split].key for split in splits]
             self._own_keys[step.place] = digest(registry().code, step.place, rows, used, self.waived(step))
         # An answer that was given without an optional result is not the answer with it.
-        upstream = [(key := self.key(other), self.store.results.has(key)) for other in self.needs(step)]
+        upstream = [(key := self.key(other), self.store.results.has(key)) for other in self.upstream_steps(step)]
         return digest(self._own_keys[step.place], upstream)
 
     def waived(self, step: Step) -> list[str]:
@@ -68,7 +68,7 @@ class Plan:
             return True
         return any(map(self.contract.is_private, step.spec.reads(self.contract, step.split)))
 
-    def needs(self, step: Step) -> list[Step]:
+    def upstream_steps(self, step: Step) -> list[Step]:
         """The steps whose results this one reads."""
         if not step.spec.reads_results:
             return []
@@ -88,14 +88,16 @@ class Plan:
         ]
 
     def inherited_fault(self, step: Step) -> Fault | None:
+        """The first fault of the pin, of a split that the step reads, or of a result that it requires."""
         outcomes = chain(
             [self.pin.fault],
             map(self.split_outcome, step.spec.reads(self.contract, step.split)),
-            (self.outcome(other) for other in self.needs(step) if other.spec.provides in step.spec.requires),
+            (self.outcome(other) for other in self.upstream_steps(step) if other.spec.provides in step.spec.requires),
         )
         return next((outcome for outcome in outcomes if isinstance(outcome, Fault)), None)
 
     def outcome(self, step: Step) -> Result | Fault | None:
+        """The step's stored result or its fault. None if it has not run."""
         return self.inherited_fault(step) or self.store.results.outcome(self.key(step))
 
     @contextmanager

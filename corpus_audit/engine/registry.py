@@ -59,7 +59,7 @@ def steps_of(contract: Contract, only: Collection[str] = ()) -> list[Step]:
         name = step.spec.parent_check if isinstance(step.spec, MeasureSpec) else step.spec.name
         if step.table in only or name in only or any(later.reads(step) for later in chosen):
             chosen.append(step)
-    return chosen[::-1]
+    return list(reversed(chosen))
 
 
 def check_selection(contract: Contract, only: Collection[str]) -> None:

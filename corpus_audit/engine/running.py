@@ -35,7 +35,9 @@ def run_steps(plan: Plan, steps: Sequence[Step], on_error: Callable[[Exception],
 def _run(plan: Plan, context: CheckContext, step: Step, key: str) -> None:
     spec, split = step.spec, context.splits[step.split] if step.split else None
     with plan.store.results.building(key) as folder:
-        context.begin(spec, declared_inputs(spec, plan.contract, plan.pin), plan.results(plan.needs(step)), folder)
+        context.begin(
+            spec, declared_inputs(spec, plan.contract, plan.pin), plan.results(plan.upstream_steps(step)), folder
+        )
         try:
             if split and not split.record.rows and spec.name not in _FOR_EMPTY_SPLITS:
                 raise SkipError("the split has no rows")

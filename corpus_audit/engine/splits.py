@@ -170,7 +170,7 @@ class Split:
         label = f"filled({self._first('label')})"
         labels = f"case when {label} is null then [] else [{label}] end"
         if self.has_label_lists:
-            listed = self._typed("labels", "")
+            listed = f"stored.{TYPED}labels"
             labels = f"coalesce({listed}, {labels})"
             label = f"case when {listed} is null then {label} when len({listed}) = 1 then {listed}[1] "
             label += f"else to_json({listed})::varchar end"

@@ -75,7 +75,7 @@ def outcome_of(plan: Plan, step: Step) -> CheckOutcome:
         return ended("pass", message, count=0, waived=waived)
     status = "fail" if _fails(check, settings, result) else "warn"
     message = f"{counted(result.count, check.counts)} {check.problem}"
-    if None not in (result.failing_share, settings.max_share) and _is_within(result, settings.max_share):
+    if settings.max_share is not None and result.failing_share is not None and _is_within(result, settings.max_share):
         status, message = "warn", f"{message}, within the {settings.max_share:g}% that is tolerated"
     return ended(status, message, waived=waived, **details)
 
@@ -95,6 +95,7 @@ def _is_within(result: Result, percent: float | None) -> bool:
 
 
 def verdict_of(outcomes: Iterable[CheckOutcome], faults: Iterable[Fault]) -> Verdict:
+    """The worst of the checks' statuses and the faults' kinds."""
     seen = {outcome.status for outcome in outcomes} | {fault.kind for fault in faults}
     worst_first: tuple[Verdict, ...] = ("error", "unreadable", "fail", "warn")
     return next((verdict for verdict in worst_first if verdict in seen), "pass")

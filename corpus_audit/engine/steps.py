@@ -25,12 +25,12 @@ def pin_inputs(
         pin = pin_sources(contract, store, commits)
         if pin.fault:
             return pin
-        learnt = {
+        decided = {
             "shapes": decide_shapes(contract, pin, store),
             "waivers": read_waivers(contract, store),
             "last_accepted": _last_accepted(contract, store, pin.revision),
         }
-        return pin.model_copy(update=learnt)
+        return pin.model_copy(update=decided)
     except Exception as error:
         return InputSnapshot(source=contract.source, revision=commits.get(contract.source), fault=on_error(error))
 

@@ -16,7 +16,6 @@ from corpus_audit.store.records import InputSnapshot
 
 SAMPLE = 200
 _SHAPED_ROLES = ("text", "reference", "output", "tokens", "tags")
-parsed = parse_cell
 
 
 def shape_of(cells: Iterable[str | None]) -> Shape | None:
@@ -30,7 +29,10 @@ def shape_of(cells: Iterable[str | None]) -> Shape | None:
 
 
 def decide_shapes(contract: Contract, pin: InputSnapshot, store: Store) -> dict[str, Shape]:
-    """The columns that are not plain text: by the contract, else by the first rows of the first split that has them."""
+    """The columns that are not plain text: by the contract, else by the first split whose first rows are not.
+
+    A later split counts too: a test set often has a list of references where the training set has one.
+    """
     roles, shapes = contract.roles(), dict(contract.shapes)
     columns = [column for role in _SHAPED_ROLES for column in roles.get(role, [])]
     for split in contract.splits:
@@ -38,7 +40,7 @@ def decide_shapes(contract: Contract, pin: InputSnapshot, store: Store) -> dict[
             # A split that cannot be read says so itself, in its own step.
             with suppress(AuditError):
                 found = _shapes_in(SplitInputs.of(contract, pin, split), store)
-                shapes |= {column: found[column] for column in undecided if column in found}
+                shapes |= {column: found[column] for column in undecided if found.get(column, "text") != "text"}
     return {column: shapes[column] for column in columns if shapes.get(column, "text") != "text"}
 
 

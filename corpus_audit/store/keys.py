@@ -21,6 +21,12 @@ _LIBRARIES = (
     "pandas",
     "numpy",
     "scikit-learn",
+    "scipy",
+    "sacrebleu",
+    "pycld2",
+    "langcodes",
+    "phonenumberslite",
+    "regex",
 )
 
 

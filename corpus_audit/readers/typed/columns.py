@@ -22,7 +22,7 @@ NATIVE_SPANS = "native_spans"
 _MACROS = r"""
     -- The texts in a list, in a list of objects, in an object of lists, or in an object keyed by letter or rater.
     create macro elements(cell) as case
-        when json_type(cell) = 'ARRAY' and not starts_with(cell, '[{') then json_extract_string(cell, '$[*]')
+        when json_type(cell) = 'ARRAY' and not regexp_matches(cell, '^\[\s*\{') then json_extract_string(cell, '$[*]')
         when json_type(cell) = 'ARRAY' then list_transform(
             json_extract(cell, '$[*]'), lambda item: coalesce(item->>'text', item->>'label', item->>'$'))
         when json_type(cell, '$.text') = 'ARRAY' then json_extract_string(cell, '$.text[*]')
@@ -131,7 +131,7 @@ class RowParser:
             for column in roles.get(role, []):
                 split = f"words({batch.cell(column)})"
                 if self._typing.shapes.get(column):
-                    split = f"if(blank({batch.cell(column)}), [], elements({batch.json(column)}))"
+                    split = f"coalesce(elements({batch.json(column)}), {split})"
                 expressions[role] = split
         for role, otherwise in (("choices", "if(blank({}), [], null)"), ("votes", "delimited({})")):
             if len(roles.get(role, [])) == 1:

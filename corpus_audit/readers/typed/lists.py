@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 )
 _CLOSING = {"[": "]", "{": "}", "(": ")"}
 _MAX_DEPTH = 200
+_COLON = object()
 
 
 def parse_cell(cell: str) -> Any:
@@ -60,6 +61,8 @@ def _printed_value(cell: str) -> Any:
                 items.append(int(text) if text.lstrip("+-").isdigit() else float(text))
             case "word":
                 items.append(None if text.lower() in ("none", "null", "nan") else "true" in text.lower())
+            case "colon":
+                items.append(_COLON)
             case "open" | "call":
                 stack.append((text, []))
             case "close":
@@ -73,8 +76,11 @@ def _printed_value(cell: str) -> Any:
 
 
 def _container(opening: str, items: list[Any]) -> Any:
-    if opening == "{":
-        return {str(key): value for key, value in zip(items[::2], items[1::2], strict=True)}
+    """What a pair of brackets stands for. A set becomes a list."""
+    if _COLON in items or (opening == "{" and not items):
+        if opening != "{" or not items.count(_COLON) == items[1::3].count(_COLON) == len(items) / 3:
+            raise ValueError("a colon stands outside a dict's entry")
+        return {str(key): value for key, value in zip(items[::3], items[2::3], strict=True)}
     if len(opening) > 1:
         [wrapped] = items
         return wrapped

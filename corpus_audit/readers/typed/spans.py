@@ -15,7 +15,7 @@ _OFFSET_MACROS = """
     create macro placed(spans) as list_transform(spans, lambda span: struct_update(
         span,
         first := offset_in(span.first),
-        last := case when span.last is null then offset_in(span.first) + coalesce(length(span.text), 0)
+        last := case when span.last is null then offset_in(span.first) + length(span.text)
                      else offset_in(span.last) end,
         text := nullif(span.text, '')
     ));
