@@ -11,8 +11,9 @@ from corpus_audit.engine.specs import SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal
 from corpus_audit.store.records import Figure
+from corpus_audit.tasks.slipped_answers import slipped_answers
 
-_APPLIES = has_roles("group", "dialect") | has_roles("reference")
+_APPLIES = has_roles("group", "dialect") | has_roles("reference") | has_roles("chosen")
 _USES = ("checks.similar_text", "target_label")
 _HOW_FAR = """
     printf('%d row%s further %s', abs("offset"), if(abs("offset") = 1, '', 's'), if("offset" > 0, 'down', 'up'))
@@ -38,7 +39,7 @@ class _Slips(NamedTuple):
 def alignment(context: CheckContext, split: Split) -> Query:
     """No run of rows has slipped, as happens when a cell is deleted in a spreadsheet: no texts onto the ids of their
     neighbours, where a group has a rendering in each of several dialects, and no references onto their neighbours'
-    texts, where the two are parallel.
+    texts, where the two are parallel or, as answers and summaries do, share rare words.
     """
     return query(_slips(context, split).findings)
 
@@ -56,9 +57,14 @@ def misaligned_rows(context: CheckContext, split: Split) -> Iterator[Figure]:
 
 
 def _slips(context: CheckContext, split: Split) -> _Slips:
-    """Both kinds of slip, with one finding for a row. SkipError if neither can be judged."""
+    """Every kind of slip, with one finding for a row. SkipError if none can be judged."""
     roles, found, reasons = context.contract.roles(), [], []
-    for needed, find in (({"group", "dialect"}, _off_their_groups), ({"reference"}, _off_their_texts)):
+    finders = (
+        ({"group", "dialect"}, _off_their_groups),
+        ({"reference"}, _references_off_their_texts),
+        ({"chosen"}, _chosen_off_their_texts),
+    )
+    for needed, find in finders:
         try:
             if needed <= set(roles):
                 found.append(find(context, split))
@@ -87,13 +93,25 @@ def _off_their_groups(context: CheckContext, split: Split) -> _Slips:
     return _Slips(findings, judged)
 
 
-def _off_their_texts(context: CheckContext, split: Split) -> _Slips:
+def _references_off_their_texts(context: CheckContext, split: Split) -> _Slips:
     from corpus_audit.tasks.languages.parallel import slipped_references
 
+    try:
+        slips = slipped_references(context, split)
+    except SkipError:
+        slips = slipped_answers(context, split, "reference")
+    return _off_their_texts(split, slips, "reference", "reference")
+
+
+def _chosen_off_their_texts(context: CheckContext, split: Split) -> _Slips:
+    return _off_their_texts(split, slipped_answers(context, split, "chosen"), "chosen answer", "text")
+
+
+def _off_their_texts(split: Split, slips: str, noun: str, marked_in: str) -> _Slips:
     findings = f"""
-        select slip.seq, slip.place as partner, 'reference' as marked_in,
-               printf('the reference belongs %s, like all %d from %s %d on (offset %+d)', {_HOW_FAR},
+        select slip.seq, slip.place as partner, '{marked_in}' as marked_in,
+               printf('the {noun} belongs %s, like all %d from %s %d on (offset %+d)', {_HOW_FAR},
                       count(*) over (partition by slip.first, column_name), start.unit, start.line, "offset") as reason
-        from {slipped_references(context, split)} slip join {split.view} start on start.seq = slip.first
+        from {slips} slip join {split.view} start on start.seq = slip.first
     """
     return _Slips(findings, [])

@@ -1,0 +1,55 @@
+"""The answers of a split that stand on the wrong rows, where they are no translations of their texts."""
+
+import pyarrow as pa
+
+from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.specs import SkipError
+from corpus_audit.engine.splits import ROW_BITS, Split
+from corpus_audit.text.slipped_answers import LEAST_EVIDENCE, best_offsets, slipped_runs
+
+_BLOCK_ROWS, _SAMPLED_BLOCKS, _LONGEST = 50, 60, 1000
+_LEAST_FITTING_SHARE = 0.2
+_SLIPS = pa.schema({"seq": "int64", "place": "int64", "first": "int64", "offset": "int64", "column_name": "string"})
+
+
+def slipped_answers(context: CheckContext, split: Split, role: str) -> str:
+    """Return a table of each slipped answer's `seq`, its right `place`, its `offset` and the `first` row of its run.
+
+    Blocks of rows from all over the split are read first, and the rest only if a run shows in them. The last block is
+    always among them, since a deleted cell moves every cell below it.
+    """
+    name = f"slipped_{role}_{split.position}"
+    if context.has(name):
+        return name
+    if split.record.blind or not split.has(role):
+        raise SkipError("the split has no answers")
+    rows = split.record.rows
+    step = rows // (_BLOCK_ROWS * _SAMPLED_BLOCKS) + 1
+    offsets = _offsets(context, split, role, f"({rows} - 1 - row_no) // {_BLOCK_ROWS} % {step} = 0")
+    runs = list(slipped_runs(offsets))
+    if runs and step > 1:
+        runs = list(slipped_runs(_offsets(context, split, role, "true")))
+    if not runs and offsets.count(0) < max(LEAST_EVIDENCE, _LEAST_FITTING_SHARE * len(offsets)):
+        raise SkipError("the answers follow their texts neither in length nor in words")
+    base = split.position << ROW_BITS
+    slips = [
+        {
+            "seq": base + row,
+            "place": base + row + run.offset if 0 <= row + run.offset < rows else None,
+            "first": base + run.start,
+            "offset": run.offset,
+            "column_name": role,
+        }
+        for run in runs
+        for row in range(run.start, run.end)
+    ]
+    context.database.register("answer_slips", pa.Table.from_pylist(slips, _SLIPS))
+    return context.shared(name, "from answer_slips")
+
+
+def _offsets(context: CheckContext, split: Split, role: str, condition: str) -> list[int | None]:
+    cells = ", ".join(f"left(coalesce({column}, ''), {_LONGEST})" for column in ("text", role))
+    offsets = []
+    for batch in context.batches(f"select {cells} from {split.view} where {condition}", split):
+        offsets += best_offsets(batch[0].to_pylist(), batch[1].to_pylist())
+    return offsets
