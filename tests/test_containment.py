@@ -143,3 +143,12 @@ def test_rows_that_share_only_a_template_are_not_safe_to_drop(work, monkeypatch,
         (OTHER, f"First, {OTHER}"),
         (f"{OTHER}!", f"First, {OTHER}"),
     ]
+
+
+def test_a_text_inside_a_longer_one_is_warned_of_but_not_a_copy_or_a_shared_prompt(work):
+    asked = [f"{PROMPT} what is {number} halved" for number in range(3)]
+    files = {"train.csv": texts(f"{PROMPT} {PROMPT}", f"{OTHER} {ITEM}", "a b c d e f g h i")}
+    files["test.csv"] = texts(*asked, ITEM, "A b c d e f g h i!")
+    audit = work.audit(files, only=["contained_text"])
+    assert audit.status("contained_text", "test") == "warn"
+    assert audit.found("contained_text", "text", "partner_line") == [(ITEM, 3)]
