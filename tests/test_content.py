@@ -180,3 +180,9 @@ def test_lone_stops_in_tokenized_data_only_warn(work):
     rows = [{"words": ["."], "ner": ["O"]}] * 6 + [{"words": text.split(), "ner": ["O"] * 8} for text in SOUND[:6]]
     audit = work.audit({"a.jsonl": rows}, only=["junk_text"], columns={"tokens": "words", "tags": "ner"})
     assert (audit.status("junk_text", "a"), audit.checks["junk_text", "a"].count) == ("warn", 6)
+
+
+def test_a_header_that_joined_files_repeat_is_found(work):
+    content = "text,kind (1)\ngood,yes\n\ufefftext,kind (1)\ntext,no\nbad,kind (1)\n"
+    audit = work.audit({"a.csv": content}, only=["text_hygiene"], columns={"text": "text", "label": "kind (1)"})
+    assert audit.found("text_hygiene", "line") == [3]

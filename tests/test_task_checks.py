@@ -223,3 +223,26 @@ def test_label_signal(work, train, test, status, splits):
     columns = {"text": "text", "label": "y"}
     found = work.audit({"train.csv": train, "test.csv": test}, "label_signal", columns=columns, labels=["pos", "neg"])
     assert (found.status("label_signal"), found.found("label_signal", "split")) == (status, splits)
+
+
+def test_choices_are_compared_without_their_own_marks(work):
+    options = [
+        ["A)12", "B)7", "C)12"],
+        ["أ- نعم", "ب- ", "جـ- لا"],
+        ["(a) up", "(b) down", "(c) Up"],
+        ["1: 3", "2: 3", "4: 3"],
+        ["C. Okafor", "D. Okafor", "E. Okafor"],
+    ]
+    rows = texts(*"pqrst", options=options, key="AAAAA")
+    found = work.audit({"a.jsonl": rows}, "choices", columns=CHOICES | {"choices": "options"})
+    assert found.found("choices", "line", "reason") == [(1, "choice C repeats choice A"), (2, "choice B is blank")]
+
+
+def test_a_type_in_another_letter_case_and_a_split_with_one_tag(work):
+    train = tagged("B-Per O", "B-PER I-PER", "O B-PER")
+    files = {"train.jsonl": train, "dev.jsonl": tagged("B-per"), "test.jsonl": tagged(*["O O"] * 50)}
+    found = work.audit(files, "tag_sequences", columns=TAGGED)
+    assert found.found("tag_sequences", "value")[:3] == ["w0 B-Per", "w0 B-per", "O"]
+    assert [found.status("tag_sequences", split) for split in ("train", "dev", "test")] == ["fail", "fail", "warn"]
+    listed = work.audit(files, "tag_sequences", columns=TAGGED, tags=["PER", "Per", "per"])
+    assert listed.flagged() == {("tag_sequences", "test"): "fail"}

@@ -68,6 +68,19 @@ def letter_of(position: str) -> str:
     return f"list_transform([{position}], lambda place: if(place <= 26, chr((64 + place)::integer), place::varchar))[1]"
 
 
+def without_marks(choices: str) -> str:
+    """Return SQL for a list of choices without their leading marks, if they begin as "A) ..." and "B) ..." do."""
+    # A number is a mark only before a bracket, since "1: 3" and "2: 3" are ratios.
+    first, second, other = (
+        literal(rf"^\s*\(?(?:{letter}\s?(?:\)|[.:-](?:\s|$))|{digit}\))")
+        for letter, digit in (("[Aaأا]", "[1١]"), ("[Bbب]", "[2٢]"), (r"\pLـ?", r"\pN"))
+    )
+    return f"""if(
+        regexp_matches(({choices})[1], {first}) and regexp_matches(({choices})[2], {second}),
+        list_transform({choices}, lambda marked: regexp_replace(marked, {other}, '')), {choices}
+    )"""
+
+
 def gold_reading(context: CheckContext, split: Split) -> KeyReading:
     """Return the reading of the keys in this split and those before it, which must all be written alike."""
     views = [context.splits[name].view for name in [*context.contract.earlier(split.name), split.name]]

@@ -22,10 +22,16 @@ class Tagset(NamedTuple):
     """The name of each class id."""
     is_nested: bool = False
     """Whether some token has several tags."""
+    spellings: dict[str, str] = {}
+    """The commonest spelling of each entity type, by the type in lower case."""
 
     @property
     def has_entities(self) -> bool:
         return self.scheme != PLAIN
+
+    def is_respelt(self, name: str) -> bool:
+        """Return whether one of a token's tags has its type in another letter case than the usual one."""
+        return any(self.spellings.get(kind.lower(), kind) != kind for kind in _types_in(name))
 
     def rows(self, lists: pa.Array) -> TagRows:
         """Return lists of tags encoded, with names in the place of class ids."""
@@ -47,8 +53,20 @@ def _tagset(context: CheckContext, split: Split) -> Tagset:
         if len(lists := context.database.sql(sql).to_arrow_table()["tags"].combine_chunks()):
             tags = TagRows.of(lists)
             tagset = Tagset(PLAIN, _class_names(context.contract.tags, tags), any(" " in name for name in tags.names))
-            return tagset._replace(scheme=best_scheme(tagset.named(tags)))
+            named = tagset.named(tags)
+            return tagset._replace(scheme=best_scheme(named), spellings=_spellings(named))
     return Tagset(PLAIN, {})
+
+
+def _types_in(name: str) -> list[str]:
+    return [tag.type for tag in map(entity_tag, name.split()) if tag]
+
+
+def _spellings(tags: TagRows) -> dict[str, str]:
+    counts = Counter[str]()
+    for name, count in zip(tags.names, np.bincount(tags.codes, minlength=len(tags.names)).tolist(), strict=True):
+        counts.update(dict.fromkeys(_types_in(name), count))
+    return {kind.lower(): kind for kind, _ in reversed(counts.most_common())}
 
 
 def _class_names(listed: list[str], tags: TagRows) -> dict[str, str]:
@@ -68,6 +86,9 @@ def wrong_tags(context: CheckContext, split: Split) -> pa.Table:
         tags = tagset.rows(batch["tags"])
         is_unknown = np.array([not is_known(name, tagset.scheme, context.contract.tags) for name in tags.names], bool)
         faults = {"has an unknown tag": np.flatnonzero(is_unknown[tags.codes])}
+        if tagset.has_entities and not context.contract.tags:
+            is_respelt = np.array([tagset.is_respelt(name) for name in tags.names], bool)
+            faults["has another spelling of a commoner type"] = np.flatnonzero(is_respelt[tags.codes])
         if tagset.has_entities:
             faults |= EntityTags(tags).forbidden(tagset.scheme)
         tokens = np.concatenate(list(faults.values()))

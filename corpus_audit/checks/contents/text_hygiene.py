@@ -16,6 +16,8 @@ _MAY_BE_BAD = ("output", "rejected")
 _ASKS_FOR_A_DATE = (
     r"(?i)\b(?:when|date|what (?:day|time)|which day|birthday|deadline)\b|متى|تاريخ|موعد|[أا]ي (?:يوم|ساعة)"
 )
+_HEADED_ROLES = ("id", "reference", "label")
+_HEADER_WORDS = "its own name: the header is repeated, as when files are joined"
 _DATE_WORDS = "a date or time, which a spreadsheet makes of the likes of 1/2, 3-5 or 2:1"
 
 
@@ -29,8 +31,8 @@ _DATE_WORDS = "a date or time, which a spreadsheet makes of the likes of 1/2, 3-
 )
 def text_hygiene(context: CheckContext, split: Split) -> Query:
     """No mapped column holds mojibake, U+FFFD, control characters, Arabic presentation forms, a spreadsheet's error
-    such as #NAME?, a text that a spreadsheet turned into a date, or an id rounded to the likes of 1.22E+18. A few
-    presentation forms, as people type them, only ever warn.
+    such as #NAME?, a text that a spreadsheet turned into a date, or an id rounded to the likes of 1.22E+18, and no
+    row is the header again. A few presentation forms, as people type them, only ever warn.
     """
     found = []
     for index, column in enumerate(_columns(split)):
@@ -75,7 +77,15 @@ def _kinds(split: Split, column: ProseColumn) -> list[Damage]:
     if column.role in _DATED_ROLES:
         is_workbook = any(file.sheet for file in split.record.files)
         kinds.append(Damage(_DATE_WORDS, f"{SHOWN_DATE}|{WORKBOOK_DATE}" if is_workbook else SHOWN_DATE))
+    if column.role in _HEADED_ROLES:
+        kinds.append(Damage(_HEADER_WORDS, _heading(column.name)))
     return kinds
+
+
+def _heading(name: str) -> str:
+    """Return a pattern for a cell that is a column's name. The first of a joined file may keep its byte order mark."""
+    spelt = "".join(rf"\x{{{ord(letter):x}}}" for letter in name)
+    return rf"^\x{{feff}}?{spelt}$"
 
 
 def _findings(table: str, split: Split, column: ProseColumn, kind: Damage) -> str:
@@ -85,6 +95,8 @@ def _findings(table: str, split: Split, column: ProseColumn, kind: Damage) -> st
         # Dates are what was meant in a column that mostly holds them, and in the answer to a question about one.
         cells = f"from ({cells} qualify 2 * count(distinct seq) over () <= {split.record.rows})"
         cells += f" where not regexp_matches(coalesce(text_0, ''), {literal(_ASKS_FOR_A_DATE)})"
+    if kind.words == _HEADER_WORDS:
+        cells += f" and regexp_matches(text_0, {literal(_heading(split.contract.roles()['text'][0]))})"
     reason = literal(f"'{column.name}' holds {kind.words}")
     if not kind.pattern.startswith("^"):
         # Most of these cannot be seen, so the first is named.

@@ -8,7 +8,7 @@ from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
-from corpus_audit.tasks.choice_keys import OFFERED, gold_reading, letter_of
+from corpus_audit.tasks.choice_keys import OFFERED, gold_reading, letter_of, without_marks
 
 _FEWEST_SHORT_ROWS, _LEAST_SHORT_SHARE, _MAX_KEYS_PAST_THE_END = 5, 0.05, 0.02
 _MAX_POSITIONS = 100
@@ -25,7 +25,7 @@ _MAX_POSITIONS = 100
 def choices(context: CheckContext, split: Split) -> Query:
     """Each row has two choices or more, none blank and no two the same, and its key names one of them: by a Latin or
     Arabic letter, an index from 0 or from 1, or its text. Where many rows leave their last choices blank, and their
-    keys never name those, such rows just have fewer choices.
+    keys never name those, such rows just have fewer choices. Marks such as `A)` and `B)` are no part of the choices.
     """
     if not split.has("choices"):
         raise SkipError("the split has no choices")
@@ -37,7 +37,7 @@ def choices(context: CheckContext, split: Split) -> Query:
         f"""
         with plain as (
             select seq, label, not blind and len(labels) > 0 and {key} is null as has_bad_key,
-                   list_transform({offered}, lambda choice: normalized(filled(choice))) as texts
+                   list_transform({without_marks(offered)}, lambda choice: normalized(filled(choice))) as texts
             from {split.view}
         ),
         faulty as (

@@ -9,7 +9,7 @@ from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure, ReportTable
 
-_MAX_TYPES = 200
+_MAX_TYPES, _FEWEST_ROWS_OF_ONE_TAG = 200, 50
 
 
 @check(
@@ -24,7 +24,8 @@ _MAX_TYPES = 200
 )
 def tag_sequences(context: CheckContext, split: Split) -> Query:
     """Each row has as many tags as tokens, every tag is known, and the sequence is valid in the scheme that the first
-    split follows best: IOB2, IOB1, BIOES, BILOU, BMES or plain tags. Nested entities are read type by type.
+    split follows best: IOB2, IOB1, BIOES, BILOU, BMES or plain tags. Nested entities are read type by type. A split
+    of 50 rows or more whose tokens all have one tag is untagged: that fails if `tags` is given, and else warns.
     """
     from corpus_audit.tasks.tagsets import wrong_tags
 
@@ -36,13 +37,26 @@ def tag_sequences(context: CheckContext, split: Split) -> Query:
         select seq, null as value,
                case when tokens is null then 'the tokens are not a list'
                     when tags is null then 'the tags are not a list'
-                    else printf('tokens and tags differ in number: %d and %d', len(tokens), len(tags)) end as reason
+                    else printf('tokens and tags differ in number: %d and %d', len(tokens), len(tags)) end as reason,
+               false as warn_only
         from {split.view} where not blind and coalesce(len(tokens) <> len(tags), true)
         union all
-        select seq, concat(tokens[token_no], ' ', tags[token_no]), printf('token %d %s', token_no, fault)
+        select seq, concat(tokens[token_no], ' ', tags[token_no]), printf('token %d %s', token_no, fault), false
         from wrong_tags join {split.view} using (seq)
-        """
+        union all
+        select seq, tags[1], 'every token of the split has this one tag', $may_be_withheld
+        from {split.view} anti join wrong_tags using (seq) where $is_untagged and not blind and len(tokens) = len(tags)
+        """,
+        is_untagged=_is_untagged(context, split),
+        may_be_withheld=not context.contract.tags,
     )
+
+
+def _is_untagged(context: CheckContext, split: Split) -> bool:
+    tags = f"select unnest(tags) as tag from {split.view} where not blind"
+    if split.record.rows < _FEWEST_ROWS_OF_ONE_TAG or not (first := context.fetch(f"{tags} limit 1")):
+        return False
+    return not context.fetch(f"from ({tags}) where tag is distinct from $first limit 1", first=first[0][0])
 
 
 @measure(group=GROUP, parent_check="tag_sequences", scope="with_earlier", applies=has_roles("tokens"), uses=("tags",))
