@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-import corpus_audit
 from corpus_audit.checks import contents
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine import plugins
@@ -46,7 +45,7 @@ def test_a_walk_through(examples, section):
 def test_a_contract_example(examples, example):
     base, own = (YAML(typ="safe").load(text) for text in (blocks(page("docs/contract.md"), "yaml")[0], example))
     Path("example.yaml").write_text(json.dumps(base | own))
-    assert corpus_audit.audit("example.yaml").problems == []
+    assert examples.audit_target("example.yaml").result.problems == []
 
 
 def test_every_key_and_check_is_documented():
@@ -57,6 +56,11 @@ def test_every_key_and_check_is_documented():
     rows = re.findall(r"(?m)^\|[^|]*\| (`.*`) \| (fail|warn)(?:, then fail)? \|", page("docs/checks.md"))
     listed = {name: severity for names, severity in rows for name in re.findall(r"\w+", names)}
     assert listed == {name: check.severity for name, check in plugins.installed_checks().items()}
+
+
+def test_the_readme_shows_what_the_demo_prints(work):
+    printed = work.run("run", ROOT / "corpus_audit" / "demo" / "translated_dialects.yaml").stdout
+    assert [line for line in blocks(page("README.md"), "text")[0].splitlines() if line not in printed] == []
 
 
 def test_the_readme_in_python(examples):
