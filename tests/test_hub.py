@@ -64,7 +64,7 @@ def test_two_commits_configs_and_a_paged_list(work, hub):
     hub.requests.clear()
     assert audited(work, f"hf://datasets/o/n@{first}")[0]["verdict"] == "warn"
     assert hub.requests == []
-    assert audited(work, "hf://datasets/o/n", "--config", "gulf")[0]["splits"][0]["rows"] == 2
+    assert audited(work, "hf://datasets/o/n", "--config", "gulf", "--only", "readable")[0]["splits"][0]["rows"] == 2
 
 
 def test_a_gated_test_set_from_a_second_repo(work, hub, monkeypatch):
@@ -73,11 +73,11 @@ def test_a_gated_test_set_from_a_second_repo(work, hub, monkeypatch):
     hub.gated.add("o/hidden")
     splits = {"train": "train.csv", "test": {"files": "test.csv", "source": "hf://datasets/o/hidden"}}
     contract = work.contract({}, source="hf://datasets/o/n", splits=splits)
-    refused = work.run("run", contract)
+    refused = work.run("run", contract, "--only", "readable")
     assert refused.returncode == 2
     assert "o/hidden is gated" in refused.stderr
     monkeypatch.setenv("HF_TOKEN", TOKEN)
-    audit, statuses, _ = audited(work, contract)
+    audit, statuses, _ = audited(work, contract, "--only", "leakage,licence")
     assert (statuses["leakage", "test"], statuses["licence", None]) == ("fail", "warn")
     assert [split["private"] for split in audit["splits"]] == [False, True]
 

@@ -69,6 +69,17 @@ def test_a_mixed_column_has_figures_alone_until_a_language_is_ordered(work):
     assert (ordered.status("language", "train"), len(ordered.found("language", "id"))) == ("fail", 30)
 
 
+def test_a_third_of_the_rows_in_persian_or_swapped_fails_but_bilingual_pairs_do_not(work):
+    found = audit_rows(work, column("MSA", *[PERSIAN] * 30), "language")
+    assert (found.status("language", "train"), len(found.found("language", "id"))) == ("fail", 30)
+    rows = pairs(60)
+    swapped = [{"text": row["reference"], "reference": row["text"]} for row in rows[:20]]
+    found = audit_rows(work, swapped + rows[20:], "language")
+    assert [reason.split(":")[0] for reason in found.found("language", "reason")] == ["the sides are swapped"] * 20
+    bilingual = [dict.fromkeys(row, row["text" if n % 3 else "reference"]) for n, row in enumerate(rows)]
+    assert audit_rows(work, bilingual, "language").status("language", "train") == "skipped"
+
+
 def test_dialect_tags_order_arabic_however_much_is_not(work):
     rows = [row | {"dialect": "Egyptian"} for row in column("Egyptian", *[PERSIAN] * 30)]
     assert audit_rows(work, rows, "language").status("language", "train") == "fail"

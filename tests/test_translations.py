@@ -147,7 +147,9 @@ def test_answers_are_no_translations(work, variety):
         for n, (one, other) in enumerate(zip(sentences, answers, strict=True))
     ]
     found = audit_rows(work, rows, "translation,alignment")
-    assert [found.status(check, "train") for check in ("translation", "alignment")] == ["skipped", "skipped"]
+    assert found.status("alignment", "train") == "skipped"
+    # In another language they cannot be told from translations that were shuffled.
+    assert found.status("translation", "train") == ("skipped" if variety == "English" else "warn")
 
 
 def test_a_dialogue_whose_answers_are_the_next_questions_has_not_slipped(work):
@@ -192,3 +194,9 @@ def test_the_demo_shows_its_planted_faults(work):
     assert found.found("dialect_strength", "value") == ["Moroccan"]
     assert found.found("junk_text", "id") == ["eg-20"]
     assert set(found.found("personal_data", "id")) == {"eg-21", "lv-21", "ma-21"}
+
+
+def test_columns_named_for_two_languages_warn_if_every_reference_is_cut(work):
+    rows = [{"en": row["text"], "ar": "نعم"} for row in pairs(30)]
+    found = work.audit({"train.csv": rows}, "translation", columns={"text": "en", "reference": "ar"})
+    assert found.status("translation", "train") == "warn"

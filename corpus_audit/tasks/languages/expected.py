@@ -20,10 +20,11 @@ from corpus_audit.text.language_codes import (
     usual_scripts,
 )
 from corpus_audit.text.languages import NEVER_ARABIZI, Identified, identify
-from corpus_audit.text.scripts import LATIN_SCRIPT, SCRIPT_CODES, VOCABULARY_SIZE
+from corpus_audit.text.scripts import ARABIC_SCRIPT, LATIN_SCRIPT, SCRIPT_CODES, VOCABULARY_SIZE
 
 _SAMPLE_ROWS, _MIN_ROWS = 3000, 5
 _MIN_LANGUAGE_SHARE, _MIN_SCRIPT_SHARE, _MIN_ARABIZI_SHARE = 0.8, 0.1, 0.25
+_CLEAR_MAJORITY = 0.55
 
 
 class TextColumn(NamedTuple):
@@ -80,8 +81,8 @@ def sample_texts(context: CheckContext, split: Split, column: str) -> pa.Array:
     )
 
 
-def main_language(found: Identified) -> str | None:
-    """The language of at least 80% of the texts that can be judged, if there is one."""
+def main_language(found: Identified, share: float = _MIN_LANGUAGE_SHARE) -> str | None:
+    """The language of at least this share of the texts that can be judged, if there is one."""
     languages = np.where(found.is_arabizi, ARABIC, found.languages)
     if has_arabizi(found):
         languages[(found.scripts == LATIN_SCRIPT) & ~np.isin(languages, NEVER_ARABIZI)] = ARABIC
@@ -92,7 +93,7 @@ def main_language(found: Identified) -> str | None:
     language = counts.most_common(1)[0][0]
     own = sum(count for other, count in counts.items() if are_close(language, other))
     # The identifier is unsure of many short texts in a language that it knows, and of most in one that it does not.
-    return language if own >= _MIN_LANGUAGE_SHARE * counts.total() and own >= len(languages) / 2 else None
+    return language if own >= share * counts.total() and own >= len(languages) / 2 else None
 
 
 def has_arabizi(found: Identified) -> bool:
@@ -116,11 +117,31 @@ def _is_tagged_as_arabic(context: CheckContext, split: Split, found: Identified)
     return bool(named > _MIN_LANGUAGE_SHARE * sum(tag["counts"] for tag in tags))
 
 
+def _spoilt_language(context: CheckContext, split: Split, column: TextColumn, found: Identified) -> str | None:
+    """The language of a clear majority, where the rest is a known fault and no mixture that someone would order.
+
+    Those faults are other languages in Arabic letters among Arabic, and pairs whose sides are swapped.
+    """
+    if not (language := main_language(found, _CLEAR_MAJORITY)):
+        return None
+    if language == ARABIC and (found.scripts[found.is_long_enough] == ARABIC_SCRIPT).mean() >= _MIN_LANGUAGE_SHARE:
+        return language
+    others = [each for each in text_columns(context, split) if each.role != column.role]
+    if len(others) != 1:
+        return None
+    opposite = main_language(identify(sample_texts(context, split, others[0].name)), _CLEAR_MAJORITY)
+    if not opposite or are_close(language, opposite):
+        return None
+    known = found.languages[found.is_long_enough & (found.languages != UNKNOWN)]
+    return language if np.isin(known, [language, opposite]).mean() >= _MIN_LANGUAGE_SHARE else None
+
+
 def _expected(context: CheckContext, split: Split, column: TextColumn, ordered: str | None) -> Expected:
     found = identify(sample_texts(context, split, column.name))
     language = language_code(ordered) if ordered else main_language(found)
     if not language and _is_tagged_as_arabic(context, split, found):
         language = ARABIC
+    language = language or _spoilt_language(context, split, column, found)
     if not language:
         return Expected()
     is_own = np.isin(found.languages, [other for other in set(found.languages.tolist()) if are_close(language, other)])

@@ -1,5 +1,6 @@
 """The findings of the check `translation`. Outlines pick the suspect rows, and only those are read closely."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -9,13 +10,13 @@ import pyarrow as pa
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import ROW_BITS, Split
-from corpus_audit.tasks.languages.expected import TextColumn, sample_texts, text_columns
+from corpus_audit.tasks.languages.expected import TextColumn, expected_of, sample_texts, text_columns
 from corpus_audit.tasks.languages.glossary import read_glossary
 from corpus_audit.tasks.languages.parallel import Parallel, cells_of, outlined, parallel_columns
 from corpus_audit.tasks.languages.shared_references import shared_references
 from corpus_audit.text.code_points import Array
 from corpus_audit.text.glossary import Glossary
-from corpus_audit.text.language_codes import language_code
+from corpus_audit.text.language_codes import are_close, named_language
 from corpus_audit.text.numbers import LARGE_SCALES
 from corpus_audit.text.pairs import HAS_CODE, HAS_LARGE_NUMBER, Pairs
 from corpus_audit.text.patterns import matches
@@ -25,6 +26,7 @@ from corpus_audit.text.translation_faults import Fault, changed_items
 _MIN_TOLERANCE, _TOLERATED_SPREADS, _MIN_GROUP_ROWS = np.log(2), 4.5, 20
 _MIN_COPIED_WORDS, _MIN_COSINE, _TOLERATED_COSINE_SPREADS = 4, 0.3, 4
 _NOT_PARALLEL = "the references do not follow their texts in length and numbers, as translations do"
+_TRANSLATED = re.compile("translat|ترجم", re.IGNORECASE)
 _FINDINGS = pa.schema(
     {
         **dict.fromkeys(("seq", "partner", "span_start", "span_end"), "int64"),
@@ -39,10 +41,8 @@ def translation_faults(context: CheckContext, split: Split) -> Query:
     if not split.has("reference"):
         raise SkipError("the split has no references")
     translations = _translations(context, split)
-    if not (translations or glossary):
-        ordered = {language_code(tag) for role, tag in context.contract.languages.items() if role != "output"}
-        if len(ordered) == 2 and _has_references(context, split):
-            return context.findings_from_rows([])._replace(decided=("warn", f"{_NOT_PARALLEL}, so none was checked"))
+    is_unchecked = not translations and _should_be_translations(context, split)
+    if not (translations or glossary or is_unchecked):
         raise SkipError(_NOT_PARALLEL)
     parts = [_FINDINGS.empty_table()]
     for parallel in translations:
@@ -50,13 +50,22 @@ def translation_faults(context: CheckContext, split: Split) -> Query:
     if glossary:
         parts += _breaches(context, split, glossary)
     found = pa.concat_tables(parts)
+    if is_unchecked and not len(found):
+        return context.findings_from_rows([])._replace(decided=("warn", f"{_NOT_PARALLEL}, so none was checked"))
     context.database.register("translation_faults", found.append_column("rank", pa.array(np.arange(len(found)))))
     return query("select distinct on (seq) * exclude (rank) from translation_faults order by seq, rank")
 
 
-def _has_references(context: CheckContext, split: Split) -> bool:
-    """Whether it has enough of them to show that they are translations."""
-    return len(sample_texts(context, split, "reference")) >= _MIN_GROUP_ROWS
+def _should_be_translations(context: CheckContext, split: Split) -> bool:
+    """Whether the two sides are in two languages, or are named so, and have enough rows to show a parallel."""
+    if len(sample_texts(context, split, "reference")) < _MIN_GROUP_ROWS or context.contract.target_label:
+        return False
+    names = [context.contract.roles()[role][0] for role in ("text", "reference")]
+    if _TRANSLATED.search(names[1]) or all(map(named_language, names)):
+        return True
+    columns = text_columns(context, split)
+    source, target = (expected_of(context, split, column).language for column in (columns[0], columns[-1]))
+    return bool(source and target and not are_close(source, target))
 
 
 def _translations(context: CheckContext, split: Split) -> list[Parallel]:
