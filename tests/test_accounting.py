@@ -79,11 +79,14 @@ def test_leakage_at_each_level(work, level, lines):
 def test_repeats_go_by_the_whole_input_and_per_any_column(work):
     rows = texts(*"qqqq", c=[["x", "y"], ["y", "x"], ["x", "z"], ["x", "z"]], aspect=["food", "food", "food", "price"])
     settings = {"columns": {"text": "text", "choices": "c"}}
-    audit = work.audit({"a.jsonl": rows}, "unique_text", **settings)
-    assert (audit.found("unique_text", "line"), audit.figure("most_repeated", "a")) == ([2, 4], 4)
+    files = {"a.jsonl": rows, "b.jsonl": texts("q", c=[["z", "x"]])}
+    audit = work.audit(files, "unique_text,similar_text,leakage", **settings)
+    assert (audit.found("unique_text", "line"), audit.figure("most_repeated", "a")) == ([4], 4)
+    assert audit.found("similar_text", "split", "line", "partner_line") == [("a", 2, 1)]
+    assert audit.found("leakage", "split", "line", "partner_line") == [("b", 1, 3)]
     assert audit.result.report.tables[0].rows == [[4, "q", "a.jsonl, line 1"]]
     apart = work.audit({"a.jsonl": rows}, "unique_text", checks={"unique_text": {"per": "aspect"}}, **settings)
-    assert apart.found("unique_text", "line") == [2]
+    assert apart.status("unique_text", "a") == "pass"
     mistyped = work.audit({"a.jsonl": rows}, "unique_text", checks={"unique_text": {"per": "aspekt"}}, **settings)
     assert "there is no role or column 'aspekt'" in mistyped.result.problems[0]
 

@@ -115,7 +115,7 @@ def compare(store: Store, old: Side, new: Side, rows_file: Path | None = None) -
 
 
 def _refuse_unread(side: Side) -> None:
-    """The cause is left to the audit's own report, since it may quote private rows."""
+    """Raise if a split could not be read. The cause is left to the report, since it may quote private rows."""
     if not side.manifest.contract.splits:
         raise AuditError("The contract has no splits, so there are no rows to compare.")
     if len(side.audit.splits) < len(side.manifest.contract.splits):

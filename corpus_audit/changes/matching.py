@@ -54,14 +54,14 @@ def pair_rows(database: Connection, has_ids: bool) -> None:
 
 
 def _pair(database: Connection, old: str, new: str) -> None:
-    """The nth row with a code on one side goes with the nth on the other."""
+    """Pair the nth row that has a code on one side with the nth that has it on the other."""
     numbered = "select *, row_number() over (partition by code order by seq) as nth from ({})"
     sides = f"({numbered.format(old)}) o join ({numbered.format(new)}) n using (code, nth)"
     _take(database, f"select o.seq as old, n.seq as new from {sides}")
 
 
 def _pair_in_place(database: Connection) -> None:
-    """With no id, a row was edited if one like it now stands in the same gap between two paired rows."""
+    """Pair rows that have no id if they are alike, and stand in the same gap between two paired rows."""
     sides = {
         side: f"""
             select rows.seq, rows.split, coalesce(pairs.old, -1) as gap,

@@ -87,7 +87,9 @@ def _listed(checks: Iterable["CheckSpec"]) -> Table:
 
 
 def _explained(check: "CheckSpec") -> Table:
-    needs = [] if check.applies.words == "nothing" else [check.applies.words]
+    from corpus_audit.engine.conditions import ALWAYS
+
+    needs = [] if check.applies is ALWAYS else [check.applies.words]
     if check.scope == "later":
         needs.append("a second split")
     default: str = check.severity

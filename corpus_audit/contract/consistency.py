@@ -12,11 +12,15 @@ NEEDED = "this key is needed. Add it."
 
 
 class ValidationIssue(NamedTuple):
+    """A mistake in a contract, and the keys and indices that lead to it."""
+
     place: Place
     problem: str
 
 
 def inconsistencies(contract: Contract) -> Iterator[ValidationIssue]:
+    """Yield each key that is missing, or that names what the contract does not have."""
+    # A contract that only holds a paper's claims against its tables needs no data.
     is_paper = contract.claims and contract.tables and not (contract.source or contract.splits or contract.spans)
     given = {
         "source": contract.source or (contract.watch and contract.watch.inbox),
@@ -30,8 +34,12 @@ def inconsistencies(contract: Contract) -> Iterator[ValidationIssue]:
     for role in contract.languages:
         if role not in contract.roles():
             yield ValidationIssue(("languages", role), f"no column has this role. Name one in columns.{role}.")
-    yield from _of_claims(contract)
-    yield from _of_scores(contract)
+    yield from _claim_issues(contract)
+    yield from _scoring_issues(contract)
+    yield from _classifier_issues(contract)
+
+
+def _classifier_issues(contract: Contract) -> Iterator[ValidationIssue]:
     for name, classifier in contract.classifiers.items():
         if name in RESERVED_SYSTEMS or name in contract.submissions:
             yield ValidationIssue(
@@ -44,7 +52,7 @@ def inconsistencies(contract: Contract) -> Iterator[ValidationIssue]:
         yield ValidationIssue(("classifiers",), "two probes would give the same answers. Keep one.")
 
 
-def _of_scores(contract: Contract) -> Iterator[ValidationIssue]:
+def _scoring_issues(contract: Contract) -> Iterator[ValidationIssue]:
     roles = contract.roles()
     for name, submission in contract.submissions.items():
         if name in RESERVED_SYSTEMS:
@@ -67,7 +75,7 @@ def _of_scores(contract: Contract) -> Iterator[ValidationIssue]:
         yield ValidationIssue(("spbleu",), "there is nothing to score against. Name the column in columns.reference.")
 
 
-def _of_claims(contract: Contract) -> Iterator[ValidationIssue]:
+def _claim_issues(contract: Contract) -> Iterator[ValidationIssue]:
     taken = {"rows", "figures"}
     for name in contract.tables:
         if name.lower() in taken or name.startswith("_"):

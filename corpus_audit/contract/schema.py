@@ -35,7 +35,7 @@ class Contract(Section):
     name: Annotated[Value, Field(min_length=1, max_length=200)]
     """The data set's name. Audits under one name share a history."""
     source: str = ""
-    """A folder, file or zip, relative to this file, or hf://datasets/OWNER/NAME[@REV]. An inbox may stand for it."""
+    """A folder, file or archive, relative to this file, or hf://datasets/OWNER/NAME[@REV]. Optional with an inbox."""
     config: Name | None = None
     """The config of the data set card that the splits belong to."""
     splits: dict[Name, Parts] = {}
@@ -111,6 +111,7 @@ class Contract(Section):
         return self.model_copy(update={"source": source})
 
     def settings(self, check: str) -> CheckSettings:
+        """Return what the contract says under `checks` for this check, or the defaults."""
         return self.checks.get(check) or CheckSettings()
 
     def roles(self) -> dict[str, list[str]]:
@@ -128,13 +129,13 @@ class Contract(Section):
         return list(dict.fromkeys(name for settings in self.checks.values() for name in settings.per))
 
     def predicted_role(self, submission: Submission) -> GoldRole:
-        """The one that it says, or whose column it has; else spans, references or labels, whichever is mapped first."""
+        """Return the role that a submission predicts: by its `predicts`, else its `column`, else the first mapped."""
         roles = self.roles()
         by_column = (role for role in GOLD_ROLES if submission.column in roles.get(role, []))
         return submission.predicts or next(by_column, None) or next((r for r in GOLD_ROLES if r in roles), "label")
 
     def judges(self) -> list[str]:
-        """The pretrained classifiers of labels."""
+        """Return the names of the pretrained classifiers that predict labels."""
         return [
             name
             for name, classifier in self.classifiers.items()
@@ -142,7 +143,7 @@ class Contract(Section):
         ]
 
     def pretrained(self) -> list[str]:
-        """The pretrained classifiers, whatever they predict."""
+        """Return the names of the pretrained classifiers, whatever they predict."""
         return [name for name, classifier in self.classifiers.items() if not classifier.is_probe]
 
     def parts(self) -> Iterator[Part]:
@@ -150,9 +151,11 @@ class Contract(Section):
             yield from parts
 
     def source_of(self, part: Part) -> str:
+        """Return the part's own source, or the delivery's."""
         return part.source or self.source
 
     def earlier(self, split: str) -> list[str]:
+        """Return the names of the splits that stand above this one."""
         names = list(self.splits)
         return names[: names.index(split)]
 
@@ -161,4 +164,5 @@ class Contract(Section):
         return any(part.source for part in self.splits[split])
 
     def is_private(self, split: str) -> bool:
+        """Return whether a part of the split is private. By default those with a source of their own are."""
         return any(bool(part.source) if part.private is None else part.private for part in self.splits[split])

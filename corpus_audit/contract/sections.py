@@ -6,6 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 
 def as_list(value: Any) -> Any:
+    """Return a list as it is, and any other value as a list of one."""
     return value if isinstance(value, list | tuple) else [value]
 
 

@@ -58,7 +58,7 @@ def anchored_cell(cell: str, anchors: Sequence[Anchor], job: Job) -> str:
 
 
 def anchored_value(spans: Any, anchors: Sequence[Anchor], job: Job) -> Any:
-    """The same for spans that are Python objects already."""
+    """Return spans that are Python objects with their new offsets. Lists and dicts are changed in place."""
     assert job.spans
     if isinstance(spans, str):
         return anchored_cell(spans, anchors, job)

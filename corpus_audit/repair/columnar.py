@@ -45,7 +45,8 @@ def _edited(batches: Iterable[pa.RecordBatch], job: Job) -> Iterator[pa.Table]:
 
 def _rewritten(rows: pa.Table, edits: dict[int, Edit], job: Job) -> pa.Table:
     """The rows with their spans moved and their personal data masked. A column that does not change is not touched."""
-    old_rows, new_rows = (rows.take(list(edits)).to_pylist() for _ in range(2))
+    edited = rows.take(list(edits))
+    old_rows, new_rows = edited.to_pylist(), edited.to_pylist()
     for row, edit in zip(new_rows, edits.values(), strict=True):
         if edit.anchors:
             with edit.attempt():
@@ -53,6 +54,7 @@ def _rewritten(rows: pa.Table, edits: dict[int, Edit], job: Job) -> pa.Table:
                 value_at(row, path[:-1])[path[-1]] = anchored_value(value_at(row, path), edit.anchors, job)
         if edit.masks:
             row.update(edit.masks.in_value(row))
+    # The new cells are put after the old, and each edited row takes its cell from there.
     order = np.arange(len(rows))
     order[list(edits)] = len(rows) + np.arange(len(edits))
     for index, field in enumerate(rows.schema):

@@ -17,7 +17,7 @@ from corpus_audit.sources.compression import compression_of, open_compressed
 
 
 def write_edited(jobs: Sequence[Job], target: Path) -> None:
-    """The jobs are those of one file. If it cannot be edited at all, each of their edits is refused."""
+    """Write one file with the edits of its jobs. If it cannot be edited at all, each of them is refused."""
     request = jobs[0].request
     compression = compression_of(request.name)
     with request.scratch.folder() as scratch:

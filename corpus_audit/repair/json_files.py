@@ -116,7 +116,8 @@ def _edited_object(text: str, edits: Sequence[tuple[Nested, Edit]], job: Job) ->
 
 def _without_elements(text: str, drops: dict[Steps, set[int]]) -> str:
     """A JSON text without these elements of these lists. A SQuAD paragraph goes with its last question."""
-    for path in [path for path in drops if len(path) > 2 and len(drops[path]) == len(members(text, path))]:
+    emptied = [path for path in drops if len(path) > 2 and len(drops[path]) == len(members(text, path))]
+    for path in emptied:
         del drops[path]
         drops[path[:-2]].add(int(path[-2]))
     cuts = [cut for path, dropped in drops.items() for cut in removals(list(members(text, path).values()), dropped)]

@@ -52,7 +52,8 @@ def edit_conll(job: Job, content: Any) -> Iterator[Replacement]:
 
 def _masked_sentence(lines: list[str], masks: Masks, delimiter: str | None) -> list[str]:
     """Each column is masked as a run of tokens, and then each line as a whole, for the comments."""
-    between = re.escape(delimiter) if delimiter else "\t" if any("\t" in line for line in lines) else " +"
+    usual_delimiter = "\t" if any("\t" in line for line in lines) else " +"
+    between = re.escape(delimiter) if delimiter else usual_delimiter
     rows = [re.split(f"({between})", line) for line in lines]
     # The line of a range, such as 3-4 in CoNLL-U, would interrupt the run.
     tokens = [row for row in rows if not re.match(r"# |\d+-\d+\t", "".join(row))]

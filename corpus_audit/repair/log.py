@@ -15,8 +15,10 @@ LOG_FILE = "corpus-audit-changes.csv"
 
 
 def write_log(context: CheckContext, changes: pa.Table, refusals: Sequence[str | None], path: Path) -> None:
-    """A change to a private split gives only the split. A row that matches a private row or a benchmark's item, or
-    that is to be masked, gives only its own place.
+    """Write the log as CSV, with a line for each change.
+
+    A change to a private split gives only the split. A row that matches a private row or a benchmark's item, or that
+    is to be masked, gives only its own place.
     """
     changes = changes.append_column("refused", pa.array(refusals, pa.string()))
     for name in ("id", "text", "span_text"):

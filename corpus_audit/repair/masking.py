@@ -68,7 +68,7 @@ def _other_texts(cells: Mapping[str, str | None]) -> Iterator[str]:
     for column, cell in cells.items():
         if cell and not (cell.isdigit() and _ID_COLUMN.search(column)):
             value = parse_cell(cell)
-            for text in [cell] if value is None else _strings(value):
+            for text in _strings(cell if value is None else value):
                 yield f"{column.replace('_', ' ')}: {text}"
 
 

@@ -51,7 +51,7 @@ class Masks:
         return spliced(text, self.find(text))
 
     def in_tokens(self, tokens: Sequence[str]) -> list[str]:
-        """A piece may run over several tokens. Each of them gets the placeholder, so that the tags still fit."""
+        """Return the tokens masked. Each token of a longer piece gets the placeholder, so that the tags still fit."""
         found, masked, offset = self.find(" ".join(tokens)), [], 0
         for token in tokens:
             overlaps = [
@@ -64,11 +64,11 @@ class Masks:
         return masked
 
     def in_cell(self, cell: str) -> str:
-        """A cell is plain text, or a list or object as JSON or Python writes it."""
+        """Return a cell masked, be it plain text or a list or object as JSON or Python writes it."""
         return self.in_text(cell) if parse_cell(cell) is None else self.in_document(cell)
 
     def in_document(self, document: str) -> str:
-        """Only the strings of a JSON or Python value change, and only those that hold personal data."""
+        """Return the text of a JSON or Python value in which only the strings with personal data have changed."""
         quoted = list(_QUOTED.finditer(document))
         strings = [(parse_cell(f"[{each[0]}]") or [each[0][1:-1]])[0] for each in quoted]
         changes = []
@@ -79,7 +79,7 @@ class Masks:
         return spliced(document, changes)
 
     def in_value(self, value: Any) -> Any:
-        """The same for a value of Python's, such as a cell of a Parquet file."""
+        """Return a Python value, such as a cell of a Parquet file, with each text in it masked."""
         if isinstance(value, str):
             return self.in_cell(value)
         if isinstance(value, dict):
@@ -91,5 +91,5 @@ class Masks:
         return value
 
     def _in_strings(self, strings: Sequence[str]) -> list[str]:
-        """Strings that follow one another may be tokens, and each may itself hold JSON."""
+        """Return the strings masked as a run of tokens. Each may itself hold JSON."""
         return self.in_tokens([text if parse_cell(text) is None else self.in_document(text) for text in strings])

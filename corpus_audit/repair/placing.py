@@ -70,7 +70,7 @@ def _edit_of(changes: list[Change]) -> Edit:
 
 
 def _keep_lines_aligned(files: Files, edits: Mapping[FileKey, list[Edit]]) -> None:
-    """Several translations may share the file of their source. A line of it goes only if it goes from them all."""
+    """Refuse to drop a line of a source file that several translations share, unless it goes from them all."""
     names = {
         key: {request.name for request in requests}
         for key, requests in files.items()

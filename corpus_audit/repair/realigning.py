@@ -18,7 +18,8 @@ def propose_realigned(context: CheckContext, folder: Path, dropped: list[int]) -
         split, file = context.splits[name], f"corpus-audit-realigned-{legal}.csv"
         if has_groups and split.record.rows and not context.contract.is_private(name):
             with suppress(SkipError):
-                if context.fetch(f"from {(shifts := similarity_index(context).shifts(split)[1])} limit 1"):
+                _, shifts = similarity_index(context).shifts(split)
+                if context.fetch(f"from {shifts} limit 1"):
                     copy = f"copy ({_realigned(split, shifts)}) to {literal(str(folder / file))}"
                     context.database.execute(copy, {"dropped": dropped})
                     written.append(file)

@@ -27,7 +27,7 @@ _BYTE_ORDER_MARKS = {
 
 
 def edit_text(editor: Editor, jobs: Sequence[Job], target: Path) -> None:
-    """The jobs are those of one file. The copy keeps its encoding, byte-order mark and line ends."""
+    """Write one text file with the edits of its jobs. It keeps its encoding, byte-order mark and line ends."""
     request = jobs[0].request
     with request.scratch.folder() as folder, (folder / "utf8").open("w+b") as file:
         # The last line is given an end, as the readers give it one; it is not written out.

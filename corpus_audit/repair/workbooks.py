@@ -90,7 +90,7 @@ def _row_edits(job: Job) -> tuple[str, dict[int, _RowEdit]]:
 
 
 def _edit_sheet(members: Members, sheet: str, edits: dict[int, _RowEdit], has_formulas: bool) -> None:
-    """Later rows move up over a dropped one, unless something in the workbook points at them by number."""
+    """Edit a sheet's XML. Later rows move up over a dropped one, unless the workbook points at them by number."""
     xml = members[sheet]
     merged_to = max(map(int, _MERGED_TO.findall(xml)), default=0)
     closes_gaps = not (has_formulas or _POINTS_AT_ROWS.search(xml) or merged_to >= min(edits))

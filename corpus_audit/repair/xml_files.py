@@ -17,7 +17,7 @@ _START_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
 
 
 def edit_translations(jobs: Sequence[Job], target: Path) -> None:
-    """A unit is dropped only if all its rows are: those of each target language, or of each segment."""
+    """Write the edited file. A unit is dropped only if all its rows are: those of each language or segment."""
     request = jobs[0].request
     kind, raw, encoding = declared_format(request), b"".join(raw_chunks(request)), request.part.encoding
     if encoding == "utf-8" and (declared := _DECLARED_ENCODING.match(raw)):

@@ -23,6 +23,7 @@ class SampleOptions(NamedTuple):
 
 
 def refuse_sheet(contract: Contract, out: Path, options: SampleOptions) -> None:
+    """Raise if a sample cannot be drawn into `out` with these options."""
     if not contract.splits:
         raise ContractError("The contract has no splits, so there are no rows to draw.")
     if out.suffix.lower() != ".xlsx":
@@ -35,7 +36,7 @@ def refuse_sheet(contract: Contract, out: Path, options: SampleOptions) -> None:
 
 
 def write_sample(context: CheckContext, out: Path, options: SampleOptions) -> int:
-    """Returns the number of rows that were drawn."""
+    """Draw a sample into the workbook `out`, and return its number of rows."""
     seed = str(context.pin.revision) if options.seed is None else options.seed
     drawn = draw(context, options.rows, seed, options.with_private, read_opinions(context) if options.more else ())
     content = sample_workbook(shown_rows(context, list(drawn)), list(drawn.values()))

@@ -62,7 +62,7 @@ def waive(opened: OpenAudit, path: Path, findings: Collection[str], checks: Coll
 
 
 def _append(path: Path, waivers: list[Waiver]) -> None:
-    """The lines that are there stay as they are, and the new ones follow their columns, delimiter and line ends."""
+    """Add waivers to the file, in its own columns, delimiter and line ends. Its lines stay as they are."""
     try:
         old = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
         header = old.strip().partition("\n")[0] or ",".join(Waiver.model_fields)

@@ -73,6 +73,7 @@ _OTHER_COUNTS: dict[str, list[Callable[[str], str]]] = {
 
 
 def add_offset_causes(database: Connection) -> None:
+    """Add the SQL functions `offsets_hold`, `offset_cause` and `true_start`, and those that they are built of."""
     add_function(database, "composed", lambda texts: pc.utf8_normalize(texts, "NFC"), ["varchar"], "varchar")
     add_function(database, "decomposed", lambda texts: pc.utf8_normalize(texts, "NFD"), ["varchar"], "varchar")
     add_function(database, "true_start", _true_starts, ["varchar", "bigint", "bigint", "varchar", "varchar"], "bigint")
@@ -80,7 +81,7 @@ def add_offset_causes(database: Connection) -> None:
 
 
 def true_start(text: str, start: int | None, end: int | None, span: str | None, cause: str) -> int | None:
-    """Where the span's text starts, if that is certain."""
+    """Return where the span's text starts, or None if that is not certain."""
     if not span or span not in text:
         return None
     if start is None:
@@ -104,6 +105,7 @@ def true_start(text: str, start: int | None, end: int | None, span: str | None, 
 
 
 def _nearest(text: str, span: str, start: int) -> int | None:
+    """Return the start of the span's occurrence that is closest to `start`, or None if two are as close."""
     before, after = text.rfind(span, 0, start + len(span)), text.find(span, start)
     if before < 0 or after < 0 or before == after:
         return max(before, after)

@@ -50,4 +50,5 @@ _MACROS = rf"""
 
 
 def add_text_keys(database: Connection) -> None:
+    """Add the SQL macros of this module to a database."""
     database.execute(_MACROS)

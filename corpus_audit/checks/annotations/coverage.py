@@ -33,11 +33,12 @@ def coverage(context: CheckContext) -> Query:
     splits = list(context.splits.values())
     columns = column_roles(splits[0].contract, [split.record for split in splits])
     unchecked = [column.name for column in unchecked_columns(splits[0].contract, columns) if column.reason != IGNORED]
+    shared = {name for split in splits if not split.contract.is_private(split.name) for name in split.record.columns}
+    reason = "the column looks like annotation, and nothing checks it"
     findings = [
-        {"value": name, "private": not shared, "reason": "the column looks like annotation, and nothing checks it"}
+        {"value": name, "private": name not in shared, "reason": reason}
         for name in unchecked
         if _looks_like_annotation(name, splits)
-        for shared in [any(name in each.record.columns and not each.contract.is_private(each.name) for each in splits)]
     ]
     has_answers = _ANSWER_ROLES & set(context.contract.roles()) or splits[0].shape("text") == "chat"
     if not (has_answers or findings):
@@ -46,7 +47,7 @@ def coverage(context: CheckContext) -> Query:
 
 
 def _looks_like_annotation(column: str, splits: list[Split]) -> bool:
-    """By its name, or by offsets in its first cells."""
+    """Return whether a column has the name of an annotation, or offsets in its first cells."""
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower())
     if words and words[-1] != "id" and any(map(_ANNOTATION_WORDS.fullmatch, words)):
         return True

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from corpus_audit.checks.annotations import GROUP
-from corpus_audit.checks.annotations.allowed_values import RESPELT, WHY, count_figures
+from corpus_audit.checks.annotations.allowed_values import ALLOWED_SPELLING, SPELLING_HINT, count_figures
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import dialect_counts
@@ -26,9 +26,9 @@ def dialect_tags(context: CheckContext, split: Split) -> Query:
     column = context.contract.roles()["dialect"][0]
     return query(
         f"""
-        select seq, value, {RESPELT} as suggestion,
+        select seq, value, {ALLOWED_SPELLING} as suggestion,
                case when lacking then $no_column when value is null then 'the dialect tag is blank'
-                    else 'the tag is not in `dialects`' || {WHY} end as reason
+                    else 'the tag is not in `dialects`' || {SPELLING_HINT} end as reason
         from (select seq, dialect as value, {split.lacks(column)} as lacking from {split.view})
         where value is null or (len($allowed::varchar[]) > 0 and not list_contains($allowed::varchar[], value))
         """,
@@ -39,4 +39,5 @@ def dialect_tags(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, applies=has_roles("dialect"), parent_check="dialect_tags", uses=("dialects",))
 def dialect_rows(context: CheckContext, split: Split) -> Iterable[Figure]:
+    """Return the number of rows with each dialect tag."""
     return count_figures("dialect_rows", split, context.contract.dialects, dialect_counts(context, split))

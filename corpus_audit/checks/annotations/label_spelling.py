@@ -71,7 +71,7 @@ def _respellings(context: CheckContext, values: str) -> list[dict[str, str]]:
 
 
 def _bare(value: str) -> str:
-    """The value without letter case, spaces, invisible marks or a final stop."""
+    """Return the value without letter case, spaces, invisible marks or a final stop."""
     letters = unicodedata.normalize("NFKC", value).casefold()
     bare = "".join(letter for letter in letters if not letter.isspace() and unicodedata.category(letter) != "Cf")
     return bare.rstrip(_FINAL_STOPS) or bare

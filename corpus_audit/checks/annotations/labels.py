@@ -3,11 +3,8 @@
 from collections.abc import Iterable
 
 from corpus_audit.checks.annotations import GROUP
-from corpus_audit.checks.annotations.allowed_values import RESPELT, WHY, count_figures
-from corpus_audit.engine.conditions import (
-    NO_CHOICES,
-    has_roles,
-)
+from corpus_audit.checks.annotations.allowed_values import ALLOWED_SPELLING, SPELLING_HINT, count_figures
+from corpus_audit.engine.conditions import NO_CHOICES, has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import MAX_SLICES
 from corpus_audit.engine.specs import SkipError, check, measure
@@ -38,8 +35,8 @@ def labels(context: CheckContext, split: Split) -> Query:
         unknown = "case when not list_contains($allowed, label) then label end"
     return query(
         f"""
-        select seq, value, {RESPELT} as suggestion,
-               'the label is not in `labels`' || {WHY} as reason
+        select seq, value, {ALLOWED_SPELLING} as suggestion,
+               'the label is not in `labels`' || {SPELLING_HINT} as reason
         from (select seq, {unknown} as value from {split.view} where not blind) where value is not null
         """,
         allowed=allowed,
@@ -48,6 +45,7 @@ def labels(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, applies=has_roles("label") & NO_CHOICES, parent_check="labels", uses=("labels",))
 def label_rows(context: CheckContext, split: Split) -> Iterable[Figure]:
+    """Return the number of rows with each label."""
     if not split.has("label"):
         return []
     counts = context.fetch(

@@ -12,24 +12,23 @@ from corpus_audit.store.records import Figure
 from corpus_audit.text.text_keys import SPACE
 
 _LATIN_WORD = r"[^\P{Latin}\PL]{3}"
-
-
 _URL_OR_HANDLE = rf"(?i:https?://|www\.)[^{SPACE}]+|@[\pL\pN_]+"
 
 
 @measure(group=GROUP, applies=has_roles("dialect"))
 def latin_share(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Yield the percent of references, or else texts, with three Latin letters in a row outside URLs and handles."""
     cell = "reference" if split.has("reference") else "text"
     latin = dict(
         context.fetch(
             f"""
             select dialect, count(*) from {split.view}
             where case when regexp_matches({cell}, $word)
-                       then regexp_matches(regexp_replace({cell}, $aside, ' ', 'g'), $word) end
+                       then regexp_matches(regexp_replace({cell}, $skipped, ' ', 'g'), $word) end
             group by all
             """,
             word=_LATIN_WORD,
-            aside=_URL_OR_HANDLE,
+            skipped=_URL_OR_HANDLE,
         )
     )
     yield Figure(name="latin_share", split=split.name, value=100 * sum(latin.values()) / split.record.rows)

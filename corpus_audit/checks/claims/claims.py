@@ -146,7 +146,9 @@ def _results(context: CheckContext, claim: Claim, rows: list[dict[str, object]])
     stated = bounds or ([] if claim.value is None else [claim.value])
     private = (name for name in context.splits if context.contract.is_private(name))
     private_split = next((name for name in private if not claim.figure or claim.figure.split == name), None)
-    for row in [row for row in rows if stated or row["published"] is not None] or [{}]:
+    comparable = [row for row in rows if stated or row["published"] is not None]
+    # A claim with no row still gets a result, in which nothing was measured.
+    for row in comparable or [{}]:
         published = stated if row.get("published") is None else [str(row["published"])]
         measured = row.get("measured")
         measured = None if isinstance(measured, float) and not math.isfinite(measured) else measured

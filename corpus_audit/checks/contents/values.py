@@ -4,9 +4,7 @@ from corpus_audit.checks.contents import GROUP
 from corpus_audit.contract.check_settings import Options
 from corpus_audit.contract.sections import Names
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.specs import (
-    check,
-)
+from corpus_audit.engine.specs import check
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal
 
@@ -55,7 +53,7 @@ def values(context: CheckContext, split: Split) -> Query:
 
 
 def _blank_tests(context: CheckContext, split: Split) -> list[tuple[str, str]]:
-    """Each mapped column, with SQL that is true of a row in which it is blank but should not be."""
+    """Return each mapped column, with SQL that is true of a row in which it is blank but should not be."""
     roles, optional = context.contract.roles(), context.options(ValuesOptions).optional
     no_text = " and ".join(f"is_blank_{index}" for index in range(len(roles["text"])))
     tests = [(column, f"id_{index} is null") for index, column in enumerate(roles.get("id", []))]
@@ -72,15 +70,14 @@ def _blank_tests(context: CheckContext, split: Split) -> list[tuple[str, str]]:
         for column in roles.get(role, [])[:1]:
             if column not in optional:
                 tests.append((column, f"not blind and {test}"))
-    others = {name for columns in roles.values() for name in columns} - {name for name, _ in tests}
+    mapped = {name for columns in roles.values() for name in columns}
+    others = mapped - {name for name, _ in tests}
     others -= {*roles.get("dialect", []), *roles.get("reference", [])}
-    tests += [(column, f"not blind and {split.lacks(column)}") for column in sorted(others)]
-    return tests + [(column, split.lacks(column)) for column in _leakage_columns(context)]
+    others |= _leakage_columns(context) - mapped
+    return tests + [(column, f"not blind and {split.lacks(column)}") for column in sorted(others)]
 
 
-def _leakage_columns(context: CheckContext) -> list[str]:
-    """Return the columns with no role within which leaks are sought. A file that lacks one would hide its leaks."""
-    names = [name for check in ("leakage", "group_leakage") for name in context.contract.settings(check).per]
-    roles = context.contract.roles()
-    mapped = {column for columns in roles.values() for column in columns}
-    return sorted(set(names) - mapped - set(roles))
+def _leakage_columns(context: CheckContext) -> set[str]:
+    """Return the columns within which leaks are sought. A file that lacks one would hide its leaks."""
+    names = {name for check in ("leakage", "group_leakage") for name in context.contract.settings(check).per}
+    return names - set(context.contract.roles())

@@ -7,11 +7,7 @@ from corpus_audit.contract.check_settings import PerOptions
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import grouped, leakage_figures, leaks
-from corpus_audit.engine.specs import (
-    SkipError,
-    check,
-    measure,
-)
+from corpus_audit.engine.specs import SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
 
@@ -39,11 +35,13 @@ def group_leakage(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, scope="later", applies=has_roles("group"), parent_check="group_leakage")
 def leaked_groups(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Return the figures for the rows whose group is in an earlier split."""
     _need_groups(context, split)
     return leakage_figures(context, split, "group", leaks(grouped(context), split, ["group_id"]))
 
 
 def _need_groups(context: CheckContext, split: Split) -> None:
+    """Skip the step unless both this split and an earlier one have rows with a group."""
     present = {position for (position,) in context.fetch(f"select distinct position from {grouped(context)}")}
     if split.position not in present:
         raise SkipError("no row of the split has a group")

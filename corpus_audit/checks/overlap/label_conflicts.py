@@ -6,16 +6,8 @@ from corpus_audit.checks.overlap import GROUP
 from corpus_audit.contract.check_settings import PerOptions
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import (
-    copies,
-    grouped,
-    input_key,
-)
-from corpus_audit.engine.specs import (
-    SkipError,
-    check,
-    measure,
-)
+from corpus_audit.engine.copies import copies, grouped, input_key
+from corpus_audit.engine.specs import SkipError, check, measure
 from corpus_audit.store.records import Figure
 
 
@@ -35,8 +27,10 @@ def label_conflicts(context: CheckContext) -> Query:
     """No text has different labels in different rows, over all splits. Different raters and outputs may differ, and
     so may rows that a column of `unique_text`'s `per` other than the dialect tells apart.
     """
-    apart = [column for column in context.scope("unique_text") if column not in ("dialect", "label", "group_id")]
-    key = [*input_key(context, "normalized"), *apart, *context.scope("label_conflicts", "rater")]
+    telling_apart = [
+        column for column in context.scope("unique_text") if column not in ("dialect", "label", "group_id")
+    ]
+    key = [*input_key(context, "normalized"), *telling_apart, *context.scope("label_conflicts", "rater")]
     if "output" in context.contract.roles():
         key.append("normalized_output")
     if "choices" in context.contract.roles():
@@ -66,6 +60,7 @@ def group_labels(context: CheckContext) -> Query:
 
 @measure(group=GROUP, scope="all", applies=has_roles("label"), parent_check="label_conflicts")
 def conflicting_texts(context: CheckContext) -> Iterator[Figure]:
+    """Yield the number of texts that have several labels."""
     yield _conflict_figure(
         context, "label_conflicts", copies(context, "normalized"), ["normalized", *context.scope(None, "rater")]
     )
@@ -73,11 +68,12 @@ def conflicting_texts(context: CheckContext) -> Iterator[Figure]:
 
 @measure(group=GROUP, scope="all", applies=has_roles("group", "label"), parent_check="group_labels")
 def conflicting_groups(context: CheckContext) -> Iterator[Figure]:
+    """Yield the number of groups that have several labels."""
     yield _conflict_figure(context, "group_label_conflicts", grouped(context), ["group_id"])
 
 
 def _conflicts(context: CheckContext, table: str, key: list[str], reason: str) -> str:
-    """Every labelled row of a key with several labels. Its partner is the first row that has another label."""
+    """Return a query for each row of a key with several labels. Its partner is the first row with another label."""
     if not any(split.has("label") for split in context.splits.values()):
         raise SkipError("no split has labels")
     return f"""

@@ -5,18 +5,8 @@ from collections.abc import Iterator
 from corpus_audit.checks.overlap import GROUP
 from corpus_audit.engine.conditions import Condition
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import (
-    EXACT_KEYS,
-    LeakageOptions,
-    copies,
-    leak_key,
-    leakage_figures,
-    leaks,
-)
-from corpus_audit.engine.specs import (
-    check,
-    measure,
-)
+from corpus_audit.engine.copies import EXACT_KEYS, LeakageOptions, copies, leak_key, leakage_figures, leaks
+from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
 
@@ -40,6 +30,7 @@ def leakage(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, scope="later", parent_check="leakage")
 def leaked_texts(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Yield the number of leaked rows at the exact and normalized levels."""
     for level, key in EXACT_KEYS.items():
         yield from leakage_figures(context, split, level, leaks(copies(context, "normalized"), split, key))
 
@@ -49,6 +40,7 @@ _SEVERAL_TEXTS = Condition("several text columns", lambda contract, _: len(contr
 
 @measure(group=GROUP, scope="later", applies=_SEVERAL_TEXTS, parent_check="leakage")
 def leaked_in_any_column(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Yield the number of rows of which any one text stands in any text column of an earlier split."""
     cells = ", ".join(f"text_{index}" for index in range(len(context.contract.columns.text)))
     sides = context.shared(
         "text_sides",

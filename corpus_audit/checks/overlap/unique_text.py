@@ -5,17 +5,8 @@ from collections.abc import Iterator
 from corpus_audit.checks.overlap import GROUP
 from corpus_audit.contract.check_settings import PerOptions
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import (
-    EXACT_KEYS,
-    copies,
-    duplicate_figure,
-    repeat_key,
-    repeats,
-)
-from corpus_audit.engine.specs import (
-    check,
-    measure,
-)
+from corpus_audit.engine.copies import EXACT_KEYS, copies, duplicate_figure, repeat_key, repeats
+from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.store.records import Figure, ReportTable
 
@@ -32,7 +23,8 @@ _TOP_TEXTS, _SHOWN_CHARACTERS = 10, 300
 )
 def unique_text(context: CheckContext, split: Split) -> Query:
     """No text repeats within a split, whitespace and Unicode form aside. Where they are mapped, a text is taken with
-    its output, its set of choices and its chosen and rejected answers, and may appear once for each system and rater.
+    its output, its choices in their order and its chosen and rejected answers, and may appear once for each system and
+    rater.
     """
     found = repeats(copies(context, "normalized"), split, repeat_key(context, "normalized"))
     what = "text and output are" if context.contract.columns.output else "text is"
@@ -41,12 +33,14 @@ def unique_text(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, parent_check="unique_text")
 def duplicates(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Yield the number of repeats at the exact and normalized levels."""
     for level, key in EXACT_KEYS.items():
         yield duplicate_figure(context, copies(context, "normalized"), split, level, key)
 
 
 @measure(group=GROUP, parent_check="unique_text")
 def most_repeated(context: CheckContext, split: Split) -> Iterator[Figure | ReportTable]:
+    """Yield how often the commonest text stands, and a table of the commonest texts."""
     top = context.fetch(
         f"""
         select min(seq) & {(1 << ROW_BITS) - 1} as row_no, count(*) as size from {copies(context, "normalized")}

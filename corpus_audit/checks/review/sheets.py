@@ -34,10 +34,9 @@ def keyed_rows(context: CheckContext, wanted: str = "true") -> str:
     A key is a hash of the row's content, so it outlasts reordering and not an edit. Equal rows are numbered. It starts
     with a letter, so that no spreadsheet takes it for a number.
     """
+    queries = [split.role_query({"identity": split.identity()}) for split in context.splits.values()]
     rows = " union all ".join(
-        f"select seq, split, dialect, 'r' || left(identity, 16) as content from ({query})"
-        for split in context.splits.values()
-        for query in [split.role_query({"identity": split.identity()})]
+        f"select seq, split, dialect, 'r' || left(identity, 16) as content from ({query})" for query in queries
     )
     return f"""
         select seq, split, dialect, content || '-' || row_number() over (partition by content order by seq) as key

@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from corpus_audit.checks.spans import GROUP
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.specs import (
-    check,
-    measure,
-)
+from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.records import Figure
 from corpus_audit.tasks.span_tables import missed_spans, span_count
@@ -51,6 +48,7 @@ def span_offsets(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, applies=has_roles("spans"), parent_check="span_offsets")
 def span_counts(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Yield the number of spans, and of those that miss their text, by cause."""
     missed = missed_spans(context, split)
     counts = dict(context.fetch(f"select cause, count(*) from {missed} where unread is null group by all"))
     yield Figure(name="spans", split=split.name, value=span_count(context, split))
