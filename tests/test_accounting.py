@@ -15,8 +15,9 @@ def test_size_against_the_rows_owed(work):
 
 def test_size_against_the_last_accepted_delivery(work):
     assert work.audit({"a.csv": numbered(10)}).status("size", "a") == "skipped"
-    for _ in range(2):
-        assert work.audit({"a.csv": numbered(4)}).found("size", "reason") == [
+    # The first of these is rejected, and so is not what the second is held against.
+    for only in ((), "size"):
+        assert work.audit({"a.csv": numbered(4)}, only).found("size", "reason") == [
             "the split has 4 rows, and had 10 in the last accepted delivery"
         ]
     assert work.audit({"a.csv": numbered(5)}, "size").status("size", "a") == "pass"

@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+from support.commands import invoke
 from support.deliveries import texts
 
 from corpus_audit.changes.diff import compare
@@ -27,8 +28,8 @@ NEW = {
 CHECKS = ["labels", "leakage", "unique_text"]
 
 
-def changes(work, old, new, **settings):
-    sides = [side_of(work.store, work.audit(files, only=CHECKS, **settings).result.key) for files in (old, new)]
+def changes(work, old, new, only=CHECKS, **settings):
+    sides = [side_of(work.store, work.audit(files, only=only, **settings).result.key) for files in (old, new)]
     return compare(work.store, *sides)
 
 
@@ -72,11 +73,11 @@ def test_the_command(work):
     work.audit(OLD)
     assert "has not had two different deliveries" in work.run("diff").stderr
     work.audit(NEW)
-    assert "1 moved\n  test.csv, line 2: train → test: “walks”" in work.run("diff", "--out", "rows.csv").stdout
+    assert "1 moved\n  test.csv, line 2: train → test: “walks”" in invoke("diff", "--out", "rows.csv").stdout
     with (work.folder / "rows.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == 7
-    assert json.loads(work.run("diff", "set", "2", "1", "--json").stdout)["rows"]["added"] == 2
-    assert json.loads(work.run("diff", "contract.yaml", "old", "2", "--json").stdout)["rows"]["added"] == 1
+    assert json.loads(invoke("diff", "set", "2", "1", "--json").stdout)["rows"]["added"] == 2
+    assert json.loads(invoke("diff", "contract.yaml", "old", "2", "--json").stdout)["rows"]["added"] == 1
     assert len(work.store.history("set").deliveries()) == 2
 
 
@@ -102,7 +103,7 @@ def chat(answer):
     ],
 )
 def test_an_edited_row_names_its_columns(work, old, new, columns, edited):
-    found = changes(work, {"a.jsonl": [old]}, {"a.jsonl": [new]}, columns={"text": "text"} | columns)
+    found = changes(work, {"a.jsonl": [old]}, {"a.jsonl": [new]}, "readable", columns={"text": "text"} | columns)
     [row] = found.examples
     values = [json.loads(cell) if cell and cell[0] == "[" else cell for cell in (row.old_value, row.new_value)]
     assert (row.change, row.columns, values) == ("edited", edited, [old.get(edited[0]), new[edited[0]]])

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.commands import invoke
 from support.deliveries import encoded, texts, workbook
 from support.repairs import fixed, logged
 
@@ -187,6 +188,6 @@ def test_the_cards_counts_are_lowered_and_a_wrong_one_stays_wrong(work):
 def test_a_count_that_cannot_be_lowered_is_named(work):
     card = CARD.format("&rows 3", "*rows")
     contract = work.contract(CARD_FILES | {"README.md": card}, splits=CARD_SPLITS)
-    done = work.run("fix", contract, "--out", "copy", "--drop-duplicates")
-    assert (done.returncode, "Correct README.md by hand" in " ".join(done.stdout.split())) == (1, True)
+    done = invoke("fix", contract, "--out", "copy", "--drop-duplicates")
+    assert (done.exit_code, "Correct README.md by hand" in " ".join(done.stdout.split())) == (1, True)
     assert (work.folder / "copy/README.md").read_bytes() == card.encode()

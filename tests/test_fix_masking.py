@@ -5,6 +5,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.commands import invoke
 from support.deliveries import encoded, texts
 from support.repairs import fixed, unzipped
 
@@ -114,6 +115,6 @@ def test_a_row_that_cannot_be_dropped_is_still_masked(work):
 
 def test_the_command_fails_if_the_copy_is_not_clean(work):
     rows = [{"text": f"write to {MAIL}", "card": 1}, {"text": "paid", "card": 4539148803436467}]
-    done = work.run("fix", work.contract({"a.parquet": rows}), "--mask-personal", "--out", "copy")
+    done = invoke("fix", work.contract({"a.parquet": rows}), "--mask-personal", "--out", "copy")
     assert "Masked personal data in 1 row." in done.stdout
-    assert (done.returncode, "personal data is left in 1 row" in done.stderr) == (1, True)
+    assert (done.exit_code, "personal data is left in 1 row" in done.stderr) == (1, True)

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
+from support.commands import invoke
 from support.deliveries import texts
 from support.repairs import planned
 
@@ -203,9 +204,9 @@ def test_a_sheet_that_is_sorted_and_saved_by_libreoffice_reads_the_same(work, so
 
 def test_the_command_draws_more_rows_and_never_writes_over_a_sheet(work):
     contract = work.contract(FILES, columns=COLUMNS, review={"sheets": "sample.xlsx"})
-    assert "Drew 7 rows" in work.run("sample", contract, "--rows", 7, "--out", "sample.xlsx").stdout
+    assert "Drew 7 rows" in invoke("sample", contract, "--rows", 7, "--out", "sample.xlsx").stdout
     fill(work.folder / "sample.xlsx", ["ok"] * 7)
-    work.run("sample", contract, "--rows", 200, "--more", "--out", "more.xlsx")
+    invoke("sample", contract, "--rows", 200, "--more", "--out", "more.xlsx")
     assert len(read(work.folder / "more.xlsx")) == 193
     done = work.run("sample", contract, "--rows", 9, "--out", "sample.xlsx")
     assert (done.returncode, len(read(work.folder / "sample.xlsx"))) == (2, 7)

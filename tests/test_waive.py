@@ -1,6 +1,7 @@
 import datetime
 
 import pytest
+from support.commands import invoke
 from support.deliveries import texts
 
 from corpus_audit.engine.stored import open_audit
@@ -62,6 +63,6 @@ def test_a_mistake_in_the_arguments_is_named(work):
 
 def test_the_command_takes_several_ids(work):
     ids = audited(work).found("leakage", "finding")
-    done = work.run("waive", "contract.yaml", "--finding", *ids, "--reason", "known")
-    assert (done.returncode, done.stdout) == (0, "Waived 2 findings of data, in waivers.csv.\n")
+    done = invoke("waive", "contract.yaml", "--finding", *ids, "--reason", "known")
+    assert (done.exit_code, done.stdout) == (0, "Waived 2 findings of data, in waivers.csv.\n")
     assert audited(work).verdict == "pass"
