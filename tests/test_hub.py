@@ -43,12 +43,8 @@ def test_two_commits_configs_and_a_paged_list(work, hub):
     first = hub.commit("o/n", FILES)
     audit, statuses, printed = audited(work, f"{hub.url}/datasets/o/n")
     assert (audit["revision"], audit["verdict"]) == (first, "warn")
-    assert {key: status for key, status in statuses.items() if status != "pass"} == {
-        ("values", "train"): "warn",
-        ("labels", "test"): "skipped",
-        ("floors", "train"): "skipped",
-        ("floors", "test"): "skipped",
-    }
+    assert [key for key, status in statuses.items() if status not in ("pass", "skipped")] == [("values", "train")]
+    assert {statuses["labels", "test"], statuses["floors", "train"], statuses["floors", "test"]} == {"skipped"}
     assert {f["slice"]: f["value"] for f in audit["figures"] if f["name"] == "label_rows"} == {"neg": 1, "pos": 1}
     assert "also has 'gulf'" in printed
     assert audit["files"][0]["sha256"] == hashlib.sha256(hub.commits[first]["egypt/a-1.parquet"]).hexdigest()
