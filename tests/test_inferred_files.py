@@ -34,6 +34,11 @@ def row_counts(work, folder):
         ("data.csv test.csv", {"train": ["data.csv"], "test": ["test.csv"]}),
         ("train/a.csv test/not_in_train.csv", {"train": ["train/a.csv"], "test": ["test/not_in_train.csv"]}),
         ("eval/dev.csv eval/test.csv", {"dev": ["eval/dev.csv"], "test": ["eval/test.csv"]}),
+        (
+            "eval/quiz/dev.csv eval/quiz/test.csv eval_notes/a.csv",
+            {"dev": ["eval/quiz/dev.csv"], "test": ["eval/quiz/test.csv"]},
+        ),
+        ("data/items.csv supplemental/crowd_validation/round.csv", {"train": ["data/items.csv"]}),
         ("train.csv train.jsonl dev.tsv", {"train": ["train.jsonl"], "dev": ["dev.tsv"]}),
         (
             "data/train-00000-of-00001.parquet data/test_ood-00000-of-00001.parquet",

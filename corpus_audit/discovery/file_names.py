@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,6 +33,7 @@ _SIDE_WORDS = {
     *("exp", "lexicon", "lexicons", "lex", "stopwords", "vocab", "vocabulary", "mapping", "stats", "statistics"),
     *("metadata", "hyperparameters", "template", "templates", "tests", "guidelines", "leaderboard", "figures"),
     *("example", "examples", "keywords", "hashtags", "notes", "config", "configs", "prompts", "pilot", "dump"),
+    *("supplemental", "supplementary", "appendix", "mturk", "notebooks", "evaluators", "checkpoints", "tensorboard"),
 }
 _CHUNK_WORDS = {"batch", "part", "shard", "chunk", "delivery", "week", "day", "round", "of"}
 
@@ -52,18 +53,41 @@ def may_be_data(name: str) -> bool:
 
 def splits_by_name(names: Sequence[str]) -> dict[str, str | None]:
     """The split of each file. As in `datasets`, a shard's name comes first, then folders' names, then files'."""
-    by_folder = {name: next(filter(None, map(split_in, reversed(name.split("/")[:-1]))), None) for name in names}
     by_file = {name: split_in(name.rpartition("/")[2]) for name in names}
-    # A lone folder called `training_data` or `eval`, with a file for each split in it, is no split itself.
-    within: dict[str | None, set[str | None]] = defaultdict(set)
-    for name in names:
-        within[by_folder[name]].add(by_file[name])
-    folders = [split for split in within if split]
-    folders_win = len(folders) != 1 or len(within[folders[0]] - {None}) < 2
+    by_folder = _splits_of_folders(by_file)
     return {
-        name: _shard_split(name) or (by_folder[name] if folders_win else None) or by_file[name] or by_folder[name]
+        name: _shard_split(name) or next(filter(None, map(by_folder.get, _folders_above(name))), None) or by_file[name]
         for name in names
     }
+
+
+def _folders_above(path: str) -> list[str]:
+    """The folders that hold a path, the nearest first."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(len(parts) - 1, 0, -1)]
+
+
+def _splits_of_folders(by_file: Mapping[str, str | None]) -> dict[str, str]:
+    """The folders that are splits. One that only has the word in its name, as `human_eval` has, is none."""
+    within: dict[str, set[str | None]] = defaultdict(set)
+    for name, split in by_file.items():
+        for folder in _folders_above(name):
+            within[folder].add(split)
+    named = {folder: split for folder in within if (split := split_in(folder.rpartition("/")[2]))}
+    folders_in, files_in = defaultdict[str, set[str | None]](set), defaultdict[str, set[str | None]](set)
+    for paths, by_parent in ((named, folders_in), (by_file, files_in)):
+        for path, split in paths.items():
+            by_parent[path.rpartition("/")[0]].add(split)
+    splits = {}
+    for folder, split in named.items():
+        parent, _, name = folder.rpartition("/")
+        # A lone folder called `training_data`, with a file for each split in it, is no split itself.
+        holds_splits = len(within[folder] - {None}) > 1
+        is_named_plainly = not set(FileName(name).key) - {"data", "files", "split"}
+        is_beside_a_split = bool(files_in[parent] - {None, split})
+        if len(folders_in[parent]) > 1 or (not holds_splits and (is_named_plainly or is_beside_a_split)):
+            splits[folder] = split
+    return splits
 
 
 def _shard_split(name: str) -> str | None:

@@ -11,6 +11,7 @@ from corpus_audit.contract.locations import hub_repo, short_name, viewer_config
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.blind import with_blind_marked
+from corpus_audit.discovery.doubts import refuse_doubtful_roles
 from corpus_audit.discovery.identity import Checks, identify
 from corpus_audit.discovery.name_columns import parts_of
 from corpus_audit.discovery.proposals import Weight
@@ -60,6 +61,8 @@ def infer_contract(
     if roles.unnest:
         splits = {name: [_unnested(table, roles) for table in tables] for name, tables in splits.items()}
         samples = {name: sample.head(_UNNESTED_ROWS).unnested(roles.unnest) for name, sample in samples.items()}
+    else:
+        refuse_doubtful_roles(roles, _with_rows(samples)[0])
     splits = with_blind_marked(splits, samples, roles, notes)
     with_rows = _with_rows(samples)
     from_names = list(next(iter(splits.values()))[0].part.set)

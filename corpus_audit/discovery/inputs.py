@@ -22,9 +22,11 @@ _COMPANIONS = {
     "السؤال": ("السياق", "النص"),
 }
 _FIRST_OF_A_PAIR = re.compile(
-    r"((?:sent|sentence|text|question|tweet|claim|headline|utterance|phrase|word|s|q|t)_?)(0|1|a|one)"
+    r"((?:sent|sentence|text|question|tweet|claim|headline|utterance|phrase|word|s|q|t)_?)(0|1|a|one)(_[a-z]+)?"
 )
 _SECOND = {"0": "1", "1": "2", "a": "b", "one": "two"}
+_VERDICTS = ("label", "winner", "preference", "preferred", "choice")
+_PAIR_WORDS = {"entailment", "entails", "contradiction", "similarity", "relatedness", "paraphrase"}
 _TEXT_WORDS = {"text", "sentence", "tweet", "review", "comment", "utterance", "question", "claim", "content"}
 _OTHER_SIDE_WORDS = {"target", "tgt", "reference", "ref", "output", "answer", "label", "translated", "id", "url"}
 
@@ -32,7 +34,10 @@ _OTHER_SIDE_WORDS = {"target", "tgt", "reference", "ref", "output", "answer", "l
 def named_text(sample: Sample) -> list[str]:
     """The columns whose names say that they are the text; none if no name does."""
     # Two responses that are compared are what the label is about.
-    responses = [column.name for column in sample.matching(r"(response|completion)_?[ab012]") if column.is_text]
+    pattern = r"(response|completion)_?[ab012]"
+    if sample.named(_VERDICTS):
+        pattern = r"(response|completion|output|answer|summary|reply)_?[ab012]"
+    responses = [column.name for column in sample.matching(pattern) if column.is_text]
     return [*_named_input(sample), *responses] if len(responses) == 2 else _named_input(sample)
 
 
@@ -44,9 +49,31 @@ def _named_input(sample: Sample) -> list[str]:
             return [column.name for column in found + companions]
     for column in sample.columns.values():
         numbered = _FIRST_OF_A_PAIR.fullmatch(column.plain_name)
-        if numbered and column.has_words and (second := sample.named([numbered[1] + _SECOND[numbered[2]]])):
+        if not (numbered and column.has_words) or (numbered[3] and not column.is_text):
+            continue
+        if second := sample.named([_second_of(numbered)]):
             return [column.name, second[0].name]
-    return [column.name for column in text_candidates(sample)[:1]]
+    candidates = [column.name for column in text_candidates(sample)]
+    if candidates and _judges_a_pair(sample):
+        prose = [column.name for column in sample.columns.values() if column.is_prose and column.filled_share >= 0.9]
+        sides = list(dict.fromkeys([*candidates, *prose]))[:2]
+        return [name for name in sample.columns if name in sides]
+    return candidates[:1]
+
+
+def _judges_a_pair(sample: Sample) -> bool:
+    """Whether a column's name or classes are those of a relation between two texts, such as entailment."""
+    for column in sample.columns.values():
+        if column.is_categorical or column.numbers:
+            classes = column.values if len(column.values) <= 10 else set()
+            if _PAIR_WORDS.intersection(vocabulary.words_of(" ".join([column.name, *classes]))):
+                return True
+    return False
+
+
+def _second_of(first: re.Match[str]) -> str:
+    """The name of a pair's second side: sentence_b_en for sentence_a_en."""
+    return first[1] + _SECOND[first[2]] + (first[3] or "")
 
 
 def text_candidates(sample: Sample) -> list[Column]:

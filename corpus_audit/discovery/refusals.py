@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
-from corpus_audit.discovery.file_names import is_paperwork, may_be_data
+from corpus_audit.discovery.file_names import FileName, is_paperwork, may_be_data
+from corpus_audit.discovery.proposals import Weight
 from corpus_audit.discovery.sampling import Sampler
+from corpus_audit.discovery.selection import is_named_for_the_source
 from corpus_audit.discovery.tables import Table
 from corpus_audit.errors import UnreadableError, listed
-from corpus_audit.sources.listing import format_of, is_data, refuse_other_archives
+from corpus_audit.sources.listing import format_of, is_data, refuse_other_archives, suffix_of
 
+_FAR_LARGER = 3
 _MAX_LINE_FILES = 100
 _FEWEST_LINES_AMONG_CODE = 200
 _NAME_THEM = "Name the files in a contract, with `format: txt` if each line is a row."
@@ -43,20 +46,49 @@ def refuse_a_word_list(main: Table, tables: Sequence[Table]) -> None:
         )
 
 
-def refuse_a_guess(main: Table, tables: Sequence[Table], sampler: Sampler) -> None:
-    """Raises an error if the tables have no answers, and nothing else shows that they are the data."""
-    if main.roles.answers or any(table.part.set.get("label") for table in tables):
-        return
-    names, size = sampler.listing.names, sum(sampler.size(table.part) for table in tables if table.is_opened)
+def refuse_a_guess(
+    main: Table, tables: Sequence[Table], opened: Sequence[Table], names: Sequence[str], sampler: Sampler
+) -> None:
+    """Raises an error if the tables that were chosen from those opened may well not be the data."""
+    has_answers = bool(main.roles.answers) or any(table.part.set.get("label") for table in tables)
     unopened = [name for name in names if not (may_be_data(name) or is_paperwork(name))]
-    for name in unopened:
-        if is_data(name) and not main.split and sampler.listing.fetch(name).stat().st_size > size:
-            raise UnreadableError(
-                f"The data may be in {name}, which is not opened, rather than in {main.title}. "
-                "Give the file to audit, or unpack it first."
-            )
-    if main.format == "txt":
+    if not main.split:
+        size = sum(sampler.size(table.part) for table in tables if table.is_opened)
+        _refuse_beside_an_archive(main, unopened, size * _FAR_LARGER if has_answers else size, sampler)
+        if main.roles.weight <= Weight.GUESSED and not is_named_for_the_source(main, sampler):
+            _refuse_beside_a_larger_table(main, [t for t in opened if t.is_opened], size * _FAR_LARGER, sampler)
+    if main.format == "txt" and not has_answers:
         _refuse_doubtful_lines(main, tables, is_among_code=bool(unopened))
+
+
+def _refuse_beside_an_archive(main: Table, unopened: Sequence[str], size: int, sampler: Sampler) -> None:
+    sizes = {
+        name: sampler.listing.fetch(name).stat().st_size
+        for name in unopened
+        if (is_data(name) or suffix_of(name) in (".rar", ".7z")) and not FileName(name).is_side_file
+    }
+    if larger := [name for name in sizes if sizes[name] > size]:
+        raise UnreadableError(
+            f"The data may be in {listed(larger, 5, quote='')}, which is not opened, rather than in {main.title}. "
+            "Give the file to audit, or unpack it first."
+        )
+
+
+def _refuse_beside_a_larger_table(main: Table, opened: Sequence[Table], size: int, sampler: Sampler) -> None:
+    larger = [
+        table.title
+        for table in opened
+        if table.part.files != main.part.files
+        and not table.name.is_side_file
+        and table.format != "txt"
+        and (table.error or any(column.is_prose for column in table.peek.columns.values()))
+        and sampler.size(table.part) > size
+    ]
+    if larger:
+        raise UnreadableError(
+            f"The data may be in {main.title}, or in the far larger {listed(larger, 5, quote='')}.",
+            "Choose with --config and its folder or file.",
+        )
 
 
 def _refuse_doubtful_lines(main: Table, tables: Sequence[Table], is_among_code: bool) -> None:

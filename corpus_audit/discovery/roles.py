@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from corpus_audit.discovery.inputs import named_text, text_candidates, unnamed_text
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
-from corpus_audit.discovery.recognisers import RECOGNISERS
+from corpus_audit.discovery.recognisers import RECOGNISERS, records
 from corpus_audit.discovery.samples import Sample
 from corpus_audit.errors import listed
 
@@ -92,6 +92,10 @@ def infer_roles(sample: Sample, given: Given | None = None, classes: Mapping[str
     text = given.get("text") or [name for name in named_text(sample) if not roles.is_used(name)]
     evidence = Evidence(sample, text, {**(classes or {}), **sample.class_names})
     proposals = [proposal for recognise in RECOGNISERS for proposal in recognise(evidence)]
+    # With no text at its top, a row's own columns describe the records in it.
+    surest = max((proposal.weight for proposal in proposals), default=Weight.GUESSED)
+    if not roles.answers and surest <= (Weight.GUESSED if text else Weight.NAMED):
+        proposals += records.recognise(evidence, RECOGNISERS)
     passed_over = []
     for proposal in sorted(proposals, key=lambda proposal: -proposal.weight):
         is_needless_guess = proposal.weight == Weight.GUESSED and roles.weight > 0

@@ -27,6 +27,16 @@ def format_rank(table: Table) -> int:
     return _FORMATS_BY_PREFERENCE.index(suffix) if suffix in _FORMATS_BY_PREFERENCE else len(_FORMATS_BY_PREFERENCE)
 
 
+def _own_name(sampler: Sampler) -> set[str]:
+    """The first telling word of the source's name, if it has one."""
+    return set([word for word in FileName(sampler.source_name).key if word not in _COMMON_WORDS][:1])
+
+
+def is_named_for_the_source(table: Table, sampler: Sampler) -> bool:
+    """Whether a file has its repo's name. A repo may also hold the data sets that its own was compared with."""
+    return bool(_own_name(sampler).intersection(FileName(table.name.path.rpartition("/")[2]).key))
+
+
 def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table:
     """The first split's table of the likeliest data set: one with answers, splits and many sentences."""
     splits: dict[object, set[str]] = defaultdict(set)
@@ -39,8 +49,7 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
     if len(firsts) == 1:
         return next(iter(firsts.values()))
 
-    # A repo may also hold the data sets that its own was compared with.
-    own_name = set([word for word in FileName(sampler.source_name).key if word not in _COMMON_WORDS][:1])
+    own_name = _own_name(sampler)
 
     def likelihood(table: Table) -> float:
         text = [column for name in table.roles.of("text") if (column := table.peek.get(name))]
@@ -56,8 +65,9 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
                 bool(table.part.lines.get("reference") or (table.format != "txt" and format_of(table.part.files[0]))),
             ),
             (-0.3 * len(table.name.folder) - 0.05 * len(table.name.key), True),
-            (2, bool(own_name.intersection(FileName(table.name.path.rpartition("/")[2]).key))),
+            (2, is_named_for_the_source(table, sampler)),
             (2, not table.name.folder or bool((_DATA_FOLDERS | own_name).intersection(table.name.folder))),
+            (1.5, "_".join(FileName(sampler.source_name).key) in table.name.folder[1:]),
             (2, bool(table.split)),
             (1, split_order(table.split or "") == 0),
             (1, bool(table.split) and len(splits[table.name.key]) > 1),

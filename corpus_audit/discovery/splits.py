@@ -82,7 +82,7 @@ def _by_name(names: list[str], sampler: Sampler, config: CardConfig, given: Give
     tables = with_a_split_each(tables, sampler, omissions)
     tables = without_variants(tables, main, sampler, omissions)
     tables = with_name_column(tables, main)
-    refuse_a_guess(main, tables, sampler)
+    refuse_a_guess(main, tables, opened, names, sampler)
     seen = {name for table in opened for name in table.part.patterns}
     unread = [name for name in names if name not in seen and not is_paperwork(name)]
     omissions.add_files((name for name in unread if name in candidates), "not part of the tables that were found")

@@ -72,6 +72,7 @@ ID = (
         "task_id",
         "item_id",
         "post_id",
+        "claim_id",
     ),
     *("global_seg_id", "seg_id", "segment_id", "المعرف", "index"),
 )

@@ -1,13 +1,24 @@
 """Classification: one class, or a list of classes, for each row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
 
 _LABEL_WORDS = {"label", "class", "sentiment", "polarity", "stance", "intent", "emotion", "entailment", "winner"}
+_TASK_WORDS = {
+    *("hate", "hateful", "offensive", "abusive", "toxic", "toxicity", "sarcasm", "sarcastic", "irony", "ironic"),
+    *("spam", "fake", "misogyny", "sexist", "humor", "verdict", "veracity", "decision", "gold", "acceptability"),
+}
+_USUAL_CLASSES = {
+    *("pos", "neg", "positive", "negative", "neutral", "yes", "no", "true", "false", "not", "normal", "none"),
+    *("entailment", "contradiction", "favor", "against", "agree", "disagree", "joy", "anger", *_TASK_WORDS),
+}
+_SENTIMENTS = {"positive", "negative"}
 _MAX_GUESSED_CLASSES = 200
+SURE_CLASSES = 4
+"""The evidence for a filled column whose name or values are those of a usual task."""
 
 
 def recognise(evidence: Evidence) -> Iterator[Proposal]:
@@ -19,6 +30,11 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
     compound = [c for c in columns if vocabulary.words_of(c.name) & _LABEL_WORDS and _names_an_answer(c)]
     perhaps += [c for c in columns if "category" in vocabulary.words_of(c.name) and _names_an_answer(c)]
     declared = [column for column in columns if column.name in evidence.class_names]
+    # A name as vague as `class` weighs less than classes that are plainly a task's.
+    if not declared and all(map(_is_vague, [*sure, *compound, *perhaps])):
+        for column in unnamed_classes(columns):
+            if _holds_sentiments(column):
+                yield _proposal(Weight.NAMED, column)
     for column in dict.fromkeys([*sure, *compound, *perhaps, *declared]):
         if column in sure or column in declared:
             yield _proposal(Weight.NAMED, column)
@@ -26,7 +42,43 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
             # Beside another answer, a topic or a column with gaps is a remark. As the only one, its gaps are faults.
             is_a_remark = column.filled_share < 1 or column.plain_name in ("topic", "topics")
             yield _proposal(Weight.GUESSED if is_a_remark else Weight.NAMED, column)
-    unnamed = [
+    unnamed = unnamed_classes(columns)
+    # Many columns of yes and no are one answer between them, which no single column stands for.
+    if sum(len(column.values) == 2 for column in unnamed) < 4:
+        for column in sorted(unnamed, key=lambda column: -class_evidence(column)):
+            yield _proposal(Weight.GUESSED, column)
+
+
+def class_evidence(column: Column) -> int:
+    """How much speaks for a column as the label, where no name is a usual one."""
+    evidence = [
+        (3, column.filled_share >= 0.9),
+        (2, bool(vocabulary.words_of(column.name) & (_LABEL_WORDS | _TASK_WORDS))),
+        (1, _has_usual_classes(column)),
+    ]
+    return sum(weight for weight, holds in evidence if holds)
+
+
+def _has_usual_classes(column: Column) -> bool:
+    if column.values in ({"0", "1"}, {"-1", "1"}, {"-1", "0", "1"}):
+        return True
+    return len(column.values) <= 10 and bool(vocabulary.words_of(" ".join(column.values)) & _USUAL_CLASSES)
+
+
+def _holds_sentiments(column: Column) -> bool:
+    classes = {value.strip().lower() for value in column.values}
+    return classes >= _SENTIMENTS and len(classes) <= 5 and column.filled_share >= 0.9
+
+
+def _is_vague(column: Column) -> bool:
+    """Whether neither the name nor the classes say what a column classifies."""
+    is_named_so = column.plain_name in ("class", "category", "topic", "tag", "classification")
+    return is_named_so and not (column.numbers or _has_usual_classes(column))
+
+
+def unnamed_classes(columns: Iterable[Column]) -> list[Column]:
+    """The columns that could be the label by their contents alone."""
+    return [
         column
         for column in columns
         if column.is_categorical
@@ -34,10 +86,6 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
         and column.filled_share >= 0.5
         and not _describes_the_row(column)
     ]
-    # Many columns of yes and no are one answer between them, which no single column stands for.
-    if sum(len(column.values) == 2 for column in unnamed) < 4:
-        for column in sorted(unnamed, key=lambda column: column.filled_share < 0.9):
-            yield _proposal(Weight.GUESSED, column)
 
 
 def _could_be_classes(column: Column) -> bool:
@@ -53,7 +101,9 @@ def _names_an_answer(column: Column) -> bool:
 
 def _describes_the_row(column: Column) -> bool:
     words = vocabulary.words_of(column.name)
-    return bool(words & vocabulary.NO_ANSWER_WORDS) or column.plain_name in vocabulary.GROUP
+    return (
+        bool(words & vocabulary.NO_ANSWER_WORDS) or column.plain_name in vocabulary.GROUP or column.name.startswith("_")
+    )
 
 
 def _proposal(weight: Weight, column: Column) -> Proposal:

@@ -19,9 +19,15 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
     for column in evidence.named(*_NAMES):
         if column.numbers and (column.filled_share == 1 or not has_another_answer):
             yield Proposal(Weight.NAMED, {"score": [column.name]})
+    for column in evidence.others:
+        if vocabulary.words_of(column.name) & {"similarity", "relatedness"} and column.numbers:
+            yield Proposal(Weight.NAMED, {"score": [column.name]})
     is_rated = len(evidence.text) > 1 or bool(evidence.named(*vocabulary.RATER))
     for column in evidence.named(*_CLASSES_OR_SCORES):
         if not column.numbers or column.name in evidence.class_names:
+            continue
+        if _has_mixed_answers(column):
+            yield Proposal(Weight.NAMED, {"reference": [column.name]})
             continue
         # Whole numbers under `label` are class ids, however many.
         is_open_ended = column.plain_name in ("answer", "rating") and len(column.values) > _MAX_CLASSES
@@ -30,6 +36,12 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
     for column in evidence.others:
         if _is_continuous(column) and not vocabulary.words_of(column.name) & vocabulary.NO_ANSWER_WORDS:
             yield Proposal(Weight.GUESSED, {"score": [column.name]})
+
+
+def _has_mixed_answers(column: Column) -> bool:
+    """Whether many answers of many kinds are no numbers, as in mathematics. A few, or one stand-in, are faults."""
+    others = [cell for cell in column.examined if not Column("", [cell]).numbers]
+    return column.plain_name == "answer" and len(others) * 10 > len(column.examined) and len(set(others)) > 5
 
 
 def _is_continuous(column: Column) -> bool:

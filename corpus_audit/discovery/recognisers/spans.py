@@ -39,7 +39,9 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
         if over.name not in evidence.text and over.plain_name in (*vocabulary.OUTPUT, *vocabulary.REFERENCE):
             roles["output"] = [over.name]
         renamed = {role: name for role, name in settings.items() if name != role}
-        yield Proposal(Weight.EVIDENT, roles, span_settings=renamed)
+        # Where the spans are the answers to a question, a summary beside them is not.
+        excludes = ("reference",) if column.plain_name in ("answers", "answer") else ()
+        yield Proposal(Weight.EVIDENT, roles, span_settings=renamed, excludes=excludes)
 
 
 def _inline(evidence: Evidence) -> Iterator[Proposal]:
