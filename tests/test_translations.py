@@ -200,3 +200,13 @@ def test_columns_named_for_two_languages_warn_if_every_reference_is_cut(work):
     rows = [{"en": row["text"], "ar": "نعم"} for row in pairs(30)]
     found = work.audit({"train.csv": rows}, "translation", columns={"text": "en", "reference": "ar"})
     assert found.status("translation", "train") == "warn"
+
+
+def test_a_simplification_may_leave_most_of_its_text_out_but_not_cut_it_to_a_word(work):
+    sentences = [each["English"] for each in renderings(400)]
+    long = [" ".join(sentences[n : n + 1 + n % 7]) for n in range(0, 390, 2)]
+    kept = [0.35 if n % 20 == 0 else 0.95 for n in range(len(long))]
+    rows = [{"text": text, "reference": text[: int(share * len(text))]} for text, share in zip(long, kept, strict=True)]
+    rows[1]["reference"] = "The"
+    found = audit_rows(work, rows, "translation")
+    assert found.found("translation", "id") == ["1"]

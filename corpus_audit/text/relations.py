@@ -27,6 +27,8 @@ class Relation(NamedTuple):
     """Both sides are in one language, or in its dialects."""
     is_translation: bool
     """A reference says what its text says. A rewrite, such as a swap of sentiment, is parallel and need not."""
+    is_rewrite: bool
+    """Both sides are in one language other than Arabic, as in a simplification, which may leave much out."""
 
 
 def relation_of(pairs: Pairs, model: PairModel, languages: Sequence[str | None]) -> Relation | None:
@@ -46,7 +48,8 @@ def relation_of(pairs: Pairs, model: PairModel, languages: Sequence[str | None])
         is_translation = excess >= _IN_ONE_LANGUAGE
     if not is_parallel:
         return None
-    return Relation(ratio, is_one_language, bool(is_translation) and _keeps_numbers(pairs))
+    is_rewrite = is_one_language and languages[0] != ARABIC
+    return Relation(ratio, is_one_language, bool(is_translation) and _keeps_numbers(pairs), is_rewrite)
 
 
 def _is_one_language(pairs: Pairs, model: PairModel, languages: Sequence[str | None]) -> bool:

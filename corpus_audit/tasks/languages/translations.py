@@ -24,6 +24,7 @@ from corpus_audit.text.scripts import count_letters
 from corpus_audit.text.translation_faults import Fault, changed_items
 
 _MIN_TOLERANCE, _TOLERATED_SPREADS, _MIN_GROUP_ROWS = np.log(2), 4.5, 20
+_REWRITE_TOLERANCE = np.log(4)
 _MIN_COPIED_WORDS, _MIN_COSINE, _TOLERATED_COSINE_SPREADS = 4, 0.3, 4
 _NOT_PARALLEL = "the references do not follow their texts in length and numbers, as translations do"
 _TRANSLATED = re.compile("translat|ترجم", re.IGNORECASE)
@@ -136,6 +137,8 @@ def _stretch(pairs: Pairs, parallel: Parallel) -> Array:
     for pair in np.flatnonzero(np.bincount(scripts[is_usual]) >= _MIN_GROUP_ROWS):
         deviations[scripts == pair] -= np.median(deviations[is_usual & (scripts == pair)])
     tolerance = max(_MIN_TOLERANCE, _TOLERATED_SPREADS * min(parallel.model.spread, 0.2))
+    if parallel.relation.is_rewrite:
+        tolerance = max(tolerance, _REWRITE_TOLERANCE)
     return np.where(np.abs(deviations) > tolerance, np.exp(deviations), 1)
 
 
