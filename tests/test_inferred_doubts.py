@@ -1,5 +1,7 @@
 """With no contract, readings that are close are refused, and evidence that tells them apart is used."""
 
+import json
+
 import pytest
 from support.inference import infer, labelled, rows, sentences
 
@@ -31,6 +33,7 @@ PAIRS = [[{"en_sentence": first, "fr_sentence": second}] for first, second in zi
             table(caption=TEXT, kind=cycle("a", "b"), story=[f"{text} " * 5 for text in OTHER]),
             "which of these columns.*'caption', 'story'",
         ),
+        ({"answers.json": json.dumps(dict(enumerate(TEXT + OTHER)))}, "one row of 120 columns"),
         ({"few.csv": labelled("a"), "corpus.zip": b"PK" * 5000}, r"may be in corpus\.zip"),
         (
             {"a.csv": rows(text=TEXT[:6], kind=["x", "y"] * 3), "b.csv": rows(blurb=OTHER)},
@@ -52,6 +55,23 @@ def test_the_choice_that_a_refusal_asks_for_settles_it(work, given, label):
     ("columns", "roles"),
     [
         ({"text": TEXT, "book": cycle("ab", "cd", "ef"), "ok": cycle(0, 1)}, {"label": ["ok"]}),
+        (
+            {"en": TEXT, "ar": [" ".join(["???", "?" * (2 + n % 9), "??", "?" * (2 + n // 9)]) for n in range(COUNT)]},
+            {"text": ["en"], "reference": ["ar"]},
+        ),
+        (
+            {"text": TEXT, "tokens": [text.split() for text in TEXT], "ner_tags": [["O"] * 5] * COUNT},
+            {"text": ["text"], "tokens": ["tokens"]},
+        ),
+        ({"text": TEXT, "origin": cycle("a/1.xml", "a/2.xml", "b/1.xml")}, {"label": None}),
+        (
+            {
+                "text": TEXT,
+                "polarity": [f"3,{n}" for n in range(COUNT)],
+                "polarity_class": cycle("Positive", "Negative"),
+            },
+            {"label": ["polarity_class"]},
+        ),
         ({"text": TEXT, "broad": cycle("p", "q"), "fine": cycle("p1", "q1", "p2", "q2")}, {"label": ["broad"]}),
         (
             {"text": TEXT, "class": cycle("formal", "casual", "mixed"), "type": cycle("positive", "negative")},

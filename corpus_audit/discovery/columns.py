@@ -16,7 +16,8 @@ from corpus_audit.sources.cells import as_cell
 EXAMINED = 100
 """How many cells of a column are looked at closely."""
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?\s*")
-_LETTER = re.compile(r"[^\W\d_]")
+_LETTER = re.compile(r"[^\W\d_]|\?\? \?\?")
+"""A letter, or the question marks that are left of words that were saved in the wrong encoding."""
 _ARABIC_LETTER = re.compile("[\u0621-\u064a]")
 _CODE = re.compile(r"(?=.*[\d/])[!-~]+|[\d\s:/.+TZ-]+")
 

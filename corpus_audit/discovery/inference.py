@@ -63,7 +63,7 @@ def infer_contract(
         samples = {name: sample.head(_UNNESTED_ROWS).unnested(roles.unnest) for name, sample in samples.items()}
     else:
         refuse_doubtful_roles(roles, _with_rows(samples)[0])
-    splits = with_blind_marked(splits, samples, roles, notes)
+    splits = with_blind_marked(splits, samples, roles, layout, notes)
     with_rows = _with_rows(samples)
     from_names = list(next(iter(splits.values()))[0].part.set)
     checks = identify(roles, with_rows, from_names)
@@ -160,6 +160,15 @@ def _roles(samples: Sequence[Sample], given: Given, layout: CardConfig) -> Roles
             f"No column looks like text. The columns are: {listed(samples[0].columns, 60)}. "
             "Name one with --column text=NAME."
         )
+    # Tokens are the text only where the sentence is not there as it was written.
+    has_written_text = all((c := sample.get("text")) and c.is_scalar and c.filled_share == 1 for sample in samples)
+    if (
+        has_written_text
+        and roles.of("text") == roles.of("tokens")
+        and "text" not in given
+        and not roles.is_used("text")
+    ):
+        roles.columns["text"] = [column.name for column in samples[0].named(["text"])]
     return roles
 
 

@@ -27,6 +27,7 @@ _FIRST_OF_A_PAIR = re.compile(
 _SECOND = {"0": "1", "1": "2", "a": "b", "one": "two"}
 _VERDICTS = ("label", "winner", "preference", "preferred", "choice")
 _PAIR_WORDS = {"entailment", "entails", "contradiction", "similarity", "relatedness", "paraphrase"}
+_REQUEST_WORDS = {"query", "prompt", "instruction"}
 _TEXT_WORDS = {"text", "sentence", "tweet", "review", "comment", "utterance", "question", "claim", "content"}
 _OTHER_SIDE_WORDS = {"target", "tgt", "reference", "ref", "output", "answer", "label", "translated", "id", "url"}
 
@@ -110,4 +111,4 @@ def unnamed_text(sample: Sample, taken: Collection[str]) -> list[str]:
     found = found or [column for column in named if column.has_words or not column.filled]
     found = [column for column in found if column.filled_share >= 0.9] or found
     longest = max((column.length for column in found), default=0)
-    return [column.name for column in found if column.length * 4 >= longest]
+    return [c.name for c in found if c.length * 4 >= longest or vocabulary.words_of(c.name) & _REQUEST_WORDS]

@@ -11,6 +11,7 @@ from corpus_audit.errors import UnreadableError, listed
 from corpus_audit.sources.listing import format_of, is_data, refuse_other_archives, suffix_of
 
 _FAR_LARGER = 3
+_MAX_COLUMNS_OF_ONE_ROW = 100
 _MAX_LINE_FILES = 100
 _FEWEST_LINES_AMONG_CODE = 200
 _NAME_THEM = "Name the files in a contract, with `format: txt` if each line is a row."
@@ -52,6 +53,11 @@ def refuse_a_guess(
     """Raises an error if the tables that were chosen from those opened may well not be the data."""
     has_answers = bool(main.roles.answers) or any(table.part.set.get("label") for table in tables)
     unopened = [name for name in names if not (may_be_data(name) or is_paperwork(name))]
+    # An object with a key for each row is read as one row with a column for each.
+    if main.peek.rows == 1 and len(main.peek.columns) > _MAX_COLUMNS_OF_ONE_ROW:
+        raise UnreadableError(
+            f"{main.title} has one row of {len(main.peek.columns):,} columns. Deliver a list of rows."
+        )
     if not main.split:
         size = sum(sampler.size(table.part) for table in tables if table.is_opened)
         _refuse_beside_an_archive(main, unopened, size * _FAR_LARGER if has_answers else size, sampler)

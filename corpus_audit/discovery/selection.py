@@ -72,6 +72,7 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
             (1, split_order(table.split or "") == 0),
             (1, bool(table.split) and len(splits[table.name.key]) > 1),
             (0.5, table.name.folder[-1:] in (("default",), ("all",))),
+            (1.5, bool({"annotated", "labeled", "labelled"}.intersection(table.name.key))),
             (0.5, "full" in table.name.key),
             (-1.5, bool({"tok", "tokenized", "bpe", "lc"}.intersection(table.name.key))),
             (-5, table.name.is_side_file),

@@ -148,9 +148,12 @@ def _why_a_variant(each: _Compared, other: _Compared, thoroughly: bool) -> str |
     if each.answers < other.answers and _is_another_kind(each.table, other.table):
         return "another file of the split has the answers"
     is_named_so = not (own_words and other_words) or bool((own_words | other_words) & _VERSION_WORDS)
+    is_an_export = format_rank(each.table) != format_rank(other.table)
     is_a_subset = each.size < _MOSTLY * other.size and each.table.peek.columns.keys() <= other.table.peek.columns.keys()
     has_other_answers = each.answers < other.answers or (thoroughly and _have_other_classes(each, other))
-    if (is_named_so or is_a_subset or has_other_answers) and each.share_in(other, thoroughly) >= _MOSTLY:
+    if (is_named_so or is_an_export or is_a_subset or has_other_answers) and each.share_in(
+        other, thoroughly
+    ) >= _MOSTLY:
         return _REPEATED
     return None
 

@@ -4,7 +4,7 @@ import re
 
 _KINDS = {
     "train": ("train", "training"),
-    "development": ("dev", "val", "valid", "validation", "development", "trial"),
+    "development": ("dev", "val", "valid", "validation", "development", "trial", "tune"),
     "test": ("test", "testing", "eval", "evaluation"),
 }
 _SPELLINGS = {"training": "train", "testing": "test", "eval": "test", "evaluation": "test"}
@@ -24,7 +24,10 @@ def split_in(name: str) -> str | None:
     """The split that a file or folder name speaks of; None if it speaks of several, as train_and_dev does."""
     found = [known for word in _WORDS.findall(name) if (known := split_word(word))]
     # In `dev_eval.csv` and `trial_train.csv`, the other word names the split.
-    found = [word for word in found if word not in ("eval", "evaluation", "trial")] or found
+    found = [word for word in found if word not in ("eval", "evaluation", "trial", "tune")] or found
+    # Data for fine-tuning is no tuning split.
+    if re.search("fine|instruct", name, re.IGNORECASE):
+        found = [word for word in found if word != "tune"]
     kinds = [kind for kind, words in _KINDS.items() if any(word in words for word in found)]
     if not found or len(kinds) > 1:
         return None

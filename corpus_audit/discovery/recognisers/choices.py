@@ -10,7 +10,10 @@ from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
 from corpus_audit.discovery.samples import Sample
 from corpus_audit.discovery.vocabulary import UNNAMED
 
-_LISTS = ("choices", "options", "endings", "candidates", "answer_choices", "answer_options", "alternatives", "الخيارات")
+_LISTS = (
+    *("choices", "options", "endings", "candidates", "answer_choices", "answer_options", "alternatives", "الخيارات"),
+    *("choice", "option"),
+)
 _KEYS = (
     *("answer_key", "label", "answer_index", "answer_idx", "answer", "correct_answer", "correct_answer_num", "key"),
     *("correct_option", "correct_choice", "correct", "gold", "gold_label", "cop", "target", "solution", "output"),

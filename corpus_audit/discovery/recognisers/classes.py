@@ -1,5 +1,6 @@
 """Classification: one class, or a list of classes, for each row."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from corpus_audit.discovery import vocabulary
@@ -15,7 +16,9 @@ _USUAL_CLASSES = {
     *("pos", "neg", "positive", "negative", "neutral", "yes", "no", "true", "false", "not", "normal", "none"),
     *("entailment", "contradiction", "favor", "against", "agree", "disagree", "joy", "anger", *_TASK_WORDS),
 }
+_PATH = re.compile(r"\S*/\S*\.\w{2,4}")
 _SENTIMENTS = {"positive", "negative"}
+_MAX_SENTIMENTS = 5
 _MAX_GUESSED_CLASSES = 200
 SURE_CLASSES = 4
 """The evidence for a filled column whose name or values are those of a usual task."""
@@ -35,6 +38,10 @@ def recognise(evidence: Evidence) -> Iterator[Proposal]:
         for column in unnamed_classes(columns):
             if _holds_sentiments(column):
                 yield _proposal(Weight.NAMED, column)
+    # Beside `polarity_class`, a `polarity` of many values is the score that the class was made from.
+    if any(map(_holds_sentiments, compound)):
+        sure = [column for column in sure if not _is_a_scale(column)]
+        compound = [column for column in compound if not _is_a_scale(column)]
     for column in dict.fromkeys([*sure, *compound, *perhaps, *declared]):
         if column in sure or column in declared:
             yield _proposal(Weight.NAMED, column)
@@ -67,7 +74,12 @@ def _has_usual_classes(column: Column) -> bool:
 
 def _holds_sentiments(column: Column) -> bool:
     classes = {value.strip().lower() for value in column.values}
-    return classes >= _SENTIMENTS and len(classes) <= 5 and column.filled_share >= 0.9
+    return classes >= _SENTIMENTS and len(classes) <= _MAX_SENTIMENTS and column.filled_share >= 0.9
+
+
+def _is_a_scale(column: Column) -> bool:
+    is_of_sentiment = column.plain_name in ("polarity", "sentiment")
+    return is_of_sentiment and not column.has_words and len(column.values) > 2 * _MAX_SENTIMENTS
 
 
 def _is_vague(column: Column) -> bool:
@@ -85,6 +97,7 @@ def unnamed_classes(columns: Iterable[Column]) -> list[Column]:
         and 1 < len(column.values) <= _MAX_GUESSED_CLASSES
         and column.filled_share >= 0.5
         and not _describes_the_row(column)
+        and column.share(_PATH.fullmatch) < 0.5
     ]
 
 
