@@ -131,3 +131,14 @@ def test_a_list_of_objects_may_be_indented(work):
 def test_a_span_with_neither_an_end_nor_a_text_is_a_finding(work):
     rows = texts("abc", "def", s=[[{"start": 0, "end": 3}], [{"start": 1}]])
     assert work.audit({"a.jsonl": rows}, "span_offsets", spans={"column": "s"}).found("span_offsets", "line") == [2]
+
+
+def test_the_same_question_under_another_system_prompt_is_only_a_near_copy(work):
+    rows = texts(*(chat(("system", prompt), ("user", "who are you"), ("assistant", "me")) for prompt in "xyx"))
+    audit = work.audit({"a.jsonl": rows}, "unique_text,similar_text")
+    assert (audit.found("unique_text", "line"), audit.found("similar_text", "line")) == ([3], [2])
+
+
+def test_a_multi_hot_label_is_the_set_of_its_positions(work):
+    rows = texts("a", "b", "c", y=[[0, 1, 0], [1, 0, 1], [0, 1]])
+    assert view(work, rows, "labels", columns={"text": "text", "label": "y"}) == [["1"], ["0", "2"], ["0", "1"]]

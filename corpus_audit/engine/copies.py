@@ -52,7 +52,8 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
         f"{level}_copies",
         f"""
         select seq, position, {", ".join([*prints, *_scope_columns(context)])},
-               hash(list_transform(choices, lambda choice: normalized(choice))) as choice_order
+               hash(list_transform(choices, lambda choice: normalized(choice))) as choice_order,
+               hash(list_filter(turns, lambda turn: lower(turn.speaker) in ('system', 'developer'))) as system_prompt
         from rows semi join {recurring} on code = text_hash where not blank(text)
         """,
     )
@@ -97,11 +98,14 @@ def input_key(context: CheckContext, level: str) -> list[str]:
 def repeat_key(context: CheckContext, level: str) -> list[str]:
     """The columns of `copies` by which a row repeats another: for `unique_text`, or when folded for `similar_text`.
 
-    Benchmarks repeat a question with its choices in another order on purpose, so that is only a near copy.
+    Benchmarks repeat a question with its choices in another order on purpose, so that is only a near copy. So is
+    a conversation that has the same questions under another system prompt.
     """
     key = [level, *_other_keys(context, level), *context.scope("unique_text", "system", "rater")]
     if level == "normalized" and context.contract.columns.choices:
         key.append("choice_order")
+    if level == "normalized":
+        key.append("system_prompt")
     return key
 
 

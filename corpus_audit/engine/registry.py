@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from corpus_audit.contract.consistency import ValidationIssue
 from corpus_audit.contract.schema import Contract
+from corpus_audit.contract.validation import problem_of
 from corpus_audit.engine.plugins import installed_checks, registry, specs_of
 from corpus_audit.engine.specs import EVERY_CHECK, EVERY_FIGURE, CheckGroup, CheckSpec, MeasureSpec, StepSpec
 from corpus_audit.errors import ContractError, listed, nearest
@@ -131,5 +132,4 @@ def _option_issues(contract: Contract) -> Iterator[ValidationIssue]:
             checks[name].options.model_validate(settings.own_options())
         except ValidationError as error:
             for item in error.errors():
-                problem = item["msg"].removeprefix("Value error, ").replace("Input should", "this should")
-                yield ValidationIssue(("checks", name, *item["loc"]), f"{problem}.")
+                yield ValidationIssue(("checks", name, *item["loc"]), problem_of(item))
