@@ -27,13 +27,14 @@ PAIRS = [[{"en_sentence": first, "fr_sentence": second}] for first, second in zi
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        (TWO_KINDS, "could be the label: 'colour', 'shape'.*--column label=NAME"),
-        (table(text=TEXT, **FLAGS), "could be the label: 'rude', 'vague', 'kind', 'long'"),
+        (TWO_KINDS, "is the label: 'colour', 'shape'.*--column label=NAME"),
+        (table(text=TEXT, **FLAGS), "is the label: 'rude', 'vague', 'kind', 'long'"),
         (
             table(caption=TEXT, kind=cycle("a", "b"), story=[f"{text} " * 5 for text in OTHER]),
             "which of these columns.*'caption', 'story'",
         ),
         ({"answers.json": json.dumps(dict(enumerate(TEXT + OTHER)))}, "one row of 120 columns"),
+        (table(text=sentences("a", 900), codes=[f"{n % 15}, {n % 17}" for n in range(900)]), "is the label: 'codes'"),
         ({"few.csv": labelled("a"), "corpus.zip": b"PK" * 5000}, r"may be in corpus\.zip"),
         (
             {"a.csv": rows(text=TEXT[:6], kind=["x", "y"] * 3), "b.csv": rows(blurb=OTHER)},

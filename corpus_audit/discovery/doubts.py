@@ -3,7 +3,7 @@
 from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.proposals import Weight
-from corpus_audit.discovery.recognisers.classes import SURE_CLASSES, class_evidence, unnamed_classes
+from corpus_audit.discovery.recognisers.classes import SURE_CLASSES, class_evidence, may_hold_classes, unnamed_classes
 from corpus_audit.discovery.roles import ANSWER_ROLES, Roles
 from corpus_audit.discovery.samples import Sample
 from corpus_audit.errors import UnreadableError, listed
@@ -54,9 +54,12 @@ def _refuse_a_doubtful_label(roles: Roles, sample: Sample, free: list[Column]) -
         rivals = [column for column in rivals if not _refines(column, taken[0])]
     elif roles.answers:
         return
-    if len(choices := [*taken, *rivals]) > 1:
+    else:
+        rivals = [column for column in free if may_hold_classes(column) and len(column.values) > 1]
+    if rivals:
+        choices = listed([column.name for column in (*taken, *rivals)], 12)
         raise UnreadableError(
-            f"Any of these columns could be the label: {listed([column.name for column in choices], 12)}.",
+            f"It is not clear which of these columns, if any, is the label: {choices}.",
             "Name one with --column label=NAME, or add --column label= if there is none.",
         )
 

@@ -22,6 +22,7 @@ _VERSION_WORDS = {
 _UNLABELLED_WORDS = {"unlabeled", "unlabelled", "blind", "raw", "unannotated", "unsupervised", "nolabel", "input"}
 _REPEATED = "the same texts are in another file of the split"
 _MOSTLY = 0.8
+_MANY = 0.5
 _MAX_COMPARED = 12
 
 
@@ -151,9 +152,10 @@ def _why_a_variant(each: _Compared, other: _Compared, thoroughly: bool) -> str |
     is_an_export = format_rank(each.table) != format_rank(other.table)
     is_a_subset = each.size < _MOSTLY * other.size and each.table.peek.columns.keys() <= other.table.peek.columns.keys()
     has_other_answers = each.answers < other.answers or (thoroughly and _have_other_classes(each, other))
-    if (is_named_so or is_an_export or is_a_subset or has_other_answers) and each.share_in(
-        other, thoroughly
-    ) >= _MOSTLY:
+    # Files of one delivery share a format. An export in another, with many of the texts, is an earlier or later state.
+    if is_an_export and each.share_in(other, thoroughly) >= _MANY:
+        return _REPEATED
+    if (is_named_so or is_a_subset or has_other_answers) and each.share_in(other, thoroughly) >= _MOSTLY:
         return _REPEATED
     return None
 

@@ -90,15 +90,14 @@ def _is_vague(column: Column) -> bool:
 
 def unnamed_classes(columns: Iterable[Column]) -> list[Column]:
     """The columns that could be the label by their contents alone."""
-    return [
-        column
-        for column in columns
-        if column.is_categorical
-        and 1 < len(column.values) <= _MAX_GUESSED_CLASSES
-        and column.filled_share >= 0.5
-        and not _describes_the_row(column)
-        and column.share(_PATH.fullmatch) < 0.5
-    ]
+    return [c for c in columns if may_hold_classes(c) and 1 < len(c.values) <= _MAX_GUESSED_CLASSES]
+
+
+def may_hold_classes(column: Column) -> bool:
+    """Whether a column has recurring values, however many, that do not just describe the row."""
+    if not column.is_categorical or column.filled_share < 0.5:
+        return False
+    return not _describes_the_row(column) and column.share(_PATH.fullmatch) < 0.5
 
 
 def _could_be_classes(column: Column) -> bool:
