@@ -142,3 +142,8 @@ def test_the_same_question_under_another_system_prompt_is_only_a_near_copy(work)
 def test_a_multi_hot_label_is_the_set_of_its_positions(work):
     rows = texts("a", "b", "c", y=[[0, 1, 0], [1, 0, 1], [0, 1]])
     assert view(work, rows, "labels", columns={"text": "text", "label": "y"}) == [["1"], ["0", "2"], ["0", "1"]]
+
+
+def test_a_text_of_invisible_marks_is_blank(work):
+    rows = texts("\u200f \u200b", "\u200fa", id="12")
+    assert work.audit({"a.csv": rows}, "values").found("values", "line") == [2]
