@@ -82,6 +82,7 @@ def integrity_delivery(count: int, suffix: str) -> Path:
         for split in ("train", "test") if suffix != "jsonl" else ():
             # A CSV cell holds no list, so that format goes without spans.
             columns = "* exclude (spans)" if suffix == "csv" else "*"
+            duckdb.execute("set enable_progress_bar = false")
             duckdb.execute(f"copy (select {columns} from '{folder}/{split}.jsonl') to '{folder}/{split}.{suffix}'")
         spans = "" if suffix == "csv" else "spans: {column: spans}\n"
         contract.write_text(CONTRACT.format(suffix=suffix) + spans + "checks: {leakage: {level: normalized}}\n")

@@ -17,7 +17,10 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"page", "soffice"} & set(item.fixturenames) or item.path.stem in ("test_daemon", "test_cluster"):
+        if {"page", "soffice", "mail", "webhook"} & set(item.fixturenames) or item.path.stem in (
+            "test_daemon",
+            "test_cluster",
+        ):
             item.add_marker(pytest.mark.system)
 
 

@@ -30,6 +30,7 @@ def examples(work, monkeypatch):
     return work
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     "section", page("docs/walkthroughs.md").split("\n## ")[1:], ids=lambda text: text.partition(":")[0]
 )

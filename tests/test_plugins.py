@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support.deliveries import texts
 
 PLUGIN = Path(__file__).parent.parent / "examples" / "plugin"
@@ -16,6 +17,7 @@ print([key.to_user_string() for checks in definitions.asset_checks for key in ch
 """
 
 
+@pytest.mark.system
 def test_an_installed_package_adds_its_check_to_the_graph_the_reports_and_the_notices(work, tmp_path):
     options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", tmp_path / "site"]
     subprocess.run([sys.executable, "-m", "pip", "install", *options, PLUGIN], check=True)

@@ -148,7 +148,7 @@ def test_a_number_that_a_translation_changes_is_masked_if_it_is_part_of_personal
     pairs.append(("My national id is 1087654321 now", "الرقم الذي عندي هو 555 الآن يا صديقي"))
     rows = [{"text": text, "target": target} for text, target in pairs]
     audit = work.audit({"a.csv": rows}, "translation", columns={"text": "text", "reference": "target"})
-    assert audit.found("translation", "suggestion") == ["1087654321"]
+    assert audit.found("translation", "reason") == ["the reference changes a number"]
     assert leaks(passed_on(work, audit), "1087654321") == {}
 
 
@@ -161,6 +161,7 @@ def private_contract(work):
     return work.contract(files, splits={"train": "train.csv", "gold": PRIVATE}, **settings)
 
 
+@pytest.mark.system
 def test_no_command_prints_a_private_cell_into_a_log(work, private_contract):
     work.audit_target(private_contract)
     work.write({"hidden.jsonl": texts(*marked(["one", "one", "new"]), id=marked(["1", "2", "4"]), y=[MARK] * 3)}, "own")

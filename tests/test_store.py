@@ -87,6 +87,7 @@ def test_a_file_that_changes_while_it_is_read_is_an_error(work, monkeypatch):
     assert not list(work.store.splits.root.glob("*/record.json"))
 
 
+@pytest.mark.system
 def test_runs_killed_at_each_stage_leave_a_sound_store(work):
     contract, home = large(work), work.store.home
     for sign in ("dagster/history/*.db", "scratch/*/rows-*", "results/*/record.json"):
@@ -106,6 +107,7 @@ def test_runs_killed_at_each_stage_leave_a_sound_store(work):
     assert [delivery.sequence for delivery in work.store.history("set").deliveries()] == [1]
 
 
+@pytest.mark.system
 def test_runs_at_once_on_one_home_do_not_mix(work):
     contract = large(work)
     other = work.write({"train.csv": texts("x"), "test.csv": texts("x", "x", "y")}, "other")
