@@ -39,6 +39,10 @@ def row_counts(work, folder):
             {"dev": ["eval/quiz/dev.csv"], "test": ["eval/quiz/test.csv"]},
         ),
         ("data/items.csv supplemental/crowd_validation/round.csv", {"train": ["data/items.csv"]}),
+        (
+            "train-taskA.csv train-taskB.csv test-taskA.csv test-taskB.csv",
+            {"train": ["train-taskA.csv"], "test": ["test-taskA.csv"]},
+        ),
         ("tune.csv test.csv", {"tune": ["tune.csv"], "test": ["test.csv"]}),
         ("fine_tune.csv test.csv", {"train": ["fine_tune.csv"], "test": ["test.csv"]}),
         ("train.csv train.jsonl dev.tsv", {"train": ["train.jsonl"], "dev": ["dev.tsv"]}),

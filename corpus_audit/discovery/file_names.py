@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from corpus_audit.discovery import languages
 from corpus_audit.sources.compression import without_compression
@@ -161,6 +162,12 @@ class FileName:
         """Whether the name is that of one of several batches or shards."""
         is_numbered = any(word.isdigit() and word.startswith("0") and len(word) > 1 for word in self.key[-1:])
         return is_numbered or bool(_SHARD.search(self.path) or _CHUNK_WORDS.intersection(self.key))
+
+    @property
+    def subtask(self) -> str | None:
+        """The letter or number after the last word for a task in the path, as in train-taskB."""
+        found = [after for word, after in pairwise(self.key) if word in ("task", "subtask") and len(after) == 1]
+        return found[-1] if found else None
 
     def differing(self, other: "FileName") -> set[str]:
         """The words of this name that the other lacks."""

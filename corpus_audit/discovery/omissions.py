@@ -26,9 +26,8 @@ class Omissions:
     def add_other_set(self, table: Table) -> None:
         """Leave out a table that `--config` would choose by its folder."""
         folders = table.name.path.split("/")[: len(table.name.folder)]
-        self._other_sets[
-            table.part.files[0] if table.part.sheet or table.part.field else "/".join(folders) or table.title
-        ] = None
+        is_chosen_by_file = table.part.files and (table.part.sheet or table.part.field or table.name.subtask)
+        self._other_sets[table.part.files[0] if is_chosen_by_file else "/".join(folders) or table.title] = None
 
     def notes(self, main: Table) -> list[str]:
         notes = [f"Left out {listed(names, 5, quote='')}: {reason}." for reason, names in self._by_reason.items()]

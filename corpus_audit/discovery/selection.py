@@ -91,7 +91,7 @@ def tables_with(main: Table, tables: Sequence[Table], omissions: Omissions) -> l
         if _is_beside_the_data(table, main):
             omissions.add(table, NOT_THE_DATA)
             continue
-        if _is_another_document(table, main):
+        if _is_another_document(table, main) or _is_another_subtask(table, main):
             omissions.add_other_set(table)
             continue
         renamed = renamed_like(table, main) if _may_be_renamed(table, main) else table
@@ -125,6 +125,12 @@ def _is_another_document(table: Table, main: Table) -> bool:
         return False
     own, other = FileName(table.part.files[0]), FileName(main.part.files[0])
     return own.key != other.key and not own.is_sibling_of(other)
+
+
+def _is_another_subtask(table: Table, main: Table) -> bool:
+    """Whether two names give different letters of a shared task. Numbers may as well count batches of work."""
+    own, other = table.name.subtask, main.name.subtask
+    return bool(own and other and own != other and own.isalpha() and other.isalpha())
 
 
 def _may_be_renamed(table: Table, main: Table) -> bool:

@@ -17,7 +17,7 @@ _LISTS = (
 _KEYS = (
     *("answer_key", "label", "answer_index", "answer_idx", "answer", "correct_answer", "correct_answer_num", "key"),
     *("correct_option", "correct_choice", "correct", "gold", "gold_label", "cop", "target", "solution", "output"),
-    *("الإجابة", "الجواب", "الإجابة_الصحيحة"),
+    *("labels", "الإجابة", "الجواب", "الإجابة_الصحيحة"),
 )
 _CHOICE_COLUMN = re.compile(
     r"(|option|opt|op|choice|answer|ans|ending|sol|solution|hyp|alternative|candidate|mc_answer|الخيار|خيار)"
