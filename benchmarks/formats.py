@@ -17,8 +17,9 @@ from timing import ROUNDS, report
 from xlsxwriter import Workbook
 
 from corpus_audit.contract.loading import load_contract
-from corpus_audit.engine.registry import review
-from corpus_audit.readers.splits import SplitInputs, read_split
+from corpus_audit.engine.validation import review
+from corpus_audit.readers.split_inputs import SplitInputs
+from corpus_audit.readers.splits import read_split
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store
 

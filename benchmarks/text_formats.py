@@ -16,8 +16,9 @@ from peers import plain_readers
 from timing import report_speed
 
 from corpus_audit.contract.loading import make_contract
-from corpus_audit.engine.registry import review
-from corpus_audit.readers.splits import SplitInputs, read_split
+from corpus_audit.engine.validation import review
+from corpus_audit.readers.split_inputs import SplitInputs
+from corpus_audit.readers.splits import read_split
 from corpus_audit.readers.writing import ROWS
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store

@@ -6,7 +6,7 @@ import pytest
 from corpus_audit.contract.loading import load_contract
 from corpus_audit.contract.locations import absolute
 from corpus_audit.contract.names import legal_names
-from corpus_audit.engine.registry import review
+from corpus_audit.engine.validation import review
 from corpus_audit.errors import ContractError
 
 BASE = "name: n\nsource: data\nsplits: {train: a.csv}\ncolumns: {text: t, label: y}\n"

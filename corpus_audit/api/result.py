@@ -19,7 +19,8 @@ from corpus_audit.errors import AuditError
 from corpus_audit.report.publishing import report_files, side_of
 from corpus_audit.report.workbook import WORKBOOK_FILE, write_workbook
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Figure, Finding, Verdict
+from corpus_audit.store.records import Verdict
+from corpus_audit.store.results import Figure, Finding
 
 if TYPE_CHECKING:
     import pandas as pd

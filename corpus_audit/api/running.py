@@ -8,7 +8,7 @@ from corpus_audit.contract.locations import short_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.audit import read_audit
 from corpus_audit.engine.plan import Plan
-from corpus_audit.engine.registry import check_selection
+from corpus_audit.engine.validation import check_selection
 from corpus_audit.errors import ContractError, UnreadableError
 from corpus_audit.notifications.sending import notify_of
 from corpus_audit.progress import progress

@@ -10,7 +10,7 @@ from corpus_audit.contract.locations import absolute, hub_repo, viewer_config
 from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
 from corpus_audit.discovery.inference import infer_contract
-from corpus_audit.engine.registry import full_review
+from corpus_audit.engine.validation import full_review
 from corpus_audit.errors import ContractError, listed
 from corpus_audit.operations.standing import standing_source
 from corpus_audit.store.home import Store

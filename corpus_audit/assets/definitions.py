@@ -11,7 +11,7 @@ from corpus_audit.assets.sensors import Watching
 from corpus_audit.contract.consistency import ValidationIssue
 from corpus_audit.contract.names import legal_names
 from corpus_audit.contract.schema import Contract
-from corpus_audit.engine.registry import review
+from corpus_audit.engine.validation import review
 from corpus_audit.operations.catalog import Catalog, Given, catalog_of, home_catalog
 from corpus_audit.report.history import last_audit_in_words
 from corpus_audit.resources.instance import executor

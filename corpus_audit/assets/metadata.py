@@ -8,20 +8,12 @@ import dagster as dg
 
 from corpus_audit.contract.locations import short_name
 from corpus_audit.engine.audit import Audit
-from corpus_audit.engine.findings import COLUMNS
+from corpus_audit.engine.finding_columns import COLUMNS
 from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.report.wording import result_in_words, scope_lines, verdict_sentence
-from corpus_audit.store.records import (
-    Attached,
-    Decision,
-    Delivery,
-    Fault,
-    Figure,
-    Finding,
-    InputSnapshot,
-    PinnedFile,
-    SplitRecord,
-)
+from corpus_audit.store.log_records import Decision, Delivery
+from corpus_audit.store.records import Attached, Fault, InputSnapshot, PinnedFile, SplitRecord
+from corpus_audit.store.results import Figure, Finding
 from corpus_audit.text.escaping import markdown, markdown_table
 
 Metadata = dict[str, Any]

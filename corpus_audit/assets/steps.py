@@ -22,7 +22,8 @@ from corpus_audit.report.history import history_rows
 from corpus_audit.report.publishing import publish, report_files
 from corpus_audit.store.batches import accepted_before
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Fault, Result
+from corpus_audit.store.records import Fault
+from corpus_audit.store.results import Result
 
 Materialized = Iterator[dg.MaterializeResult[None]]
 

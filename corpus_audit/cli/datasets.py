@@ -7,10 +7,10 @@ from corpus_audit import api
 from corpus_audit.contract.loading import load_contract
 from corpus_audit.contract.locations import absolute, short_name
 from corpus_audit.contract.schema import Contract
-from corpus_audit.engine.registry import review
+from corpus_audit.engine.validation import review
 from corpus_audit.errors import ContractError, listed
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Delivery
+from corpus_audit.store.log_records import Delivery
 
 _HASH = re.compile(r"[0-9a-f]{6,40}")
 

@@ -20,7 +20,7 @@ from corpus_audit.discovery.samples import Sample, joined
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.discovery.splits import find_splits
 from corpus_audit.discovery.tables import Table
-from corpus_audit.engine.registry import review
+from corpus_audit.engine.validation import review
 from corpus_audit.errors import ContractError, UnreadableError, close_match, listed, nearest
 from corpus_audit.progress import progress
 from corpus_audit.sources.listing import Listing

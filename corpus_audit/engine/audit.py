@@ -9,21 +9,8 @@ from corpus_audit.engine.specs import CheckSpec
 from corpus_audit.engine.status import CheckOutcome, outcome_of, verdict_of
 from corpus_audit.engine.upstream import figures_of
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import (
-    Absent,
-    ClaimResult,
-    Fault,
-    Figure,
-    FileRecord,
-    Manifest,
-    Record,
-    ReportTable,
-    Result,
-    SplitRecord,
-    Unaudited,
-    Verdict,
-    Waiver,
-)
+from corpus_audit.store.records import Fault, FileRecord, Manifest, Record, SplitRecord, Verdict, Waiver
+from corpus_audit.store.results import Absent, ClaimResult, Figure, ReportTable, Result, Unaudited
 
 AUDIT_FILE = "audit.json"
 

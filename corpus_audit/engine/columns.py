@@ -7,7 +7,8 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.spans import INLINE_COLUMN
 from corpus_audit.readers.batches import fold_header
 from corpus_audit.readers.shaping import prefixes
-from corpus_audit.store.records import SplitRecord, Unaudited
+from corpus_audit.store.records import SplitRecord
+from corpus_audit.store.results import Unaudited
 
 IGNORED = "the contract ignores it"
 

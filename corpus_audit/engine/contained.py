@@ -25,7 +25,7 @@ def contained_pairs(context: CheckContext, split: Split) -> str:
     that contains any stands in it at least once. Other pairs are left out, since equal texts would pair all ways.
     """
     name = f"contained_{split.position}"
-    if context.has(name):
+    if context.has_table(name):
         return name
     progress.info("Looking for the texts of %s inside earlier ones", split.name)
     earlier = {each.view: each for each in _earlier_splits(context, split)}
@@ -39,10 +39,10 @@ def contained_pairs_beyond_templates(context: CheckContext, split: Split) -> str
     that are its own, so its pairs are safe to drop. A text that has none of its own is in no pair.
     """
     name = f"contained_beyond_templates_{split.position}"
-    if context.has(name):
+    if context.has_table(name):
         return name
     pairs = contained_pairs(context, split)
-    contained = context.shared(
+    contained = context.shared_table(
         f"{name}_rows", f"select seq, text, text_hash from {split.view} semi join {pairs} using (seq)"
     )
     earlier = {
@@ -93,7 +93,7 @@ def _search(context: CheckContext, name: str, parts: Iterable[tuple[Array, Grams
                 partners.append(batch["seq"].to_numpy()[hits.rows])
     pairs = pa.table({"seq": np.concatenate(rows), "partner": np.concatenate(partners)})
     context.database.register("contained_pairs", pairs)
-    return context.shared(name, f"select *, partner >> {ROW_BITS} as position from contained_pairs")
+    return context.shared_table(name, f"select *, partner >> {ROW_BITS} as position from contained_pairs")
 
 
 def _texts_with_each(context: CheckContext, keys: Array, tables: dict[str, Split]) -> Array:

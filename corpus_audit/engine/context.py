@@ -15,11 +15,13 @@ from corpus_audit.engine.splits import Split, scope_column
 from corpus_audit.engine.upstream import UpstreamResult, figures_of
 from corpus_audit.errors import ContractError, MissingInputError
 from corpus_audit.readers.batches import Request
-from corpus_audit.readers.splits import SplitInputs, with_types
+from corpus_audit.readers.retyping import with_types
+from corpus_audit.readers.split_inputs import SplitInputs
 from corpus_audit.readers.typed.columns import Typing
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Absent, Figure, InputSnapshot, Manifest, Result, SourceSnapshot, Status
+from corpus_audit.store.records import InputSnapshot, Manifest, SourceSnapshot, Status
+from corpus_audit.store.results import Absent, Figure, Result
 from corpus_audit.text.offsets import add_offset_causes
 from corpus_audit.text.text_keys import add_text_keys
 
@@ -105,11 +107,11 @@ class CheckContext:
         """The figures that those results could not give, each with the reason."""
         return [absent for each in self.upstream if isinstance(each.outcome, Result) for absent in each.outcome.absent]
 
-    def has(self, table: str) -> bool:
+    def has_table(self, table: str) -> bool:
         """Whether the shared table of this name has been computed."""
         return table in self._tables
 
-    def shared(self, name: str, sql: str) -> str:
+    def shared_table(self, name: str, sql: str) -> str:
         """The name of a table that is computed the first time that a check asks for it."""
         if name not in self._tables:
             self.database.execute(f"create temp table {name} as {sql}")
@@ -123,7 +125,7 @@ class CheckContext:
         kept: T = self._memos[name]
         return kept
 
-    def scope(self, check: str | None, *always: str) -> list[str]:
+    def compared_within(self, check: str | None, *always: str) -> list[str]:
         """The columns within which a check compares rows: the mapped ones of these roles, and those of its `per`."""
         roles, per = self.contract.roles(), self.contract.settings(check).per if check else []
         for name in per:
@@ -143,7 +145,7 @@ class CheckContext:
         self.memoize("offsets", lambda: add_offset_causes(self.database))
 
     def findings_from_rows(self, findings: Sequence[Mapping[str, Any]] | pa.Table) -> Query:
-        """A query for findings that were worked out in Python, each a mapping of `findings.COLUMNS`."""
+        """A query for findings that were worked out in Python, each a mapping of `finding_columns.COLUMNS`."""
         if not len(findings):
             return Query("select '' as reason limit 0")
         if not isinstance(findings, pa.Table):

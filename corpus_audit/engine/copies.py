@@ -1,6 +1,6 @@
 """The rows that share a text or a group with another row. Most rows do not, so the checks work on few."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
@@ -9,13 +9,11 @@ from pydantic import Field
 
 from corpus_audit.contract.check_settings import Options, PerOptions
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.splits import SCOPE_COLUMNS, Split
-from corpus_audit.store.records import Figure
+from corpus_audit.engine.splits import Split
 
 if TYPE_CHECKING:
     from corpus_audit.engine.similarity_index import SimilarityIndex
 
-MAX_SLICES = 5_000
 EXACT_KEYS = {"exact": ["normalized", "exact"], "normalized": ["normalized"]}
 """The columns of `copies` by which texts are the same at the levels that need no folding."""
 # Folding drops these signs as punctuation, but 5 - 3 is not 5 * 3, and x = -1 is not x = 1.
@@ -37,7 +35,7 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
 
     The stored hash picks the rows. Two different texts that share it have different fingerprints, and never match.
     """
-    if context.has(f"{level}_copies"):
+    if context.has_table(f"{level}_copies"):
         return f"{level}_copies"
     if level == "folded":
         context.use_folding()
@@ -48,7 +46,7 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
     prints += [f"fingerprint({key_expression(context, column)}) as {column}" for column in others]
     if level == "folded":
         prints.append(_SIGNS)
-    return context.shared(
+    return context.shared_table(
         f"{level}_copies",
         f"""
         select seq, position, {", ".join([*prints, *_scope_columns(context)])},
@@ -64,12 +62,12 @@ def recurring_hashes(context: CheckContext, name: str, hashes: str) -> str:
 
     Sorting them takes a fraction of the time and memory that grouping them does.
     """
-    if not context.has(name):
+    if not context.has_table(name):
         [codes] = context.database.sql(hashes).fetchnumpy().values()
         ordered = np.sort(np.asarray(codes))
         repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
         context.database.register("repeated_codes", pa.table({"code": repeated}))
-    return context.shared(name, "from repeated_codes")
+    return context.shared_table(name, "from repeated_codes")
 
 
 def similarity_index(context: CheckContext) -> "SimilarityIndex":
@@ -101,7 +99,7 @@ def repeat_key(context: CheckContext, level: str) -> list[str]:
     Benchmarks repeat a question with its choices in another order on purpose, so that is only a near copy. So is
     a conversation that has the same questions under another system prompt.
     """
-    key = [level, *_other_keys(context, level), *context.scope("unique_text", "system", "rater")]
+    key = [level, *_other_keys(context, level), *context.compared_within("unique_text", "system", "rater")]
     if level == "normalized" and context.contract.columns.choices:
         key.append("choice_order")
     if level == "normalized":
@@ -113,8 +111,8 @@ def leak_key(context: CheckContext) -> tuple[str, list[str]]:
     """The table and the columns that `leakage` compares rows by."""
     level = context.options(LeakageOptions, "leakage").level
     if level == "folded":
-        return copies(context, level), [*input_key(context, level), "signs", *context.scope("leakage")]
-    key = [*EXACT_KEYS[level], *input_key(context, "normalized")[1:], *context.scope("leakage")]
+        return copies(context, level), [*input_key(context, level), "signs", *context.compared_within("leakage")]
+    key = [*EXACT_KEYS[level], *input_key(context, "normalized")[1:], *context.compared_within("leakage")]
     return copies(context, "normalized"), key
 
 
@@ -137,7 +135,7 @@ def text_key(context: CheckContext, level: str) -> str:
 def grouped(context: CheckContext) -> str:
     """A table of the rows that have a group."""
     columns = ", ".join(_scope_columns(context))
-    return context.shared("grouped", f"select seq, position, {columns} from rows where group_id is not null")
+    return context.shared_table("grouped", f"select seq, position, {columns} from rows where group_id is not null")
 
 
 def repeats(table: str, split: Split, key: Sequence[str]) -> str:
@@ -162,35 +160,3 @@ def leaks(table: str, split: Split, key: Sequence[str]) -> str:
         ) earlier on {same}
         where own.position = {split.position}
     """
-
-
-def duplicate_figure(context: CheckContext, table: str, split: Split, level: str, key: Sequence[str]) -> Figure:
-    within = [SCOPE_COLUMNS[role] for role in ("system", "rater")]
-    [(count,)] = context.fetch(f"select count(*) from ({repeats(table, split, [*key, *within])})")
-    return Figure(name=f"duplicates.{level}", split=split.name, value=count)
-
-
-def leakage_figures(context: CheckContext, split: Split, level: str, leaked: str) -> Iterator[Figure]:
-    """`leaked` is a query for the dialect of each leaked row, and the positions of the splits that have it."""
-    earlier = context.contract.earlier(split.name)
-    counts = context.fetch(f"select dialect, positions, count(*) from ({leaked}) group by all")
-    slices: dict[str | None, int] = dict.fromkeys([None, *earlier], 0)
-    # A dialect may be called as a split is, and no figure is given twice.
-    dialects = {name: f"dialect:{name}" if name in earlier else name for name in dialect_counts(context, split)}
-    slices |= dict.fromkeys(dialects.values(), 0)
-    for dialect, positions, count in counts:
-        for name in [None, *(earlier[position] for position in positions)]:
-            slices[name] += count
-        if dialect in dialects:
-            slices[dialects[dialect]] += count
-    return (Figure(name=f"leakage.{level}", split=split.name, slice=name, value=n) for name, n in slices.items())
-
-
-def dialect_counts(context: CheckContext, split: Split) -> dict[str, int]:
-    if not split.has("dialect"):
-        return {}
-    table = context.shared(
-        f"dialects_{split.position}",
-        f"select dialect, count(*) as size from {split.view} where dialect is not null group by all",
-    )
-    return dict(context.fetch(f"from {table} order by size desc, dialect limit {MAX_SLICES}"))

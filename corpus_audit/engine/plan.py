@@ -14,10 +14,11 @@ from corpus_audit.engine.specs import CheckSpec
 from corpus_audit.engine.splits import Split
 from corpus_audit.engine.upstream import UpstreamResult
 from corpus_audit.errors import MissingInputError
-from corpus_audit.readers.splits import SplitInputs
+from corpus_audit.readers.split_inputs import SplitInputs
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Fault, Result, SplitRecord
+from corpus_audit.store.records import Fault, SplitRecord
+from corpus_audit.store.results import Result
 
 
 class Plan:

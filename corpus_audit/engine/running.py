@@ -10,7 +10,8 @@ from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import Step
 from corpus_audit.engine.specs import CheckSpec, Measured, SkipError
 from corpus_audit.progress import progress
-from corpus_audit.store.records import Absent, ClaimResult, Fault, Figure, ReportTable, Result, Unaudited
+from corpus_audit.store.records import Fault
+from corpus_audit.store.results import Absent, ClaimResult, Figure, ReportTable, Result, Unaudited
 
 _FOR_EMPTY_SPLITS = ("readable", "size")
 

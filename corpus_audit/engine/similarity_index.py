@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import SimilarityOptions, copies, dialect_counts, key_expression, repeats
+from corpus_audit.engine.copies import SimilarityOptions, copies, key_expression, repeats
+from corpus_audit.engine.dialect_counts import dialect_counts
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.progress import progress
@@ -39,11 +40,11 @@ class SimilarityIndex:
     def near(self, scope: Sequence[str]) -> str:
         """A table of each row's closest earlier row in each split, among those that agree in these columns."""
         context, name = self._context, "_".join(["near", *scope])
-        if context.has(name):
+        if context.has_table(name):
             return name
         progress.info("Looking for near copies")
         again = " union all ".join(f"({repeats(self.copies, split, ['folded', *scope])})" for split in self._splits)
-        again, active = context.shared(f"{name}_again", again), ~self._blank
+        again, active = context.shared_table(f"{name}_again", again), ~self._blank
         active[self._numbers(context.database.sql(f"select seq from {again}").fetchnumpy()["seq"])] = False
         scopes = np.zeros(len(active), np.int64)
         if scope:
@@ -53,7 +54,7 @@ class SimilarityIndex:
         pairs = self._index.closest(active, scopes, self._starts)
         cells = [self._seqs(pairs.rows), self._seqs(pairs.partners), pairs.similarities]
         context.database.register("near_pairs", pa.table(cells, names=["seq", "partner", "similarity"]))
-        return context.shared(
+        return context.shared_table(
             name,
             f"""
             select *, seq >> {ROW_BITS} as position, partner >> {ROW_BITS} as partner_position from (
@@ -103,7 +104,7 @@ class SimilarityIndex:
             }
             parts.append(pa.table(part))
         context.database.register("shifted", pa.concat_tables(parts))
-        return list(runs), context.shared(f"shifts_{split.position}", "from shifted")
+        return list(runs), context.shared_table(f"shifts_{split.position}", "from shifted")
 
     def _similarity(self, left: Array, right: Array) -> Array:
         """Of the first text columns."""

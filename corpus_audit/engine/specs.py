@@ -11,7 +11,7 @@ from corpus_audit.contract.consistency import ValidationIssue
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.sections import Severity
 from corpus_audit.engine.conditions import ALWAYS, Condition
-from corpus_audit.store.records import Absent, ClaimResult, Figure, ReportTable, Unaudited
+from corpus_audit.store.results import Absent, ClaimResult, Figure, ReportTable, Unaudited
 
 if TYPE_CHECKING:
     from corpus_audit.engine.context import Query
@@ -81,7 +81,7 @@ class StepSpec:
 
 @dataclass(frozen=True, kw_only=True)
 class CheckSpec(StepSpec):
-    """A check. Its function returns a query for the offending rows; `findings.COLUMNS` lists what that may select."""
+    """A check. Its function returns a query for the offending rows, of the columns in `finding_columns`."""
 
     title: str
     meaning: str

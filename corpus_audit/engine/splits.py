@@ -16,6 +16,8 @@ from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import SplitRecord
 
 ROW_BITS = 40
+"""A row's `seq` is its split's position, shifted by this many bits, plus its number in the split."""
+ROW_MASK = (1 << ROW_BITS) - 1
 _BATCH_BYTES = 16 << 20
 SCOPE_COLUMNS = {"dialect": "dialect", "label": "label", "group": "group_id", "system": "system", "rater": "rater"}
 

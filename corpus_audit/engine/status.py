@@ -8,7 +8,8 @@ from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import Step
 from corpus_audit.engine.specs import CheckSpec
 from corpus_audit.errors import counted
-from corpus_audit.store.records import Fault, Finding, Record, Result, Status, Verdict
+from corpus_audit.store.records import Fault, Record, Status, Verdict
+from corpus_audit.store.results import Finding, Result
 
 FEWEST_ROWS_TO_FAIL = 5
 """A check that warns fails only past its `fail_share` of a split, and with at least this many rows."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpus_audit.engine.context import CheckContext, open_stored
-from corpus_audit.engine.findings import FINDINGS_FILE, located
+from corpus_audit.engine.finding_columns import FINDINGS_FILE
+from corpus_audit.engine.locating import located_findings
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Manifest
 
@@ -21,9 +22,9 @@ class OpenAudit:
 
     def findings(self, limit: int | None = None) -> str:
         """A table of all findings, waived ones too, or of at least the first of each result."""
-        if self.context.has("all_findings") or not limit:
-            return self.context.shared("all_findings", located(self.context, self.files))
-        return f"({located(self.context, self.files, limit)})"
+        if self.context.has_table("all_findings") or not limit:
+            return self.context.shared_table("all_findings", located_findings(self.context, self.files))
+        return f"({located_findings(self.context, self.files, limit)})"
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus_audit.store.records import Fault, Figure, Result
+from corpus_audit.store.records import Fault
+from corpus_audit.store.results import Figure, Result
 
 
 class UpstreamResult(NamedTuple):

@@ -4,7 +4,8 @@ from corpus_audit.engine.audit import read_audit
 from corpus_audit.errors import listed
 from corpus_audit.store.history import ACCEPTING, History
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Delivery, Manifest, SplitRecord
+from corpus_audit.store.log_records import Delivery
+from corpus_audit.store.records import Manifest, SplitRecord
 
 
 def doubt_about(store: Store, history: History, entry: Delivery) -> str | None:

@@ -7,9 +7,9 @@ from corpus_audit.contract.watching import Audience, Channel
 from corpus_audit.notifications.channels import channel_id
 from corpus_audit.notifications.wording import Wording, wording
 from corpus_audit.store.home import Store
+from corpus_audit.store.log_records import Delivery
 from corpus_audit.store.notices import Notice
 from corpus_audit.store.outbox import Outbox
-from corpus_audit.store.records import Delivery
 from corpus_audit.text.escaping import one_line
 
 

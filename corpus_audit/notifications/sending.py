@@ -20,9 +20,9 @@ from corpus_audit.notifications.transport import Failure, send
 from corpus_audit.notifications.wording import doubt_in_words
 from corpus_audit.report.workbook import WORKBOOK_FILE
 from corpus_audit.store.home import Store
+from corpus_audit.store.log_records import Delivery
 from corpus_audit.store.notices import WHOLE_CHANNEL, Attempt
 from corpus_audit.store.outbox import Dispatch, Outbox
-from corpus_audit.store.records import Delivery
 
 T = TypeVar("T")
 _TRIES_WITH_WORKBOOK = 5

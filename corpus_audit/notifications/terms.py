@@ -13,7 +13,8 @@ from corpus_audit.sources.attached import pin_attached
 from corpus_audit.store.history import contract_digest
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Attached, Delivery, Waiver
+from corpus_audit.store.log_records import Delivery
+from corpus_audit.store.records import Attached, Waiver
 
 
 def terms_of_audit(store: Store, entry: Delivery) -> str | None:

@@ -17,7 +17,7 @@ from corpus_audit.report.wording import result_in_words, scope_lines, verdict_se
 from corpus_audit.report.workbook import WORKBOOK_FILE
 from corpus_audit.store.history import ACCEPTING
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Delivery
+from corpus_audit.store.log_records import Delivery
 from corpus_audit.text.escaping import one_line
 
 # Mail servers commonly stop at 20 to 25 MB, and an attachment grows by a third on its way.

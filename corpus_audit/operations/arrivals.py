@@ -25,8 +25,8 @@ from corpus_audit.sources.patterns import files_of
 from corpus_audit.store.history import History
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
+from corpus_audit.store.log_records import Delivery
 from corpus_audit.store.outbox import Outbox
-from corpus_audit.store.records import Delivery
 
 FAILED_POLLS_TOLD = 3
 _STILL_COPYING = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp")

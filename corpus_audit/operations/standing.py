@@ -5,7 +5,7 @@ from pathlib import Path
 from corpus_audit.contract.schema import Contract
 from corpus_audit.sources.hashing import as_pinned
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import Delivery
+from corpus_audit.store.log_records import Delivery
 
 
 def standing_source(contract: Contract, store: Store) -> str:

@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 from corpus_audit.contract.parts import Files, Part
 from corpus_audit.contract.scoring import Submission
 from corpus_audit.errors import AuditError, UnreadableError, counted
-from corpus_audit.readers.splits import SplitInputs, read_split
+from corpus_audit.readers.split_inputs import SplitInputs
+from corpus_audit.readers.splits import read_split
 from corpus_audit.readers.writing import REJECTS
 from corpus_audit.sources.listing import format_of
 from corpus_audit.store.home import Store

@@ -8,7 +8,8 @@ from typing import Any
 from corpus_audit.contract.columns import Shape
 from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError
-from corpus_audit.readers.splits import SplitInputs, first_rows
+from corpus_audit.readers.split_inputs import SplitInputs
+from corpus_audit.readers.splits import first_rows
 from corpus_audit.readers.typed.lists import parse_cell
 from corpus_audit.readers.typed.turns import CONTENT_KEYS, SPEAKER_KEYS
 from corpus_audit.store.home import Store

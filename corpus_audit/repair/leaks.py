@@ -5,7 +5,7 @@ from typing import Literal
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.copies import LeakageOptions, leak_key, leaks
-from corpus_audit.engine.findings import FINDINGS_FILE
+from corpus_audit.engine.finding_columns import FINDINGS_FILE
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import steps_of
 from corpus_audit.errors import AuditError
@@ -46,7 +46,7 @@ def contained_rows(context: CheckContext, side: LeakSide) -> Iterator[str]:
     if side == "earlier":
         columns = "earlier.seq, later.seq, 'it contains a text of a later split'"
     tests = ["later.text_hash <> earlier.text_hash"]
-    tests += [f"later.{column} is not distinct from earlier.{column}" for column in context.scope("leakage")]
+    tests += [f"later.{column} is not distinct from earlier.{column}" for column in context.compared_within("leakage")]
     for split in context.splits.values():
         if split.position and split.record.rows:
             yield f"""

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from corpus_audit.engine.findings import located
+from corpus_audit.engine.locating import located_findings
 from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.report.private_findings import mark_private_findings
 from corpus_audit.store.database import Connection
-from corpus_audit.store.records import Finding
+from corpus_audit.store.results import Finding
 from corpus_audit.store.spreadsheets import write_csv
 
 FINDINGS_CSV = "findings.csv"
@@ -43,7 +43,7 @@ def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> Report
     if earlier_ids is not None:
         database.register("earlier_ids", earlier_ids)
         is_known = "finding in (select finding from earlier_ids)"
-    table = opened.context.shared(
+    table = opened.context.shared_table(
         "reported_findings",
         f"""
         select *, case when waived then 'waived' when {is_known} then 'open' else 'new' end as state
@@ -61,7 +61,7 @@ def finding_ids(opened: OpenAudit) -> pa.Table:
 
 def _every_finding(opened: OpenAudit) -> str:
     if opened.files:
-        return located(opened.context, opened.files)
+        return located_findings(opened.context, opened.files)
     types = dict.fromkeys(["check_name", *Finding.model_fields], "varchar")
     types |= dict.fromkeys(
         ["result_no", "finding_no", "line", "partner_line", "span_start", "span_end", "true_start"], "bigint"

@@ -8,7 +8,7 @@ from corpus_audit.errors import counted
 from corpus_audit.report.ratings import has_error_ratings
 from corpus_audit.report.scoreboards import scoreboards
 from corpus_audit.report.wording import Escape, percent
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.text.escaping import one_line
 
 _AGREEMENT = {

@@ -7,7 +7,7 @@ from corpus_audit.engine.audit import Audit
 from corpus_audit.report.charts import MAX_SPLITS
 from corpus_audit.report.scoreboards import Scoreboard, scoreboards
 from corpus_audit.scoring.ranking import ranks
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 _GUESSES = {
     "majority": "always gives the first split's commonest label",

@@ -7,7 +7,8 @@ a phone number or a national id. It is masked whole if the texts hold it before 
 from typing import TypeVar
 
 from corpus_audit.store.database import Connection, add_function
-from corpus_audit.store.records import Finding, Record
+from corpus_audit.store.records import Record
+from corpus_audit.store.results import Finding
 from corpus_audit.text.personal import masked, masked_text
 
 _MASK = "[MASKED]"

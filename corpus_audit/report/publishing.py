@@ -22,7 +22,7 @@ from corpus_audit.report.workbook import write_workbook
 from corpus_audit.store.history import History
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import code_digest, digest
-from corpus_audit.store.records import Delivery
+from corpus_audit.store.log_records import Delivery
 
 
 class Published(NamedTuple):

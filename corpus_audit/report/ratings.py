@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from corpus_audit.engine.audit import Audit
 from corpus_audit.report.charts import MAX_SPLITS, Cell, Grid
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 AGREEMENT = {
     "char_f1": "Characters, F1",

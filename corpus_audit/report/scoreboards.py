@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from corpus_audit.engine.audit import Audit
 from corpus_audit.scoring.ranking import best_floors, contestants
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 _HEADLINE = (
     "overall",

@@ -7,7 +7,8 @@ rows is withheld, unless it is a number or is known from the other splits.
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.report.masking import masked_fields, masked_finding
-from corpus_audit.store.records import Fault, Figure, Finding
+from corpus_audit.store.records import Fault
+from corpus_audit.store.results import Figure, Finding
 from corpus_audit.text.escaping import isolated
 from corpus_audit.text.personal import masked_text
 

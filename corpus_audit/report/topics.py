@@ -5,7 +5,7 @@ from typing import NamedTuple
 from corpus_audit.engine.audit import Audit
 from corpus_audit.report.charts import MAX_SPLITS
 from corpus_audit.report.ratings import has_error_ratings
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 _AGREEMENT_NAMES = {"agreement.alpha": "Krippendorff's alpha", "agreement.fleiss_kappa": "Fleiss's kappa"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 def best_floors(figures: Iterable[Figure], split: str | None, slice_: str | None = None) -> dict[str, Figure]:

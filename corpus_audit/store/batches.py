@@ -4,7 +4,8 @@ from corpus_audit.contract.locations import short_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.store.history import ACCEPTING, DeliveryStatus, contract_digest
 from corpus_audit.store.home import Store
-from corpus_audit.store.records import AcceptedBatch, Delivery, SourceSnapshot
+from corpus_audit.store.log_records import Delivery
+from corpus_audit.store.records import AcceptedBatch, SourceSnapshot
 
 
 def accepted_before(

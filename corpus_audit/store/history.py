@@ -10,8 +10,9 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.store.artifacts import Scratch
 from corpus_audit.store.journal import Journal
 from corpus_audit.store.keys import digest
+from corpus_audit.store.log_records import Arrival, Decision, Delivery, PinEvent
 from corpus_audit.store.notices import Announcement
-from corpus_audit.store.records import Arrival, Decision, Delivery, PinEvent, Record
+from corpus_audit.store.records import Record
 
 CONTRACT_FILE = "contract.json"
 ACCEPTING = ("pass", "warn")

@@ -12,7 +12,8 @@ from corpus_audit.contract.names import tagged_name
 from corpus_audit.errors import AuditError, listed
 from corpus_audit.store.artifacts import ArtifactStore, Scratch
 from corpus_audit.store.history import CONTRACT_FILE, History
-from corpus_audit.store.records import InputSnapshot, Manifest, Result, SplitRecord
+from corpus_audit.store.records import InputSnapshot, Manifest, SplitRecord
+from corpus_audit.store.results import Result
 from corpus_audit.store.workers import Workers
 
 FORMAT = 1

@@ -34,12 +34,14 @@ def rated_items(context: CheckContext, split: Split) -> str:
 def _input_columns(context: CheckContext, *answers: str) -> list[str]:
     """Return SQL for all that tells two inputs apart: the text, and the columns of `unique_text.per` but these."""
     left_out = [scope_column(role, context.contract.roles()) for role in answers]
-    within = [column for column in context.scope("unique_text", "dialect", "system") if column not in left_out]
+    within = [
+        column for column in context.compared_within("unique_text", "dialect", "system") if column not in left_out
+    ]
     return [text_key(context, "normalized"), "normalized(output)", "choices", "chosen", "rejected", *within]
 
 
 def _items(context: CheckContext, split: Split, name: str, columns: list[str]) -> str:
-    return context.shared(
+    return context.shared_table(
         f"{name}_items_{split.position}",
         f"""
         select seq, min(seq) over (partition by key) as item

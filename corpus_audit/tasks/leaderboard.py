@@ -12,7 +12,7 @@ from corpus_audit.errors import ContractError, listed
 from corpus_audit.readers.attached import read_attached
 from corpus_audit.scoring.printed import number
 from corpus_audit.store.database import identifier
-from corpus_audit.store.records import Absent, Figure
+from corpus_audit.store.results import Absent, Figure
 
 _NO_SCORE = ("", "-", "–", "—", "n/a", "na")
 

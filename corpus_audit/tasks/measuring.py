@@ -10,7 +10,7 @@ from corpus_audit.engine.specs import Measured, SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.ranking import best_floors
 from corpus_audit.scoring.tallies import Array, Estimate, Scorer
-from corpus_audit.store.records import Absent, Figure, SystemKind
+from corpus_audit.store.results import Absent, Figure, SystemKind
 from corpus_audit.tasks.kinds import task_of
 from corpus_audit.tasks.slicing import Scores, estimated, score_figures
 from corpus_audit.tasks.submissions import predictions_of

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import copies, dialect_counts, input_key, leaks
+from corpus_audit.engine.copies import copies, input_key, leaks
+from corpus_audit.engine.dialect_counts import dialect_counts
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.tallies import RESAMPLES, SEED, Estimate, Scorer, Statistics, Tally
-from corpus_audit.store.records import Figure, SystemKind
+from corpus_audit.store.results import Figure, SystemKind
 
 MAX_DIALECTS = 200
 DIALECT_MEAN = "dialect_mean"

@@ -19,7 +19,7 @@ def slipped_answers(context: CheckContext, split: Split, role: str) -> str:
     always among them, since a deleted cell moves every cell below it.
     """
     name = f"slipped_{role}_{split.position}"
-    if context.has(name):
+    if context.has_table(name):
         return name
     if split.record.blind or not split.has(role):
         raise SkipError("the split has no answers")
@@ -44,7 +44,7 @@ def slipped_answers(context: CheckContext, split: Split, role: str) -> str:
         for row in range(run.start, run.end)
     ]
     context.database.register("answer_slips", pa.Table.from_pylist(slips, _SLIPS))
-    return context.shared(name, "from answer_slips")
+    return context.shared_table(name, "from answer_slips")
 
 
 def _offsets(context: CheckContext, split: Split, role: str, condition: str) -> list[int | None]:

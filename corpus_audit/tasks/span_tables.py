@@ -131,4 +131,4 @@ def _keys_in(value: object) -> Iterator[str]:
 def _table(context: CheckContext, split: Split, name: str, sql: str) -> str:
     if split.record.blind and not context.fetch(f"from {split.view} where coalesce(span_count, 1) > 0 limit 1"):
         raise SkipError("the split is blind")
-    return context.shared(f"{name}_{split.position}", sql)
+    return context.shared_table(f"{name}_{split.position}", sql)

@@ -8,7 +8,7 @@ from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split, scope_column
 from corpus_audit.errors import AuditError, counted, listed
 from corpus_audit.readers.attached import read_attached
-from corpus_audit.readers.splits import with_types
+from corpus_audit.readers.retyping import with_types
 from corpus_audit.readers.typed.columns import Typing
 from corpus_audit.store.database import identifier
 from corpus_audit.store.keys import digest
@@ -45,7 +45,7 @@ class _Matching:
     def predictions(self) -> str:
         """Return a table of seq and predicted, or raise if a row is missing, left over or not readable."""
         task, context = self._task, self._task.context
-        matches = context.shared(
+        matches = context.shared_table(
             f"matches_{digest(self._name)}",
             f"""
             select one.seq, other.seq as sent_seq
@@ -57,7 +57,7 @@ class _Matching:
             {matches} m join {task.split.view} own on own.seq = m.seq join {self._sent_rows} sent on sent.seq = sent_seq
         """
         prediction = task.prediction(pairs)
-        table = context.shared(
+        table = context.shared_table(
             f"submission_{digest(self._name)}", f"select m.*, {prediction.sql} as predicted from {pairs}"
         )
         faults = {

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import MAX_SLICES, copies
+from corpus_audit.engine.copies import copies
+from corpus_audit.engine.dialect_counts import MAX_SLICES
 from corpus_audit.engine.specs import Measured, SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.tallies import Scorer, Statistics, Tally

@@ -9,7 +9,7 @@ from corpus_audit.engine.specs import Measured
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.agreement import AlphaScorer
 from corpus_audit.scoring.tallies import Tally
-from corpus_audit.store.records import Absent, Figure
+from corpus_audit.store.results import Absent, Figure
 from corpus_audit.tasks.slicing import MAX_DIALECTS, estimated
 from corpus_audit.tasks.voting import Ballots, ballots_of
 

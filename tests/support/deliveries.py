@@ -15,11 +15,13 @@ import pyarrow.parquet as pq
 from corpus_audit import api
 from corpus_audit.contract.loading import make_contract
 from corpus_audit.engine.plan import Plan
-from corpus_audit.engine.registry import check_selection, review, steps_of
+from corpus_audit.engine.registry import steps_of
 from corpus_audit.engine.running import run_steps
 from corpus_audit.engine.steps import pin_inputs, store_split
+from corpus_audit.engine.validation import check_selection, review
 from corpus_audit.errors import AuditError
-from corpus_audit.readers.splits import SplitInputs, read_split
+from corpus_audit.readers.split_inputs import SplitInputs
+from corpus_audit.readers.splits import read_split
 from corpus_audit.report.publishing import publish
 from corpus_audit.sources.pinning import pin_sources
 from corpus_audit.store.home import Store

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 ALLOWED_SPELLING = "list_filter($allowed::varchar[], lambda allowed: lower(allowed) = lower(trim(value)))[1]"
 """SQL for the one of `$allowed` from which `value` differs only in letter case or outer spaces."""

@@ -5,7 +5,7 @@ from collections import Counter
 from corpus_audit.checks.annotations import GROUP
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query
-from corpus_audit.engine.copies import dialect_counts
+from corpus_audit.engine.dialect_counts import dialect_counts
 from corpus_audit.engine.specs import SkipError, check
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 from corpus_audit.checks.annotations import GROUP
 from corpus_audit.engine.conditions import NO_CHOICES, has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import MAX_SLICES
+from corpus_audit.engine.dialect_counts import MAX_SLICES
 from corpus_audit.engine.specs import SkipError, check
 from corpus_audit.engine.splits import Split
 

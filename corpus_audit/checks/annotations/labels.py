@@ -6,10 +6,10 @@ from corpus_audit.checks.annotations import GROUP
 from corpus_audit.checks.annotations.allowed_values import ALLOWED_SPELLING, SPELLING_HINT, count_figures
 from corpus_audit.engine.conditions import NO_CHOICES, has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import MAX_SLICES
+from corpus_audit.engine.dialect_counts import MAX_SLICES
 from corpus_audit.engine.specs import SkipError, check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 @check(

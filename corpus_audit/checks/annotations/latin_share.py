@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from corpus_audit.checks.annotations import GROUP
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import dialect_counts
+from corpus_audit.engine.dialect_counts import dialect_counts
 from corpus_audit.engine.specs import measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.text.text_keys import SPACE
 
 _LATIN_WORD = r"[^\P{Latin}\PL]{3}"

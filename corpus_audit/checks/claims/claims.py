@@ -28,7 +28,8 @@ from corpus_audit.errors import AuditError, ContractError, listed
 from corpus_audit.readers.attached import read_attached
 from corpus_audit.scoring.printed import against, number
 from corpus_audit.store.database import Connection, connect, identifier
-from corpus_audit.store.records import ClaimResult, Fault, Figure, Result
+from corpus_audit.store.records import Fault
+from corpus_audit.store.results import ClaimResult, Figure, Result
 
 MAX_ROWS = 10_000
 _FIGURES = pa.schema(

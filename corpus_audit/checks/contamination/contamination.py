@@ -8,7 +8,7 @@ from corpus_audit.engine.conditions import has_key
 from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 if TYPE_CHECKING:
     from corpus_audit.engine.benchmark_search import Contamination

@@ -39,7 +39,7 @@ def text_hygiene(context: CheckContext, split: Split) -> Query:
         kinds = _kinds(split, column)
         any_damage = literal("|".join(kind.pattern for kind in kinds))
         damaged = f"from ({column.cells(split, 'text_0')}) where regexp_matches(cell, {any_damage})"
-        table = context.shared(f"damaged_{split.position}_{index}", damaged)
+        table = context.shared_table(f"damaged_{split.position}_{index}", damaged)
         if context.fetch(f"from {table} limit 1"):
             found += [_findings(table, split, column, kind) for kind in kinds]
     if not found:

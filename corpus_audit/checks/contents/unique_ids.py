@@ -22,7 +22,7 @@ def unique_ids(context: CheckContext, split: Split) -> Query:
     """No id repeats within a split. Where a system or rater is mapped, an id may appear once for each."""
     if not split.has("id"):
         raise SkipError("the split has no id column")
-    key = ", ".join(["id_key", *context.scope("unique_ids", "system", "rater")])
+    key = ", ".join(["id_key", *context.compared_within("unique_ids", "system", "rater")])
     hashes = f"select hash({key}) from {split.view} where id_key is not null"
     repeated = recurring_hashes(context, f"recurring_ids_{split.position}", hashes)
     return query(

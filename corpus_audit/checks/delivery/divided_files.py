@@ -17,7 +17,8 @@ from corpus_audit.readers.batches import fold_header
 from corpus_audit.readers.formats import read_batches
 from corpus_audit.readers.naming import ColumnNames
 from corpus_audit.readers.shaping import Shaper, is_among
-from corpus_audit.store.records import Card, Unaudited
+from corpus_audit.store.records import Card
+from corpus_audit.store.results import Unaudited
 
 Conditions = Mapping[str, Sequence[str]]
 

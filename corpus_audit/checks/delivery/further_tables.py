@@ -12,7 +12,7 @@ from corpus_audit.readers.formats import declared_format, joined_requests
 from corpus_audit.readers.json_document import unread_fields
 from corpus_audit.readers.translations import rows_per_unit
 from corpus_audit.readers.workbook import has_one_sheet, read_workbook, sheet_names
-from corpus_audit.store.records import Unaudited
+from corpus_audit.store.results import Unaudited
 
 
 def further_tables(readings: Sequence[Reading]) -> Iterator[LeftOut]:

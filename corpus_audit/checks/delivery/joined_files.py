@@ -13,7 +13,7 @@ from corpus_audit.errors import counted, listed
 from corpus_audit.readers.batches import Reject
 from corpus_audit.readers.formats import joined_batches, read_batches
 from corpus_audit.readers.joining import FileBatch, with_keys
-from corpus_audit.store.records import Unaudited
+from corpus_audit.store.results import Unaudited
 
 _KEYS = pa.schema({"line": pa.int64(), "key": pa.string()})
 

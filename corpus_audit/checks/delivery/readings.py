@@ -10,7 +10,8 @@ from corpus_audit.contract.parts import Part
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
 from corpus_audit.readers.batches import Request
-from corpus_audit.store.records import FileRecord, Unaudited
+from corpus_audit.store.records import FileRecord
+from corpus_audit.store.results import Unaudited
 
 LeftOut = pa.Table | Unaudited
 """Findings, or something that is named beside the verdict as not audited."""

@@ -12,7 +12,8 @@ from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.sources.card import CARD, config_files
 from corpus_audit.sources.listing import matching, may_be_data
-from corpus_audit.store.records import Card, Unaudited
+from corpus_audit.store.records import Card
+from corpus_audit.store.results import Unaudited
 
 _UNCLAIMED = "no split claims it"
 _MOST_NAMED = 10

@@ -11,7 +11,7 @@ from corpus_audit.checks.delivery.joined_files import without_partners
 from corpus_audit.checks.delivery.readings import LeftOut, readings_of
 from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.specs import check, measure
-from corpus_audit.store.records import Unaudited
+from corpus_audit.store.results import Unaudited
 
 
 @check(

@@ -10,7 +10,7 @@ from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.errors import listed
 from corpus_audit.scoring.ranking import best_floors, contestants, ranks
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 @check(

@@ -8,7 +8,7 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.specs import ContractReview, check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 @check(

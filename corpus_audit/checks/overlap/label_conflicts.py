@@ -8,7 +8,7 @@ from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import copies, grouped, input_key
 from corpus_audit.engine.specs import SkipError, check, measure
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 @check(
@@ -28,9 +28,9 @@ def label_conflicts(context: CheckContext) -> Query:
     so may rows that a column of `unique_text`'s `per` other than the dialect tells apart.
     """
     telling_apart = [
-        column for column in context.scope("unique_text") if column not in ("dialect", "label", "group_id")
+        column for column in context.compared_within("unique_text") if column not in ("dialect", "label", "group_id")
     ]
-    key = [*input_key(context, "normalized"), *telling_apart, *context.scope("label_conflicts", "rater")]
+    key = [*input_key(context, "normalized"), *telling_apart, *context.compared_within("label_conflicts", "rater")]
     if "output" in context.contract.roles():
         key.append("normalized_output")
     if "choices" in context.contract.roles():
@@ -54,7 +54,7 @@ def label_conflicts(context: CheckContext) -> Query:
 )
 def group_labels(context: CheckContext) -> Query:
     """The rows of one group have one label, over all splits."""
-    key = ["group_id", *context.scope("group_labels")]
+    key = ["group_id", *context.compared_within("group_labels")]
     return query(_conflicts(context, grouped(context), key, "another row of its group has another label"))
 
 
@@ -62,7 +62,10 @@ def group_labels(context: CheckContext) -> Query:
 def conflicting_texts(context: CheckContext) -> Iterator[Figure]:
     """Yield the number of texts that have several labels."""
     yield _conflict_figure(
-        context, "label_conflicts", copies(context, "normalized"), ["normalized", *context.scope(None, "rater")]
+        context,
+        "label_conflicts",
+        copies(context, "normalized"),
+        ["normalized", *context.compared_within(None, "rater")],
     )
 
 

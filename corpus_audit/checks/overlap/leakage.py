@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from corpus_audit.checks.overlap import GROUP
 from corpus_audit.engine.conditions import Condition
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import EXACT_KEYS, LeakageOptions, copies, leak_key, leakage_figures, leaks
+from corpus_audit.engine.copies import EXACT_KEYS, LeakageOptions, copies, leak_key, leaks
+from corpus_audit.engine.copy_figures import leakage_figures
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 @check(
@@ -42,7 +43,7 @@ _SEVERAL_TEXTS = Condition("several text columns", lambda contract, _: len(contr
 def leaked_in_any_column(context: CheckContext, split: Split) -> Iterator[Figure]:
     """Yield the number of rows of which any one text stands in any text column of an earlier split."""
     cells = ", ".join(f"text_{index}" for index in range(len(context.contract.columns.text)))
-    sides = context.shared(
+    sides = context.shared_table(
         "text_sides",
         f"""
         select seq, position, dialect, fingerprint(normalized(side)) as code

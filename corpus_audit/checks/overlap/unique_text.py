@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from corpus_audit.checks.overlap import GROUP
 from corpus_audit.contract.check_settings import PerOptions
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import EXACT_KEYS, copies, duplicate_figure, repeat_key, repeats
+from corpus_audit.engine.copies import EXACT_KEYS, copies, repeat_key, repeats
+from corpus_audit.engine.copy_figures import duplicate_figure
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import ROW_BITS, Split
-from corpus_audit.store.records import Figure, ReportTable
+from corpus_audit.store.results import Figure, ReportTable
 
 _TOP_TEXTS, _SHOWN_CHARACTERS = 10, 300
 

@@ -11,7 +11,8 @@ from corpus_audit.engine.conditions import has_key
 from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.specs import Measured, check, measure
 from corpus_audit.errors import counted
-from corpus_audit.store.records import Absent, Figure, Status
+from corpus_audit.store.records import Status
+from corpus_audit.store.results import Absent, Figure
 
 
 class ReviewedRow(NamedTuple):

@@ -10,7 +10,7 @@ from corpus_audit.engine.copies import similarity_index
 from corpus_audit.engine.specs import SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.tasks.slipped_answers import slipped_answers
 
 _APPLIES = has_roles("group", "dialect") | has_roles("reference") | has_roles("chosen")

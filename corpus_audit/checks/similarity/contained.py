@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from corpus_audit.checks.similarity import GROUP
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copies import leakage_figures
+from corpus_audit.engine.copy_figures import leakage_figures
 from corpus_audit.engine.specs import measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 @measure(group=GROUP, scope="later")

@@ -9,11 +9,12 @@ from corpus_audit.checks.similarity import GROUP
 from corpus_audit.contract.check_settings import Options
 from corpus_audit.engine.conditions import has_key
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import input_key, leakage_figures, repeat_key, similarity_index
+from corpus_audit.engine.copies import input_key, repeat_key, similarity_index
+from corpus_audit.engine.copy_figures import leakage_figures
 from corpus_audit.engine.derived import model_signature
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 class ParaphraseOptions(Options):
@@ -40,7 +41,7 @@ def paraphrases(context: CheckContext, split: Split) -> Query:
     from corpus_audit.tasks.classifiers.meanings import closest_earlier, closest_within
 
     threshold, index = context.options(ParaphraseOptions).threshold, similarity_index(context)
-    leak_scope = [*input_key(context, "folded")[1:], *context.scope("leakage")]
+    leak_scope = [*input_key(context, "folded")[1:], *context.compared_within("leakage")]
     repeat_scope = repeat_key(context, "folded")[1:]
     leaked = closest_earlier(context, split, leak_scope, threshold)
     repeated = closest_within(context, split, repeat_scope, threshold, across_groups=split.has("group"))
@@ -73,7 +74,9 @@ def semantic_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
     from corpus_audit.tasks.classifiers.meanings import closest_earlier, closest_within
 
     threshold = context.options(ParaphraseOptions).threshold
-    repeated = closest_within(context, split, context.scope(None, "system", "rater"), threshold, across_groups=False)
+    repeated = closest_within(
+        context, split, context.compared_within(None, "system", "rater"), threshold, across_groups=False
+    )
     [(count,)] = context.fetch(f"select count(*) from {repeated}")
     figures = [Figure(name="duplicates.semantic", split=split.name, value=count)]
     if split.position:

@@ -6,21 +6,20 @@ from corpus_audit.checks.similarity import GROUP
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import (
     SimilarityOptions,
-    duplicate_figure,
     input_key,
     leak_key,
-    leakage_figures,
     leaks,
     repeat_key,
     repeats,
     similarity_index,
 )
+from corpus_audit.engine.copy_figures import duplicate_figure, leakage_figures
 from corpus_audit.engine.specs import (
     check,
     measure,
 )
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 
 
 @check(
@@ -40,7 +39,7 @@ def similar_text(context: CheckContext, split: Split) -> Query:
     """
     index = similarity_index(context)
     table, key = leak_key(context)
-    within = [*input_key(context, "folded")[1:], *context.scope("leakage")]
+    within = [*input_key(context, "folded")[1:], *context.compared_within("leakage")]
     scope = repeat_key(context, "folded")[1:]
     return query(
         f"""
@@ -66,7 +65,7 @@ def similar_text(context: CheckContext, split: Split) -> Query:
 def similar_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
     index = similarity_index(context)
     yield duplicate_figure(context, index.copies, split, "folded", ["folded"])
-    near = index.near(context.scope(None, "system", "rater"))
+    near = index.near(context.compared_within(None, "system", "rater"))
     [(count,)] = context.fetch(
         f"select count(*) from {near} where position = $n and partner_position = $n", n=split.position
     )

@@ -22,7 +22,7 @@ RARE_PERCENT = 5
 )
 def span_bounds(context: CheckContext, split: Split) -> Query:
     """No span starts or ends between two letters of a word, in a split where at most one span in twenty does."""
-    cutting = context.shared(
+    cutting = context.shared_table(
         f"cutting_{split.position}",
         f"""
         select count(*) as size, case when cuts then struct_pack(seq, span_no, span_start, span_end, value) end as span

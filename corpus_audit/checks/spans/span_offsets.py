@@ -7,7 +7,7 @@ from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.tasks.span_tables import missed_spans, span_count
 from corpus_audit.text.offsets import CAUSES
 

@@ -7,7 +7,7 @@ from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.readers.typed.turns import ASIDE, ASKING
-from corpus_audit.store.records import ReportTable
+from corpus_audit.store.results import ReportTable
 
 _INSTRUCTING = ("system", "developer")
 _ANSWER_ROLES = ("reference", "output", "chosen", "label", "score", "votes", "spans")

@@ -7,7 +7,7 @@ from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.tasks.choice_keys import OFFERED, gold_reading, letter_of, without_marks
 
 _FEWEST_SHORT_ROWS, _LEAST_SHORT_SHARE, _MAX_KEYS_PAST_THE_END = 5, 0.05, 0.02

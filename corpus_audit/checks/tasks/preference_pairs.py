@@ -7,7 +7,7 @@ from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import ReportTable
+from corpus_audit.store.results import ReportTable
 
 
 @check(
@@ -33,7 +33,7 @@ def preference_pairs(context: CheckContext, split: Split) -> Query:
         for index, column in enumerate(columns.text)
         if column not in (columns.chosen, columns.rejected) or column in split.record.shapes
     ]
-    same = ", ".join(["0", *prompt, *context.scope("unique_text", "rater")])
+    same = ", ".join(["0", *prompt, *context.compared_within("unique_text", "rater")])
     return query(
         f"""
         with pairs as materialized (

@@ -7,7 +7,7 @@ from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure, ReportTable
+from corpus_audit.store.results import Figure, ReportTable
 
 _MAX_TYPES, _FEWEST_ROWS_OF_ONE_TAG = 200, 50
 

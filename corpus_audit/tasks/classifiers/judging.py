@@ -8,7 +8,7 @@ from corpus_audit.engine.specs import Measured, SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.label_scores import ShareScorer
 from corpus_audit.store.database import literal
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.tasks.classifiers.predictions import data_labels, predicted
 from corpus_audit.tasks.kinds.references import References
 from corpus_audit.tasks.measuring import kept_baselines, with_gains

@@ -17,7 +17,7 @@ _PAIRS = pa.schema({"seq": "int64", "partner": "int64", "cosine": "float32"})
 def closest_earlier(context: CheckContext, split: Split, scope: Sequence[str], threshold: float) -> str:
     """Return a table of each row's closest row in each earlier split, among those that agree in the scope's columns."""
     name = "_".join(["meant_earlier", str(split.position), *scope])
-    if context.has(name):
+    if context.has_table(name):
         return name
     seqs, points = _points(context, split, scope)
     parts = []
@@ -34,7 +34,7 @@ def closest_within(
 ) -> str:
     """Return a table of each row's closest earlier row of its split. `across_groups` passes over its own group."""
     name = "_".join(["meant_across" if across_groups else "meant_within", str(split.position), *scope])
-    if context.has(name):
+    if context.has_table(name):
         return name
     seqs, points = _points(context, split, scope)
     if across_groups:
@@ -61,4 +61,4 @@ def _filled(split: Split) -> str:
 
 def _stored(context: CheckContext, name: str, parts: list[pa.Table]) -> str:
     context.database.register("meant_pairs", pa.concat_tables([_PAIRS.empty_table(), *parts]))
-    return context.shared(name, f"select *, partner >> {ROW_BITS} as position from meant_pairs")
+    return context.shared_table(name, f"select *, partner >> {ROW_BITS} as position from meant_pairs")

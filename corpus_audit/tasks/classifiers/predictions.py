@@ -10,7 +10,7 @@ from corpus_audit.engine.specs import Measured
 from corpus_audit.errors import AuditError, ContractError, listed
 from corpus_audit.store.database import literal
 from corpus_audit.store.keys import digest
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.text.pretrained import LABEL_SEPARATOR, Pretrained
 
 _RARE_SHARE = 0.01

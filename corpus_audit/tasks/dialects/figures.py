@@ -8,7 +8,7 @@ from corpus_audit.engine.derived import model_signature, text_code
 from corpus_audit.engine.specs import Measured
 from corpus_audit.errors import ContractError, listed
 from corpus_audit.store.database import literal
-from corpus_audit.store.records import Figure, ReportTable
+from corpus_audit.store.results import Figure, ReportTable
 from corpus_audit.tasks.classifiers.predictions import classified
 from corpus_audit.tasks.dialects.profiles import Profile, pooled, profiles
 from corpus_audit.tasks.dialects.strength import MIN_ROWS, described_column

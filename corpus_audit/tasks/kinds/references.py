@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from corpus_audit.engine.specs import Measured
 from corpus_audit.scoring.tallies import Scorer, Statistics
 from corpus_audit.scoring.text_scores import TextScorer
-from corpus_audit.store.records import Absent
+from corpus_audit.store.results import Absent
 from corpus_audit.tasks.items import referenced_items
 from corpus_audit.tasks.task import Prediction, Task
 from corpus_audit.tasks.text_metrics import NO_MECAB, reference_count, text_scorer
@@ -40,7 +40,7 @@ class References(Task):
         rows = self._rows("""label, coalesce(text, '') as "copy", answers""")
         if not (items := referenced_items(self.context, self.split)):
             return rows
-        together = self.context.shared(
+        together = self.context.shared_table(
             f"references_together_{self.split.position}",
             f"""
             select item, min(seq) as first, flatten(list(answers order by seq)) as answers

@@ -6,7 +6,7 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import Measured, SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import parquet
-from corpus_audit.store.records import Absent
+from corpus_audit.store.results import Absent
 from corpus_audit.tasks.classifiers.probing import write_guesses
 from corpus_audit.tasks.kinds.classes import Classes
 from corpus_audit.tasks.measuring import kept_baselines

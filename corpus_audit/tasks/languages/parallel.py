@@ -72,7 +72,7 @@ def slipped_references(context: CheckContext, split: Split) -> str:
     translates, the `offset` to that row, and the `first` row of its run.
     """
     name, first_seq = f"slipped_references_{split.position}", split.position << ROW_BITS
-    if not context.has(name):
+    if not context.has_table(name):
         parts = [_SLIPS.empty_table()]
         for parallel in parallel_columns(context, split):
             pairs, runs = outlined(context, split, parallel)
@@ -84,7 +84,7 @@ def slipped_references(context: CheckContext, split: Split) -> str:
                 cells = [first_seq + rows, pa.array(first_seq + places, mask=is_outside), *constants]
                 parts.append(pa.table(cells, schema=_SLIPS))
         context.database.register("slipped", pa.concat_tables(parts))
-    return context.shared(name, "from slipped")
+    return context.shared_table(name, "from slipped")
 
 
 def _parallel_columns(context: CheckContext, split: Split) -> list[Parallel]:

@@ -13,7 +13,7 @@ from corpus_audit.scoring.agreement import AlphaScorer, cohen_kappa
 from corpus_audit.scoring.ratings import LABELLINGS, PairScorer
 from corpus_audit.scoring.span_scores import Marks, compare
 from corpus_audit.scoring.tallies import Array, Tally
-from corpus_audit.store.records import Absent, Figure
+from corpus_audit.store.results import Absent, Figure
 from corpus_audit.tasks.ratings.rated import Rated, RatingSlice
 from corpus_audit.tasks.slicing import estimated
 

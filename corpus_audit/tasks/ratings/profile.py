@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
-from corpus_audit.store.records import Figure
+from corpus_audit.store.results import Figure
 from corpus_audit.tasks.ratings.rated import Rated
 
 _MAX_TYPES = 200

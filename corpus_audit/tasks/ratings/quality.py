@@ -12,7 +12,7 @@ from corpus_audit.scoring.correlations import correlation
 from corpus_audit.scoring.ratings import RatingScorer
 from corpus_audit.scoring.tallies import Array, Tally
 from corpus_audit.scoring.text_scores import TextScorer
-from corpus_audit.store.records import Absent, Figure
+from corpus_audit.store.results import Absent, Figure
 from corpus_audit.tasks.ratings.error_kinds import own_taxonomy
 from corpus_audit.tasks.ratings.rated import Rated, RatingSlice
 from corpus_audit.tasks.slicing import DIALECT_MEAN, estimated
