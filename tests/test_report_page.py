@@ -77,14 +77,14 @@ def test_search_ignores_spelling_and_combines_with_filters_pages_and_the_downloa
     page.get_by_role("button", name="Next").click()
     assert cards(page).count() == 9
     page.fill("#search", "مصطفي احب مدرسه 20")
-    assert cards(page).locator(".place").all_inner_texts() == ["train.csv, line 46"]
+    assert cards(page).locator(".place").all_text_contents() == ["train.csv, line 46"]
     assert cards(page).locator("mark.hit").count() == 4
     page.fill("#search", "جمله")
     page.select_option("#filter-dialect", "MA")
     assert [row["line"] for row in saved(page, "Download", tmp_path / "shown.csv")] == list(map(str, range(32, 46)))
     page.locator(".checks a[data-check='labels'][data-split='test']").click()
     assert page.inner_text("#count") == "2 findings"
-    assert cards(page).first.locator("p.soft").inner_text() == "Allowed: pos"
+    assert cards(page).first.locator("p.soft").text_content() == "Allowed: pos"
 
 
 def test_ticked_findings_are_saved_as_waivers_that_the_next_audit_obeys(work, page):
@@ -107,7 +107,7 @@ def test_ticked_findings_are_saved_as_waivers_that_the_next_audit_obeys(work, pa
     show(page, audit)
     page.locator(".checks a[data-check='unique_text'][data-state='waived']").click()
     assert cards(page).count() == 1
-    assert 'Waived because: معروف, "agreed"' in cards(page).inner_text()
+    assert 'Waived because: معروف, "agreed"' in cards(page).text_content()
     assert page.locator("#waivers td code").all_inner_texts() == [lines[1]["finding"]]
 
 
@@ -119,12 +119,12 @@ def test_the_evidence_shows_the_fault(work, page):
     }
     show(page, work.audit(files, "text_hygiene,label_conflicts,leakage", **LABELLED))
     page.select_option("#filter-check", "label_conflicts")
-    assert cards(page).locator(".chip:has-text('label') b").all_inner_texts() == ["pos", "neg"]
+    assert cards(page).locator(".chip:has-text('label') b").all_text_contents() == ["pos", "neg"]
     page.select_option("#filter-check", "leakage")
-    assert cards(page).locator("mark").all_inner_texts() == ["حلوU+200F", "حلو"]
+    assert cards(page).locator("mark").all_text_contents() == ["حلوU+200F", "حلو"]
     page.select_option("#filter-check", "text_hygiene")
-    assert cards(page).locator("mark").all_inner_texts() == ["U+0007"]
-    assert len(cards(page).locator(".text").inner_text()) < 450
+    assert cards(page).locator("mark").all_text_contents() == ["U+0007"]
+    assert len(cards(page).locator(".text").text_content()) < 450
     cards(page).get_by_role("button", name="Show all").click()
     assert cards(page).locator(".text").text_content() == f"{long}U+0007 آخر"
 
@@ -144,7 +144,7 @@ def test_a_second_delivery_marks_new_findings_and_the_edited_column(work, page):
     show(page, work.audit({"a.csv": rows}, **settings))
     page.locator(".checks a[data-check='unique_text'][data-state='new']").click()
     assert cards(page).locator(".badge").all_text_contents() == ["fail", "new"]
-    assert cards(page).locator(".text").first.inner_text() == "new"
+    assert cards(page).locator(".text").first.text_content() == "new"
     edited = page.locator("#changes .finding", has_text="edited")
     assert edited.locator("code").all_text_contents() == ["target"]
     assert edited.locator("mark").all_text_contents() == ["small", "large"]
@@ -196,7 +196,7 @@ def test_past_its_limits_the_page_says_so_and_keeps_the_small_checks_whole(work,
     assert "cut to 400 characters" in notes.last.inner_text()
     assert notes.first.locator("a").get_attribute("href") == "findings.csv"
     page.select_option("#filter-check", "text_hygiene")
-    assert cards(page).locator("mark").all_inner_texts() == ["U+0007"]
+    assert cards(page).locator("mark").all_text_contents() == ["U+0007"]
 
 
 @pytest.mark.parametrize(("theme", "paper"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 24, 30)")])

@@ -57,11 +57,8 @@ def store_findings(context: CheckContext, check: str, found: Query, split: Split
     if "seq" not in given:
         size += split.record.rejected if split else 0
     size = max(size, rows)
-    first = (
-        database.sql(located_findings(context, [(check, path)], EXAMPLES, skip_waived=True))
-        .to_arrow_table()
-        .to_pylist()
-    )
+    first = database.sql(located_findings(context, [(check, path)], EXAMPLES + len(waived))).to_arrow_table()
+    examples = [row for row in first.to_pylist() if not row["waived"]][:EXAMPLES]
     return Result(
         count=count,
         listed=listed,
@@ -71,7 +68,7 @@ def store_findings(context: CheckContext, check: str, found: Query, split: Split
         failing_share=100 * failing_rows / size if failing_rows else None,
         decided=found.decided,
         waived=waived,
-        examples=[Finding.model_validate({key: _short(cell) for key, cell in row.items()}) for row in first],
+        examples=[Finding.model_validate({key: _short(cell) for key, cell in row.items()}) for row in examples],
     )
 
 

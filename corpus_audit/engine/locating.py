@@ -18,7 +18,7 @@ _PLACE_COLUMNS = (
 )
 
 
-def stored_findings(files: Sequence[tuple[str, Path]], limit: int | None = None, skip_waived: bool = False) -> str:
+def stored_findings(files: Sequence[tuple[str, Path]], limit: int | None = None) -> str:
     """A query for the findings in these files, each file with the name of its check. `limit` is for each file."""
     names = ", ".join(literal(name) for name, _ in files)
     written = f"""
@@ -28,20 +28,17 @@ def stored_findings(files: Sequence[tuple[str, Path]], limit: int | None = None,
     """
     # An audit may have no findings, and a file from a store of format 1 lacks some of the columns.
     no_rows = ", ".join(f"null::{kind} as {name}" for name, kind in (COLUMNS | _STORED_COLUMNS).items())
-    counted = "count(*) filter (waived is not true)" if skip_waived else "count(*)"
-    first = f"qualify {counted} over (partition by result_no order by finding_no) <= {limit}" if limit else ""
+    first = f"where finding_no < {limit}" if limit else ""
     return f"from ({written if files else ''} (select {no_rows} limit 0)) {first}"
 
 
-def located_findings(
-    context: CheckContext, files: Sequence[tuple[str, Path]], limit: int | None = None, skip_waived: bool = False
-) -> str:
+def located_findings(context: CheckContext, files: Sequence[tuple[str, Path]], limit: int | None = None) -> str:
     """A query for the first findings of each file, or all, with the id, place and text of each and of its partner.
 
     An id is the check's name and a hash of the split, the row's content and what is at fault in it. Findings that
     are alike in all these are numbered, so that a waiver for two copies of a row does not cover a third.
     """
-    found = stored_findings(files, limit, skip_waived)
+    found = stored_findings(files, limit)
     private = ", ".join(map(literal, filter(context.contract.is_private, context.contract.splits))) or "null"
     return f"""
         with found as materialized ({found}), places as materialized ({_places(context, found, limit, len(files))}),
@@ -67,7 +64,7 @@ def located_findings(
             select *, row_number() over (partition by result_no, subject order by finding_no) as nth from placed
         )
         select check_name || '-' || left(md5(subject || chr(31) || nth), 12) as finding, * exclude (subject, nth)
-        from numbered {"where not waived" if skip_waived else ""}
+        from numbered
         order by result_no, finding_no
     """
 

@@ -40,6 +40,8 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
                     if requests[0].part.source:
                         raise AuditError(f"{requests[0].part.source}: {error}") from None
                     raise
+        # Arrow's allocator would keep the buffers of the last batches while the checks run.
+        pa.default_memory_pool().release_unused()
         record = reading.record()
         if inputs.inline and inputs.typing and record.rows:
             record = merge_lines(inputs.inline, record, folder, database, inputs.typing)

@@ -1,5 +1,6 @@
 """Write rows to Parquet while the next ones are being read."""
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from corpus_audit.store.database import THREADS
 
 ROWS, REJECTS = "rows", "rejects"
 _BYTES_PER_FILE = 24 << 20
@@ -19,8 +22,8 @@ class ParquetFolder:
     def __init__(self, folder: Path, stem: str, finish: Callable[[pa.Table], pa.Table] = lambda rows: rows) -> None:
         """`finish` adds the columns that can be computed on the thread that writes."""
         self._folder, self._stem, self._finish = folder, stem, finish
-        self._pool = ThreadPoolExecutor(1)
-        self._writing: Future[None] | None = None
+        self._pool = ThreadPoolExecutor(THREADS)
+        self._writing: deque[Future[None]] = deque()
         self._waiting: list[pa.Table] = []
         self._bytes = self._files = 0
 
@@ -37,20 +40,21 @@ class ParquetFolder:
         with self._pool:
             if not error:
                 self._flush()
-                self._wait()
+                self._wait(0)
 
     def _flush(self) -> None:
         if not self._waiting:
             return
         rows = pa.concat_tables(self._waiting, promote_options="default")
-        self._wait()
+        self._wait(THREADS - 1)
         path = self._folder / f"{self._stem}-{self._files:06}.parquet"
-        self._writing = self._pool.submit(lambda: write_rows(self._finish(rows), path))
+        self._writing.append(self._pool.submit(lambda: write_rows(self._finish(rows), path)))
         self._waiting, self._bytes, self._files = [], 0, self._files + 1
 
-    def _wait(self) -> None:
-        if self._writing:
-            self._writing.result()
+    def _wait(self, most: int) -> None:
+        """Wait until no more than this many files are being written."""
+        while len(self._writing) > most:
+            self._writing.popleft().result()
 
 
 def write_rows(rows: pa.Table, path: Path) -> None:
