@@ -9,7 +9,7 @@ from typing import Any, TextIO
 import typer
 
 from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, reviewing, scoring, ui, worker
-from corpus_audit.cli.screen import complain
+from corpus_audit.cli.screen import complain, console, is_log
 from corpus_audit.errors import AuditError
 
 app = typer.Typer(
@@ -75,7 +75,9 @@ def main() -> None:
             raise
         from corpus_audit.store.home import storage_problem
 
-        crash = f"{type(error).__name__}: {error}. Set CORPUS_AUDIT_DEBUG=1 to see where."
+        # A library's message may quote a cell, which a log must not get.
+        detail = "" if is_log(console(stderr=True)) else f": {error}"
+        crash = f"{type(error).__name__}{detail}. Set CORPUS_AUDIT_DEBUG=1 to see where."
         complain(str(error) if isinstance(error, AuditError) else storage_problem(error) or crash)
         sys.exit(2)
     finally:

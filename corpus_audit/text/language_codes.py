@@ -1,6 +1,5 @@
 """Languages by their codes and names."""
 
-import re
 from functools import cache
 
 import langcodes
@@ -67,11 +66,6 @@ def named_language(word: str) -> str | None:
     by_name = {name.lower(): code for code, name in identifiable_languages().items()}
     code = by_name.get(word.lower()) or (language_code(word) if len(word) in (2, 3) else None)
     return code if code in identifiable_languages() else None
-
-
-def named_languages(name: str) -> list[str]:
-    """The languages that the words of a file's name or a tag stand for, in order."""
-    return [code for word in re.findall(r"[^\W\d_]+", name) if (code := named_language(word))]
 
 
 def are_close(one: str, other: str) -> bool:
