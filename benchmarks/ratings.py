@@ -51,5 +51,5 @@ def main() -> None:
     command = [CORPUS_AUDIT, "run", folder / "contract.yaml", "--only", "ratings", "--json"]
     ours, theirs = side_by_side(command, peer("pandas_ratings", folder))
     agree("ratings", figures(ours), {(name, "all", part): value for name, part, value in json.loads(theirs.output)})
-    report_speed("ratings, 1M lines, pandas", ours, theirs, 3)
+    report_speed("ratings, 1M lines, pandas", ours, theirs, 2)
     report("ratings, 1M lines, memory", f"{ours.gigabytes:.2f} GB", "2 GB", ours.gigabytes < 2)

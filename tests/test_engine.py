@@ -3,6 +3,7 @@
 import pytest
 from support.deliveries import texts
 
+from corpus_audit.engine import locating
 from corpus_audit.engine.inputs import declared_inputs
 from corpus_audit.engine.plugins import installed_checks
 from corpus_audit.errors import ContractError
@@ -111,3 +112,13 @@ def test_a_waiver_for_a_small_shortfall_does_not_cover_a_larger_one(work):
 def test_sums_that_differ_in_a_sign_are_no_leak(work):
     files = {"a.csv": texts("What is 5 - 3?", "x = -1"), "b.csv": texts("What is 5 * 3?", "x = 1", "what is 5-3")}
     assert work.audit(files, "leakage").found("leakage", "text") == ["what is 5-3"]
+
+
+def test_findings_that_are_placed_a_few_at_a_time_are_the_same(work, monkeypatch):
+    files = {"a.csv": texts(*"xxxyy", " "), "b.csv": texts(*"yzz")}
+    audit = work.audit(files, "values,unique_text,leakage")
+    whole = audit.result.findings
+    monkeypatch.setattr(locating, "FINDINGS_AT_ONCE", 2)
+    assert len(whole) == 6
+    assert work.audit(files, "values,unique_text,leakage").result.findings.equals(whole)
+    assert [example.finding for check in audit.checks.values() for example in check.examples] == list(whole["finding"])

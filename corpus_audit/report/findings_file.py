@@ -9,7 +9,6 @@ from corpus_audit.engine.locating import located_findings
 from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.report.private_findings import mark_private_findings
 from corpus_audit.store.database import Connection
-from corpus_audit.store.results import Finding
 from corpus_audit.store.spreadsheets import write_csv
 
 FINDINGS_CSV = "findings.csv"
@@ -47,7 +46,7 @@ def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> Report
         "reported_findings",
         f"""
         select *, case when waived then 'waived' when {is_known} then 'open' else 'new' end as state
-        from ({_every_finding(opened)}) order by result_no, finding_no
+        from ({located_findings(opened.context, opened.files)})
         """,
     )
     mark_private_findings(opened.context, table)
@@ -56,18 +55,9 @@ def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> Report
 
 def finding_ids(opened: OpenAudit) -> pa.Table:
     """The ids of an audit's findings, in a column called `finding`."""
-    return opened.context.database.sql(f"select finding from ({_every_finding(opened)})").to_arrow_table()
-
-
-def _every_finding(opened: OpenAudit) -> str:
-    if opened.files:
-        return located_findings(opened.context, opened.files)
-    types = dict.fromkeys(["check_name", *Finding.model_fields], "varchar")
-    types |= dict.fromkeys(
-        ["result_no", "finding_no", "line", "partner_line", "span_start", "span_end", "true_start"], "bigint"
-    )
-    types |= dict.fromkeys(["waived", "private", "warn_only"], "boolean")
-    return f"select {', '.join(f'null::{kind} as {name}' for name, kind in types.items())} limit 0"
+    return opened.context.database.sql(
+        f"select finding from ({located_findings(opened.context, opened.files)})"
+    ).to_arrow_table()
 
 
 def write_findings_csv(findings: ReportedFindings, folder: Path) -> None:
