@@ -102,6 +102,8 @@ def test_lists_of_each_role(work):
         ({"PER": [[0, 2], [3, 5]], "LOC": [6, 7]}, {}, [(0, 2, "PER"), (3, 5, "PER"), (6, 7, "LOC")]),
         ([{"at": {"from": 1, "to": 3}}], {"start": "at.from", "end": "at.to"}, [(1, 3, None)]),
         ({"start": [1], "end": [2], "category": ["x"]}, {}, [(1, 2, "x")]),
+        ([{"s": 1, "S": 3}], {"start": "s", "end": "S"}, [(1, 3, None)]),
+        ([{"start": 1, "end": 3, "Text": "x"}], {"category": "Text"}, [(1, 3, "x")]),
     ],
 )
 def test_layouts_of_spans(work, cell, settings, spans):

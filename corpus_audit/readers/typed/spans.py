@@ -59,15 +59,19 @@ def span_macros(spans: Spans) -> str:
         paths = [pointer(name), pointer(*name.split(".")), *([f"'/{_POSITIONS[key]}'"] if key in _POSITIONS else [])]
         return f"coalesce({', '.join(f'span->>{path}' for path in dict.fromkeys(paths))})"
 
-    flat = literal(json.dumps([dict.fromkeys(fields.values(), "varchar")]))
-    is_flat = "false" if any("." in name for name in fields.values()) else """starts_with(cell, '[{"')"""
+    # A list of flat objects is read fastest as structs. Those have no dotted names, and ignore letter case.
+    names = dict.fromkeys(fields.values(), "varchar")
+    flat_case = ""
+    if not any("." in name for name in names) and len({name.lower() for name in names}) == len(names):
+        flat_case = f"""when starts_with(cell, '[{{"') then list_transform(
+            from_json(cell, {literal(json.dumps([names]))}),
+            lambda span: {struct(lambda _, name: f"span[{literal(name)}]")})"""
     start, text = pointer(fields["first"]), pointer(fields["text"])
     return f"""
         {_OFFSET_MACROS}
         create macro span_of(span) as {struct(of_json)};
         create macro any_spans(cell) as case
-            when {is_flat} then list_transform(
-                from_json(cell, {flat}), lambda span: {struct(lambda _, name: f"span[{literal(name)}]")})
+            {flat_case}
             when json_type(cell, '/0') in ('BIGINT', 'UBIGINT') then [span_of(cell)]
             when json_type(cell) = 'ARRAY' then list_transform(json_extract(cell, '$[*]'), lambda span: span_of(span))
             -- `datasets` keeps a list of objects as an object of lists.
