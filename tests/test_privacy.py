@@ -136,6 +136,15 @@ def test_personal_data_is_masked_in_the_findings_of_every_check(work):
     assert text in all_text(reports(audit)["findings.csv"])
 
 
+@pytest.mark.parametrize("personal", ["+20 100 123 4567", "0100123.someone@example.org"])
+def test_an_example_is_not_cut_in_the_middle_of_personal_data(work, personal):
+    start = "word " * 97
+    text = f"{start}{personal} and more"
+    audit = work.audit({"a.jsonl": texts(text, text)}, only=["unique_text"])
+    [check] = [check for check in without_secrets(audit.result.report).checks if check.examples]
+    assert check.examples[0].text == f"{start}…"
+
+
 def test_the_workbook_masks_both_sides_of_a_translation(work):
     rows = texts("Write to someone@example.org", target=["As an AI language model, I cannot: someone@example.org"])
     audit = work.audit({"a.csv": rows}, "junk_text", columns={"text": "text", "reference": "target"})

@@ -16,7 +16,7 @@ from corpus_audit.store.database import Connection, connect, parquet
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Manifest, Record, Verdict
 from corpus_audit.store.spreadsheets import write_csv
-from corpus_audit.text.personal import masked_text
+from corpus_audit.text.personal import masked_text, shortened
 
 CHANGES_FILE = "changes.json"
 _EXAMPLES = 5
@@ -167,9 +167,8 @@ def _changed_rows(changes: str) -> str:
 def _examples(database: Connection) -> list[RowChange]:
     """The first rows of each kind of change, with long texts cut."""
     first = f"(from changes qualify row_number() over (partition by change order by new, old) <= {_EXAMPLES})"
-    cut = ", ".join(f"left({name}, 500) as {name}" for name in ("old_text", "new_text", "old_value", "new_value"))
-    rows = database.sql(f"select * replace ({cut}) from ({_changed_rows(first)})").to_arrow_table()
-    return [RowChange(**row) for row in rows.to_pylist()]
+    rows = database.sql(_changed_rows(first)).to_arrow_table().to_pylist()
+    return [RowChange.model_validate({name: shortened(cell) for name, cell in row.items()}) for row in rows]
 
 
 def _shifts(old: Audit, new: Audit) -> Iterator[Shift]:

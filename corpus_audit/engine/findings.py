@@ -8,9 +8,9 @@ from corpus_audit.engine.locating import located_findings
 from corpus_audit.engine.splits import ROW_BITS, ROW_MASK, Split
 from corpus_audit.store.database import literal, parquet
 from corpus_audit.store.results import Finding, Result
+from corpus_audit.text.personal import shortened
 
 EXAMPLES = 10
-_LONGEST_EXAMPLE = 500
 
 
 def store_findings(context: CheckContext, check: str, found: Query, split: Split | None, waivers: list[str]) -> Result:
@@ -68,7 +68,7 @@ def store_findings(context: CheckContext, check: str, found: Query, split: Split
         failing_share=100 * failing_rows / size if failing_rows else None,
         decided=found.decided,
         waived=waived,
-        examples=[Finding.model_validate({key: _short(cell) for key, cell in row.items()}) for row in examples],
+        examples=[Finding.model_validate({key: shortened(cell) for key, cell in row.items()}) for row in examples],
     )
 
 
@@ -93,7 +93,3 @@ def _waive(context: CheckContext, check: str, path: Path, waivers: list[str]) ->
     )
     marked.replace(path)
     return [finding for (finding,) in context.fetch("select finding from covered order by finding_no")]
-
-
-def _short(value: object) -> object:
-    return value[:_LONGEST_EXAMPLE] + "…" if isinstance(value, str) and len(value) > _LONGEST_EXAMPLE else value

@@ -12,10 +12,11 @@ from corpus_audit.text.personal.accounts import email_addresses, ibans
 from corpus_audit.text.personal.kinds import Kind, Match
 from corpus_audit.text.personal.numbers import SEPARATOR, personal_numbers
 
-__all__ = ["SCREEN", "Kind", "Match", "masked", "masked_text", "matches", "matches_by_row"]
+__all__ = ["SCREEN", "Kind", "Match", "masked", "masked_text", "matches", "matches_by_row", "shortened"]
 
 SCREEN = rf"\p{{Nd}}(?:{SEPARATOR}{{0,4}}\p{{Nd}}){{6}}|[A-Z]\p{{Nd}}{{5}}|[^\s@]@[^\s@]+\.[A-Za-z]{{2}}"
 """An RE2 pattern, for Arrow or DuckDB, that every text with personal data matches."""
+_LONGEST_EXAMPLE = 500
 
 
 def matches(text: str) -> list[Match]:
@@ -55,6 +56,15 @@ def masked(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
         return texts
     is_changed = pa.array([row in changed for row in range(len(texts))])
     return pc.replace_with_mask(texts, is_changed, pa.array(changed.values(), texts.type))
+
+
+def shortened(cell: object) -> object:
+    """Cut a long text for an example. The cut comes before any personal data that it would hide from `masked_text`."""
+    if not isinstance(cell, str) or len(cell) <= _LONGEST_EXAMPLE:
+        return cell
+    still_found = matches(cell[:_LONGEST_EXAMPLE])
+    hidden = [match.start for match in matches(cell[: 2 * _LONGEST_EXAMPLE]) if match not in still_found]
+    return cell[: min([_LONGEST_EXAMPLE, *hidden])] + "…"
 
 
 def _replaced(text: str, found: list[Match], new: Callable[[Match], str] = lambda match: match.replacement) -> str:
