@@ -46,7 +46,7 @@ def test_commits_end_in_notices_whatever_goes_down(work, hub, mail, webhook, mon
         wait_for(lambda: is_downloading(mended))
         later = hub.commit("o/n", files("الفطار بارد", "الغرفة نظيفة"))
         hub.downloads_allowed.set()
-        wait_for(lambda: len(webhook.posts) == 3)
+        wait_for(lambda: len(webhook.posts) == 3 and len(verdicts(url)) == 3)
         assert [(e.revision, e.verdict, e.rows) for e in log()] == [
             (bad, "fail", 3),
             (mended, "warn", 3),
