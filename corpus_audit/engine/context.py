@@ -10,7 +10,7 @@ import pyarrow as pa
 from corpus_audit.contract.check_settings import Options
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.inputs import DeclaredInputs
-from corpus_audit.engine.specs import MeasureSpec, StepSpec
+from corpus_audit.engine.specs import StepSpec
 from corpus_audit.engine.splits import Split, scope_column
 from corpus_audit.engine.upstream import UpstreamResult, figures_of
 from corpus_audit.errors import ContractError, MissingInputError
@@ -75,7 +75,7 @@ class CheckContext:
         """Hand the context to the next step."""
         self.contract, self.pin = inputs
         self.upstream, self.folder = upstream, folder
-        self._check = (spec.parent_check or "") if isinstance(spec, MeasureSpec) else spec.name
+        self._check = spec.check_name
 
     def options(self, kind: type[OptionsT], check: str | None = None) -> OptionsT:
         """The options of the running check, or of another that it lists in `uses` as `checks.NAME`."""
@@ -97,7 +97,7 @@ class CheckContext:
 
     def batches(self, sql: str, split: Split) -> Iterator[pa.RecordBatch]:
         """The rows of a query on a split, a few megabytes at a time. No other query may run until the last."""
-        return (batch for batch in self.database.sql(sql).to_arrow_reader(split.batch_rows()) if len(batch))
+        return (batch for batch in self.database.execute(sql).to_arrow_reader(split.batch_rows()) if len(batch))
 
     def upstream_figures(self) -> list[Figure]:
         """The figures of the results that the running step requires, and each split's size."""

@@ -11,11 +11,11 @@ A name in a spec's `uses` is one of:
 from collections.abc import Mapping
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from corpus_audit.contract.check_settings import CheckSettings
 from corpus_audit.contract.schema import Contract
-from corpus_audit.engine.specs import MeasureSpec, StepSpec
+from corpus_audit.engine.specs import StepSpec
 from corpus_audit.store.records import Attached, InputSnapshot, Model, SourceSnapshot
 
 M = TypeVar("M", bound=BaseModel)
@@ -27,6 +27,7 @@ _PINNED_FOR = {
     "spans": ("taxonomy",),
     **{key: (key,) for key in ("submissions", "tables", "benchmarks", "glossary", "review", "embeddings", "spbleu")},
 }
+_NEVER_VALIDATED = ConfigDict(defer_build=True)
 
 
 def _refuse(_: object, name: str) -> NoReturn:
@@ -36,6 +37,7 @@ def _refuse(_: object, name: str) -> NoReturn:
 class _DeclaredContract(Contract):
     """Python calls `__getattr__` for just those fields that `_with_only` has left out."""
 
+    model_config = _NEVER_VALIDATED
     __getattr__ = _refuse
 
     def settings(self, check: str) -> CheckSettings:
@@ -43,6 +45,7 @@ class _DeclaredContract(Contract):
 
 
 class _DeclaredSnapshot(InputSnapshot):
+    model_config = _NEVER_VALIDATED
     __getattr__ = _refuse
 
 
@@ -67,12 +70,11 @@ class DeclaredInputs(NamedTuple):
 
 def declared_inputs(spec: StepSpec, contract: Contract, pin: InputSnapshot) -> DeclaredInputs:
     """What the step may read: the roles, the splits, its own options, and what it lists in `uses`."""
-    own_check = spec.parent_check if isinstance(spec, MeasureSpec) else spec.name
     settings: dict[str, Any] = {"splits": contract.splits, "checks": {}}
     pinned: dict[str, Any] = {}
-    for name in (*_ALWAYS_USED, f"checks.{own_check}", *spec.uses):
+    for name in (*_ALWAYS_USED, f"checks.{spec.check_name}", *spec.uses):
         key, _, entry = name.partition(".")
-        if key == "checks" and entry:
+        if name.startswith("checks."):
             settings["checks"] = settings["checks"] | {entry: contract.settings(entry)}
             continue
         _copy(settings, key, getattr(contract, key), entry)

@@ -29,6 +29,7 @@ class Plan:
             raise MissingInputError("The pin is no longer in the store. Materialize `source`.")
         self.contract, self.pin_key, self.pin, self.store = contract, pin_key, pin, store
         self._own_keys: dict[object, str] = {}
+        self._upstream: dict[object, list[Step]] = {}
         named: list[tuple[Iterable[str], Iterable[str]]] = [
             (contract.submissions, pin.submissions),
             (contract.tables, pin.tables),
@@ -52,6 +53,8 @@ class Plan:
             used = declared_inputs(step.spec, self.contract, self.pin).cache_inputs(splits)
             rows = [self.inputs[split].key for split in splits]
             self._own_keys[step.place] = digest(registry().code, step.place, rows, used, self.waived(step))
+        if not step.spec.reads_results:
+            return self._own_keys[step.place]
         # An answer that was given without an optional result is not the answer with it.
         upstream = [(key := self.key(other), self.store.results.has(key)) for other in self.upstream_steps(step)]
         return digest(self._own_keys[step.place], upstream)
@@ -73,7 +76,10 @@ class Plan:
         """The steps whose results this one reads."""
         if not step.spec.reads_results:
             return []
-        return [other for other in self._steps if step.reads(other) and not other.is_off(self.contract)]
+        if step.place not in self._upstream:
+            read = filter(step.reads, self._steps)
+            self._upstream[step.place] = [other for other in read if not other.is_off(self.contract)]
+        return self._upstream[step.place]
 
     def results(self, steps: Iterable[Step]) -> list[UpstreamResult]:
         results = self.store.results

@@ -50,8 +50,7 @@ def steps_of(contract: Contract, only: Collection[str] = ()) -> list[Step]:
         return steps
     chosen: list[Step] = []
     for step in reversed(steps):
-        name = step.spec.parent_check if isinstance(step.spec, MeasureSpec) else step.spec.name
-        if step.table in only or name in only or any(later.reads(step) for later in chosen):
+        if step.table in only or step.spec.check_name in only or any(later.reads(step) for later in chosen):
             chosen.append(step)
     return list(reversed(chosen))
 

@@ -13,8 +13,6 @@ from corpus_audit.progress import progress
 from corpus_audit.store.records import Fault
 from corpus_audit.store.results import Absent, ClaimResult, Figure, ReportTable, Result, Unaudited
 
-_FOR_EMPTY_SPLITS = ("readable", "size")
-
 
 def run_steps(plan: Plan, steps: Sequence[Step], on_error: Callable[[Exception], Fault]) -> None:
     """Run the steps that can run and have no stored result. One step's crash is its own fault, and stops no other."""
@@ -40,7 +38,7 @@ def _run(plan: Plan, context: CheckContext, step: Step, key: str) -> None:
             spec, declared_inputs(spec, plan.contract, plan.pin), plan.results(plan.upstream_steps(step)), folder
         )
         try:
-            if split and not split.record.rows and spec.name not in _FOR_EMPTY_SPLITS:
+            if split and not split.record.rows and not spec.runs_on_empty:
                 raise SkipError("the split has no rows")
             found = spec.function(context, split) if split else spec.function(context)
             if isinstance(spec, CheckSpec):

@@ -58,6 +58,12 @@ class StepSpec:
     provides: str = ""
     requires: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
+    runs_on_empty: bool = False
+
+    @property
+    def check_name(self) -> str:
+        """The check whose options the step may read, and that brings it along under `--only`. Empty if it has none."""
+        return self.name
 
     @property
     def reads_results(self) -> bool:
@@ -111,6 +117,10 @@ class MeasureSpec(StepSpec):
     parent_check: str | None = None
     costly: bool = False
 
+    @property
+    def check_name(self) -> str:
+        return self.parent_check or ""
+
 
 @dataclass(frozen=True)
 class SpecFactory:
@@ -144,6 +154,7 @@ def check(
     options: type[Options] = Options,
     requires: tuple[str, ...] = (),
     optional: tuple[str, ...] = (),
+    runs_on_empty: bool = False,
 ) -> Callable[[Callable[..., "Query"]], CheckSpec]:
     """Make a check of a function. The check takes the function's name, and its docstring says when it passes.
 
@@ -165,6 +176,7 @@ def check(
         options: The class of its own options, which it gets from `context.options`.
         requires: The results that it reads in `context.upstream`, by what they provide. A fault in one is its own.
         optional: Results that it reads if they exist. It still runs when they are missing.
+        runs_on_empty: Run it on a split with no rows too. Other checks are skipped there.
     """
 
     def make(function: Callable[..., "Query"]) -> CheckSpec:
@@ -186,6 +198,7 @@ def check(
             options=options,
             requires=requires,
             optional=optional,
+            runs_on_empty=runs_on_empty,
         )
 
     return make

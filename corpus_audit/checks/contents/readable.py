@@ -13,6 +13,7 @@ from corpus_audit.store.database import parquet
     problem="could not be read",
     remedy="Mend these lines and deliver the file again.",
     counts="line",
+    runs_on_empty=True,
 )
 def readable(context: CheckContext, split: Split) -> Query:
     """Every line of a file is a well-formed row, and the split has rows. The other rows are still audited."""

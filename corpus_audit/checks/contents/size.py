@@ -11,6 +11,7 @@ from corpus_audit.engine.splits import Split
     title="Too few rows",
     uses=("rows", "deliveries"),
     counts="split",
+    runs_on_empty=True,
     problem="with too few rows",
     remedy="Deliver all the rows. A delivery replaces the last one, so send the whole of it, not only what changed.",
     advice="If the split is meant to shrink, give its size in `rows`. If deliveries add up, set `deliveries: batches`.",
