@@ -149,3 +149,24 @@ def test_a_multi_hot_label_is_the_set_of_its_positions(work):
 def test_a_text_of_invisible_marks_is_blank(work):
     rows = texts("\u200f \u200b", "\u200fa", id="12")
     assert work.audit({"a.csv": rows}, "values").found("values", "line") == [2]
+
+
+def test_a_delivered_column_cannot_stand_in_for_a_typed_one(work):
+    rows = [
+        {"text": "abc", "s": [{"start": 0, "end": 1, "text": "c"}], "_typed_spans_hold": True, "_TYPED_text_0": n}
+        for n in "xy"
+    ]
+    audit = work.audit({"a.jsonl": rows}, "span_offsets,unique_text", spans={"column": "s"})
+    assert (audit.found("span_offsets", "line"), audit.found("unique_text", "line")) == ([1, 2], [2])
+
+
+@pytest.mark.parametrize("other", ["b.jsonl", "b.parquet"])
+def test_spans_that_came_in_types_read_as_those_that_came_as_text(work, other):
+    rows = [{"text": "abc", "s": cell} for cell in ([{"end": 2, "start": 1, "note": "n", "category": 7}], [], None)]
+    files, span = (
+        {"a.parquet": rows, other: rows},
+        {"first": 1, "last": 2, "text": None, "category": "7", "severity": None},
+    )
+    audit = work.audit(files, "readable", splits={"all": list(files)}, spans={"column": "s"})
+    with open_audit(work.store, side_of(work.store, audit.result.key).manifest) as opened:
+        assert opened.context.fetch("select spans from rows order by seq") == [([span],), ([],), ([],)] * 2

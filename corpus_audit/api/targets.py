@@ -9,7 +9,6 @@ from corpus_audit.contract.loading import SUFFIXES, load_contract, make_contract
 from corpus_audit.contract.locations import absolute, hub_repo, viewer_config
 from corpus_audit.contract.parts import Part
 from corpus_audit.contract.schema import Contract
-from corpus_audit.discovery.inference import infer_contract
 from corpus_audit.engine.validation import full_review
 from corpus_audit.errors import ContractError, listed
 from corpus_audit.operations.standing import standing_source
@@ -38,13 +37,21 @@ def resolve(
         store.history(contract.name).note_origin(contract, path)
         if source is None:
             contract = contract.with_source(standing_source(contract, store))
-    elif isinstance(target, str | os.PathLike):
-        location = os.fspath(target)
-        contract = infer_contract(absolute(location, Path.cwd()), store, config or viewer_config(location), columns)
     else:
-        folder, files = _stored(target, store)
-        contract = infer_contract(folder, store, config, columns, files)
+        contract = _inferred(target, store, config, columns)
     return contract if source is None else with_source(contract, source, store)
+
+
+def _inferred(
+    target: Location | Frames, store: Store, config: str | None, columns: Mapping[str, Any] | None
+) -> Contract:
+    from corpus_audit.discovery.inference import infer_contract
+
+    if isinstance(target, str | os.PathLike):
+        location = os.fspath(target)
+        return infer_contract(absolute(location, Path.cwd()), store, config or viewer_config(location), columns)
+    folder, files = _stored(target, store)
+    return infer_contract(folder, store, config, columns, files)
 
 
 def _with_defaults(settings: Mapping[str, Any], source: Location | Frames | None) -> dict[str, Any]:

@@ -8,8 +8,6 @@ from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.store.database import Connection, literal
 from corpus_audit.store.records import Record
 
-_NO_FINDINGS = "select '' as finding, '' as check_name, '' as split, false as waived limit 0"
-
 
 class FindingChanges(Record):
     check: str
@@ -22,8 +20,7 @@ class FindingChanges(Record):
 
 
 def export_findings(opened: OpenAudit, path: Path) -> None:
-    found = f"select finding, check_name, split, waived from {opened.findings()}" if opened.files else _NO_FINDINGS
-    opened.context.database.execute(f"copy ({found}) to {literal(str(path))} (format parquet)")
+    opened.context.database.execute(f"copy {opened.finding_ids()} to {literal(str(path))} (format parquet)")
 
 
 def finding_changes(database: Connection, new: Audit) -> list[FindingChanges]:

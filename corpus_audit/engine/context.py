@@ -97,7 +97,7 @@ class CheckContext:
 
     def batches(self, sql: str, split: Split) -> Iterator[pa.RecordBatch]:
         """The rows of a query on a split, a few megabytes at a time. No other query may run until the last."""
-        return (batch for batch in self.database.execute(sql).to_arrow_reader(split.batch_rows()) if len(batch))
+        return (batch for batch in self.database.sql(sql).to_arrow_reader(split.batch_rows()) if len(batch))
 
     def upstream_figures(self) -> list[Figure]:
         """The figures of the results that the running step requires, and each split's size."""

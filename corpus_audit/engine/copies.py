@@ -52,7 +52,7 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
         select seq, position, {", ".join([*prints, *_scope_columns(context)])},
                hash(list_transform(choices, lambda choice: normalized(choice))) as choice_order,
                hash(list_filter(turns, lambda turn: lower(turn.speaker) in ('system', 'developer'))) as system_prompt
-        from rows semi join {recurring} on code = text_hash where not blank(text)
+        from (from rows semi join {recurring} on code = text_hash offset 0) where not blank(text)
         """,
     )
 
@@ -63,7 +63,7 @@ def recurring_hashes(context: CheckContext, name: str, hashes: str) -> str:
     Sorting them takes a fraction of the time and memory that grouping them does.
     """
     if not context.has_table(name):
-        [codes] = context.database.sql(hashes).fetchnumpy().values()
+        [codes] = context.database.execute(hashes).fetchnumpy().values()
         ordered = np.sort(np.asarray(codes))
         repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
         context.database.register("repeated_codes", pa.table({"code": repeated}))

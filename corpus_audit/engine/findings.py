@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.finding_columns import COLUMNS, FINDINGS_FILE
-from corpus_audit.engine.locating import located_findings
+from corpus_audit.engine.locating import first_findings, store_finding_ids
 from corpus_audit.engine.splits import ROW_BITS, ROW_MASK, Split
 from corpus_audit.store.database import literal, parquet
 from corpus_audit.store.results import Finding, Result
@@ -57,7 +57,7 @@ def store_findings(context: CheckContext, check: str, found: Query, split: Split
     if "seq" not in given:
         size += split.record.rejected if split else 0
     size = max(size, rows)
-    first = database.sql(located_findings(context, [(check, path)], EXAMPLES + len(waived))).to_arrow_table()
+    first = database.sql(first_findings(context, check, path, EXAMPLES + len(waived))).to_arrow_table()
     examples = [row for row in first.to_pylist() if not row["waived"]][:EXAMPLES]
     return Result(
         count=count,
@@ -74,14 +74,8 @@ def store_findings(context: CheckContext, check: str, found: Query, split: Split
 
 def _waive(context: CheckContext, check: str, path: Path, waivers: list[str]) -> list[str]:
     """Mark in their file the findings that have one of these ids, and return the ids that were found."""
-    context.database.execute(
-        f"""
-        create or replace temp table covered as
-        select finding, finding_no from ({located_findings(context, [(check, path)])})
-        where finding in (select unnest($waivers))
-        """,
-        {"waivers": waivers},
-    )
+    store_finding_ids(context, [(check, path)], "covered")
+    context.fetch("delete from covered where finding not in (select unnest($waivers))", waivers=waivers)
     marked = path.with_name("marked.parquet")
     context.database.execute(
         f"""

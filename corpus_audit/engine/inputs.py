@@ -11,7 +11,7 @@ A name in a spec's `uses` is one of:
 from collections.abc import Mapping
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from corpus_audit.contract.check_settings import CheckSettings
 from corpus_audit.contract.schema import Contract
@@ -27,7 +27,6 @@ _PINNED_FOR = {
     "spans": ("taxonomy",),
     **{key: (key,) for key in ("submissions", "tables", "benchmarks", "glossary", "review", "embeddings", "spbleu")},
 }
-_NEVER_VALIDATED = ConfigDict(defer_build=True)
 
 
 def _refuse(_: object, name: str) -> NoReturn:
@@ -37,7 +36,6 @@ def _refuse(_: object, name: str) -> NoReturn:
 class _DeclaredContract(Contract):
     """Python calls `__getattr__` for just those fields that `_with_only` has left out."""
 
-    model_config = _NEVER_VALIDATED
     __getattr__ = _refuse
 
     def settings(self, check: str) -> CheckSettings:
@@ -45,7 +43,6 @@ class _DeclaredContract(Contract):
 
 
 class _DeclaredSnapshot(InputSnapshot):
-    model_config = _NEVER_VALIDATED
     __getattr__ = _refuse
 
 

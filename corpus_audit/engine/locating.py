@@ -1,40 +1,88 @@
 """Queries that give stored findings their ids, and the places and texts of their rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.finding_columns import COLUMNS
+from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal, parquet
-from corpus_audit.store.keys import digest
 
-_NAMED_ROWS = 1000
+FindingFiles = Sequence[tuple[str, Path]]
+"""Files of findings, each with the name of its check."""
+FINDINGS_AT_ONCE = 200_000
 _STORED_COLUMNS = {
     **dict.fromkeys(("check_name", "partner_split"), "varchar"),
     **dict.fromkeys(("result_no", "finding_no", "row_no", "partner_row_no"), "bigint"),
     "waived": "boolean",
 }
-_PLACE_COLUMNS = (
-    "split, row_no, file, sheet, unit, line, id, text, reference, output, over_text, label, dialect, identity"
-)
-FINDINGS_AT_ONCE = 100_000
-_ROWS_OF = "select split, row_no from {0} union select partner_split, partner_row_no from {0}"
+_KEY_COLUMNS = ("split", "row_no")
+_PARTNER_COLUMNS = (*_KEY_COLUMNS, "file", "sheet", "unit", "line", "id", "text", "label")
+_OWN_COLUMNS = (*_PARTNER_COLUMNS, "reference", "output", "over_text", "dialect")
 # An id is the check's name and a hash of the split, the row's content and what is at fault in it. Findings that are
 # alike in all these are numbered, so that a waiver for two copies of a row does not cover a third.
-_WITH_IDS = """
-    select check_name || '-' || left(md5(subject || chr(31) || nth), 12) as finding, * exclude (subject, nth)
+_IDS = """
+    select check_name || '-' || left(md5(subject || chr(31) || nth), 12) as finding, result_no, finding_no
     from (
         select *, row_number() over (partition by result_no, subject order by finding_no) as nth from (
-            select found.*, concat_ws(chr(31), found.split, identity, span_no, case when identity is null
-                       then concat(if(found.line is null, found.file, ''), value, reason) end) as subject
-            from found left join (select split, row_no, identity from places) using (split, row_no)
+            select check_name, result_no, finding_no, concat_ws(chr(31), found.split, identity, span_no,
+                       case when identity is null
+                            then concat(if(found.line is null, found.file, ''), value, reason) end) as subject
+            from found left join own using (split, row_no)
         )
     )
 """
 
 
-def stored_findings(files: Sequence[tuple[str, Path]], limit: int | None = None) -> str:
-    """A query for the findings in these files, each file with the name of its check. `limit` is for each file."""
+def first_findings(context: CheckContext, check: str, path: Path, count: int) -> str:
+    """A query for the first findings of one file, with the columns of `store_located_findings`."""
+    found = f"from ({_stored([(check, path)])}) where finding_no < {count}"
+    rows = context.fetch(f"select split, row_no, partner_split, partner_row_no from ({found})")
+    named = {place for row in rows for place in (row[:2], row[2:])}
+    # Naming the few rows lets DuckDB pass over most of each Parquet file.
+    numbers = {name: [row_no for split, row_no in named if split == name and row_no is not None] for name, _ in named}
+    wanted = {name: ", ".join(map(str, own)) for name, own in numbers.items() if own}
+    return f"""
+        with found as materialized ({found}), own as materialized ({_rows(context, wanted.get, _OWN_COLUMNS, True)})
+        {_located(context, "found", f"({_IDS})", "own", "own")}
+    """
+
+
+def store_finding_ids(context: CheckContext, files: FindingFiles, table: str) -> None:
+    """Make a temporary table of each finding's id, check, split, waiver and number, in order. It holds no texts."""
+    _find_own_rows(context, files, _KEY_COLUMNS)
+    context.database.execute(
+        f"""
+        create or replace temp table {table} as
+        select finding, check_name, split, waived is true as waived, result_no, finding_no
+        from found join ({_IDS}) using (result_no, finding_no) order by result_no, finding_no;
+        drop table found; drop table own
+        """
+    )
+
+
+def store_located_findings(context: CheckContext, files: FindingFiles, table: str) -> None:
+    """Make a temporary table of the findings, in order, with the id, place and texts of each and of its partner."""
+    _find_own_rows(context, files, _OWN_COLUMNS)
+    partners = _rows(context, _numbers_in("partner_split", "partner_row_no"), _PARTNER_COLUMNS, False)
+    context.database.execute(f"create or replace temp table partners as {partners}")
+    context.database.execute(f"create or replace temp table ids as {_IDS}")
+    # Joining and sorting a million findings with their texts at once would pass DuckDB's memory limit.
+    [(count,)] = context.fetch("select count(*) from found")
+    for start in range(0, max(count, 1), FINDINGS_AT_ONCE):
+        some = f"(from found where rowid >= {start} and rowid < {start + FINDINGS_AT_ONCE})"
+        own, partners, ids = "own", "partners", "ids"
+        if count > FINDINGS_AT_ONCE:
+            own = f"(from own semi join {some} using (split, row_no))"
+            partner_keys = f"(select partner_split as split, partner_row_no as row_no from {some})"
+            partners = f"(from partners semi join {partner_keys} using (split, row_no))"
+        write = f"insert into {table}" if start else f"create or replace temp table {table} as"
+        context.database.execute(f"{write} {_located(context, some, ids, own, partners)}")
+    context.database.execute("drop table found; drop table own; drop table partners; drop table ids")
+
+
+def _stored(files: FindingFiles) -> str:
+    """A query for the findings in these files, in order."""
     names = ", ".join(literal(name) for name, _ in files)
     written = f"""
         select *, [{names}][file_index::bigint + 1] as check_name,
@@ -43,40 +91,36 @@ def stored_findings(files: Sequence[tuple[str, Path]], limit: int | None = None)
     """
     # An audit may have no findings, and a file from a store of format 1 lacks some of the columns.
     no_rows = ", ".join(f"null::{kind} as {name}" for name, kind in (COLUMNS | _STORED_COLUMNS).items())
-    first = f"where finding_no < {limit}" if limit else ""
-    return f"from ({written if files else ''} (select {no_rows} limit 0)) {first}"
+    return f"from ({written if files else ''} (select {no_rows} limit 0))"
 
 
-def located_findings(context: CheckContext, files: Sequence[tuple[str, Path]], limit: int | None = None) -> str:
-    """A query for the first findings of each file, or all, with the id, place and text of each and of its partner."""
-    found = stored_findings(files, limit)
-    places = _places(context, found, limit, len(files))
-    if limit:
-        return f"""
-            with found as materialized ({found}), places as materialized ({places})
-            {_with_places(context, f"({_WITH_IDS})", "places")}
-        """
-    # Joining and sorting a million findings with their texts at once would pass DuckDB's memory limit.
-    database, table = context.database, f"located_{digest([str(path) for _, path in files])}"
-    database.execute(
-        f"""
-        create or replace temp table found as {found};
-        create or replace temp table places as {places};
-        create or replace temp table with_ids as {_WITH_IDS} order by result_no, finding_no;
-        create or replace temp table {table} as {_with_places(context, "(from with_ids limit 0)", "places")};
-        """
-    )
-    [(count,)] = context.fetch("select count(*) from with_ids")
-    for start in range(0, count, FINDINGS_AT_ONCE):
-        some = f"(from with_ids where rowid >= {start} and rowid < {start + FINDINGS_AT_ONCE})"
-        their_rows = f"(from places semi join ({_ROWS_OF.format(some)}) using (split, row_no))"
-        database.execute(f"insert into {table} {_with_places(context, some, their_rows)}")
-    database.execute("drop table found; drop table places; drop table with_ids")
-    return f"from {table}"
+def _find_own_rows(context: CheckContext, files: FindingFiles, columns: Sequence[str]) -> None:
+    """Make the tables `found`, of the findings, and `own`, of these columns and the identity of their rows."""
+    context.database.execute(f"create or replace temp table found as {_stored(files)}")
+    rows = _rows(context, _numbers_in("split", "row_no"), columns, True)
+    context.database.execute(f"create or replace temp table own as {rows}")
 
 
-def _with_places(context: CheckContext, findings: str, places: str) -> str:
-    """A query for these findings, in order, each with the place and texts of its row and of its partner."""
+def _numbers_in(split_column: str, row_column: str) -> Callable[[str], str]:
+    return lambda name: f"select {row_column} from found where {split_column} = {literal(name)}"
+
+
+def _rows(
+    context: CheckContext, numbers: Callable[[str], str | None], columns: Sequence[str], with_identity: bool
+) -> str:
+    """A query for some rows. `numbers` gives SQL for the row numbers that are wanted of a split, if any are."""
+
+    def of_split(split: Split, wanted: str) -> str:
+        more = {"identity": split.identity()} if with_identity else None
+        return split.role_query(more, f"_row in ({wanted})", columns)
+
+    queries = [of_split(split, wanted) for name, split in context.splits.items() if (wanted := numbers(name))]
+    nulls = [f"null::{'bigint' if name in ('row_no', 'line') else 'varchar'} as {name}" for name in columns]
+    return " union all ".join(queries) or f"select {', '.join(nulls)}, '' as identity limit 0"
+
+
+def _located(context: CheckContext, findings: str, ids: str, own: str, partners: str) -> str:
+    """A query for these findings, in order, each with its id and the place and texts of its row and of its partner."""
     private = ", ".join(map(literal, filter(context.contract.is_private, context.contract.splits))) or "null"
     return f"""
         select finding, check_name, result_no, finding_no, stored.split, coalesce(stored.file, own.file) as file,
@@ -91,28 +135,8 @@ def _with_places(context: CheckContext, findings: str, places: str) -> str:
                other.line as partner_line, other.id as partner_id, other.text as partner_text,
                other.label as partner_label, marked_in, span_start, span_end, true_start
         from {findings} stored
-        left join {places} own using (split, row_no)
-        left join {places} other on other.split = partner_split and other.row_no = partner_row_no
+        join {ids} using (result_no, finding_no)
+        left join {own} own using (split, row_no)
+        left join {partners} other on other.split = partner_split and other.row_no = partner_row_no
         order by result_no, finding_no
     """
-
-
-def _places(context: CheckContext, found: str, limit: int | None, files: int) -> str:
-    """A query for the rows that the findings point at."""
-    if not context.splits:
-        numbers = ("row_no", "line")
-        cells = [f"null::{'bigint' if name in numbers else 'varchar'} as {name}" for name in _PLACE_COLUMNS.split(", ")]
-        return f"select {', '.join(cells)} limit 0"
-    wanted = _ROWS_OF.format("found")
-    filters = {name: f"select row_no from ({wanted}) where split = {literal(name)}" for name in context.splits}
-    if limit and limit * files <= _NAMED_ROWS:
-        # Naming the few rows lets DuckDB pass over most of each Parquet file.
-        by_split = f"select split, list(row_no) from ({wanted}) where row_no is not null group by all"
-        named = context.fetch(f"with found as ({found}) {by_split}") or [(next(iter(context.splits)), [-1])]
-        filters = {name: ", ".join(map(str, numbers)) for name, numbers in named}
-    queries = []
-    for name, rows in filters.items():
-        split = context.splits[name]
-        with_identity = split.role_query({"identity": split.identity()}, f"_row in ({rows})")
-        queries.append(f"select {_PLACE_COLUMNS} from ({with_identity})")
-    return " union all ".join(queries)

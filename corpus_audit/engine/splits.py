@@ -10,7 +10,9 @@ from corpus_audit.contract.names import tagged_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.spans import INLINE_COLUMN
 from corpus_audit.readers.batches import fold_header
-from corpus_audit.readers.typed.columns import NATIVE_SPANS, TYPED
+from corpus_audit.readers.naming import TYPED
+from corpus_audit.readers.typed.columns import NATIVE_SPANS
+from corpus_audit.readers.typed.spans import typed_spans_of
 from corpus_audit.readers.writing import REJECTS, ROWS
 from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import SplitRecord
@@ -88,10 +90,18 @@ class Split:
         per = [scope_column(name, roles) for name in self.contract.per_names()]
         return list(dict.fromkeys([*SCOPE_COLUMNS.values(), *per]))
 
-    def role_query(self, more: Mapping[str, str] | None = None, where: str = "true") -> str:
-        """The query behind the view. `more` adds columns and `where` picks rows, both over the table `stored`."""
+    def role_query(
+        self, more: Mapping[str, str] | None = None, where: str = "true", only: Collection[str] | None = None
+    ) -> str:
+        """The query behind the view. `more` adds columns and `where` picks rows, both over the table `stored`.
+
+        `only` names the view's columns that are wanted, which makes the query quicker to plan.
+        """
         columns = self._place_columns() | self._text_columns() | self._answer_columns()
-        columns |= self._per_columns(columns) | dict(more or {})
+        columns |= self._per_columns(columns)
+        if only is not None:
+            columns = {name: columns[name] for name in only}
+        columns |= more or {}
         # Spans that came in their own types are turned into text only for a caller who may read it.
         rows = self.stored_rows() if more else stored_rows(self.record, self.folder)
         selected = ", ".join(f"{expression} as {identifier(name)}" for name, expression in columns.items())
@@ -145,7 +155,7 @@ class Split:
             "id": " || ' | ' || ".join(ids),
             "id_key": " || chr(31) || ".join(ids),
             **{f"id_{index}": cell for index, cell in enumerate(ids)},
-            **{name: f"filled({self._first(role)})" for role, name in SCOPE_COLUMNS.items() if role != "label"},
+            **{name: self._filled(role) for role, name in SCOPE_COLUMNS.items() if role != "label"},
         }
 
     def _text_columns(self) -> dict[str, str]:
@@ -154,12 +164,13 @@ class Split:
             for role in ("text", "reference", "output")
         )
         answers = [self._typed(f"answers_{index}", f"[{cell}]") for index, cell in enumerate(references)]
+        filled_answers = f"list_filter({' || '.join(answers)}, lambda answer: not blank(answer))"
         return {
             "text": texts[0] if len(texts) == 1 else f"concat_ws(chr(10), {', '.join(texts)})",
             **{f"text_{index}": cell for index, cell in enumerate(texts)},
             "reference": references[0] if references else "null::varchar",
             **{f"reference_{index}": cell for index, cell in enumerate(references)},
-            "answers": f"list_filter({' || '.join(answers) or '[]::varchar[]'}, lambda answer: not blank(answer))",
+            "answers": filled_answers if answers else "[]::varchar[]",
             "output": outputs[0] if outputs else "null::varchar",
             "over_text": self._first("over"),
             **{name: self._typed(name, f"null::{_TURNS}") for name in ("turns", "chosen_turns", "rejected_turns")},
@@ -169,7 +180,7 @@ class Split:
         }
 
     def _answer_columns(self) -> dict[str, str]:
-        label = f"filled({self._first('label')})"
+        label = self._filled("label")
         labels = f"case when {label} is null then [] else [{label}] end"
         if self.has_label_lists:
             listed = f"stored.{TYPED}labels"
@@ -185,13 +196,21 @@ class Split:
                 role: self._typed(role, f"[{', '.join(self._cells(role))}]::varchar[]") for role in ("choices", "votes")
             },
             **{role: f"coalesce({self._typed(role, 'null')}, {self._first(role)})" for role in ("chosen", "rejected")},
-            "score": f"number_in({self._first('score')})",
+            "score": f"number_in({self._first('score')})" if self.has("score") else "null::double",
             "score_cell": self._first("score"),
-            "spans": self._typed("spans", f"null::{_SPANS}"),
+            "spans": self._spans(),
             "span_count": self._screen("span_count", "integer") if self.contract.spans else "0",
             "spans_hold": self._screen("spans_hold", "boolean") if self.contract.spans else "true",
             "spans_cell": self._first("spans"),
         }
+
+    def _spans(self) -> str:
+        """Spans that came in their own types are stored only so, and get the names of a typed span here."""
+        typed = self._typed("spans", f"null::{_SPANS}")
+        if not (self.contract.spans and NATIVE_SPANS in (self.record.typed or [])):
+            return typed
+        native = typed_spans_of(f"stored.{TYPED}{NATIVE_SPANS}", self.contract.spans)
+        return f"coalesce({native}, {typed}, case when {self._first('spans')} is null then [] end)"
 
     def _per_columns(self, columns: Mapping[str, str]) -> dict[str, str]:
         """A role stands for its normalized value, and any other name for the cell of that column."""
@@ -221,6 +240,9 @@ class Split:
 
     def _cells(self, role: str) -> list[str]:
         return list(map(self._cell, self.contract.roles().get(role, [])))
+
+    def _filled(self, role: str) -> str:
+        return f"filled({self._first(role)})" if self.has(role) else "null::varchar"
 
     def _first(self, role: str) -> str:
         return next(iter(self._cells(role)), "null::varchar")

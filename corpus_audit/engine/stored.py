@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corpus_audit.engine.context import CheckContext, open_stored
 from corpus_audit.engine.finding_columns import FINDINGS_FILE
-from corpus_audit.engine.locating import located_findings
+from corpus_audit.engine.locating import store_finding_ids, store_located_findings
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Manifest
 
@@ -20,11 +20,15 @@ class OpenAudit:
     results: list[tuple[str, str | None]]
     """The check and split of each file."""
 
-    def findings(self, limit: int | None = None) -> str:
-        """A table of all findings, waived ones too, or of at least the first of each result."""
-        if self.context.has_table("all_findings") or not limit:
-            return self.context.shared_table("all_findings", located_findings(self.context, self.files))
-        return f"({located_findings(self.context, self.files, limit)})"
+    def finding_ids(self) -> str:
+        """A table of every finding's id, with its check and split, and whether it is waived."""
+        store_finding_ids(self.context, self.files, "finding_ids")
+        return "finding_ids"
+
+    def findings(self) -> str:
+        """A table of all findings, waived ones too, with the places and texts of their rows."""
+        store_located_findings(self.context, self.files, "all_findings")
+        return "all_findings"
 
 
 @contextmanager

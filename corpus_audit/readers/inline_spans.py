@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.spans import INLINE_COLUMN
 from corpus_audit.contract.taxonomy import NO_ERRORS
-from corpus_audit.readers.typed.columns import TYPED, RowParser, Typing
+from corpus_audit.readers.naming import TYPED
+from corpus_audit.readers.typed.columns import RowParser, Typing
 from corpus_audit.readers.writing import ROWS, write_rows
 from corpus_audit.store.database import THREADS, Connection, identifier, parquet
 from corpus_audit.store.records import SplitRecord
@@ -51,7 +52,7 @@ def merge_lines(
         "files": files,
         "columns": [*record.columns, INLINE_COLUMN],
         "stored_as": record.stored_as | {INLINE_COLUMN: INLINE_COLUMN},
-        "typed": [*merger.parser.names, "spans"],
+        "typed": sorted(merger.parser.names),
     }
     return record.model_copy(update=changed)
 

@@ -8,6 +8,8 @@ from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import fold_header
 
 OWN_COLUMNS = ("_split", "_row", "_file", "_line", "_record", "_part", "_unlabelled")
+TYPED = "_typed_"
+"""What the name of a typed column starts with."""
 
 
 class ColumnNames:
@@ -47,8 +49,10 @@ class ColumnNames:
         return self._others[key]
 
     def _claim(self, name: str) -> str:
-        stem = stored = re.sub(r"[\x00-\x1f]", " ", name)
-        number = 1
+        stem = re.sub(r"[\x00-\x1f]", " ", name)
+        if stem.casefold().startswith(TYPED):
+            stem = f"_{stem}"  # Else a delivered column could stand in for what the checks rely on.
+        stored, number = stem, 1
         while stored.casefold() in self._taken:
             number += 1
             stored = f"{stem}_{number}"

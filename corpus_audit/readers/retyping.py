@@ -32,4 +32,4 @@ def _add_types(record: SplitRecord, source: Path, target: Path, typing: Typing, 
     parser = RowParser(typing, stored_as, database)
     for path in sorted(source.glob(f"{ROWS}-*")):
         write_rows(parser.screened(parser.typed(pq.ParquetFile(path).read())), target / path.name)
-    return record.model_copy(update={"typed": list(parser.names), "stored_as": stored_as})
+    return record.model_copy(update={"typed": sorted(parser.names), "stored_as": stored_as})

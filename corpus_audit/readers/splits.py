@@ -123,7 +123,7 @@ class _Reading:
             columns=columns,
             stored_as={name: stored for name, stored in self._names.stored_as.items() if stored in columns},
             shapes=dict(self._inputs.typing.shapes) if self._inputs.typing else {},
-            typed=list(self._parser.names) if self._parser else None,
+            typed=sorted(self._parser.names) if self._parser else None,
             files=self._files,
             preview=[
                 {name: (cell := as_cell(row.get(name))) and cell[:_PREVIEW_CHARACTERS] for name in columns[:30]}

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from corpus_audit.engine.locating import located_findings
 from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.report.private_findings import mark_private_findings
 from corpus_audit.store.database import Connection
@@ -38,26 +37,14 @@ class ReportedFindings:
 
 def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> ReportedFindings:
     """The findings of an audit, each new unless its id is in the `finding` column of `earlier_ids`."""
-    database, is_known = opened.context.database, "false"
+    database, table = opened.context.database, opened.findings()
+    database.execute(f"alter table {table} add column state varchar default 'new'")
     if earlier_ids is not None:
         database.register("earlier_ids", earlier_ids)
-        is_known = "finding in (select finding from earlier_ids)"
-    table = opened.context.shared_table(
-        "reported_findings",
-        f"""
-        select *, case when waived then 'waived' when {is_known} then 'open' else 'new' end as state
-        from ({located_findings(opened.context, opened.files)})
-        """,
-    )
+        database.execute(f"update {table} set state = 'open' where finding in (select finding from earlier_ids)")
+    database.execute(f"update {table} set state = 'waived' where waived")
     mark_private_findings(opened.context, table)
     return ReportedFindings(database, table, earlier_ids is not None)
-
-
-def finding_ids(opened: OpenAudit) -> pa.Table:
-    """The ids of an audit's findings, in a column called `finding`."""
-    return opened.context.database.sql(
-        f"select finding from ({located_findings(opened.context, opened.files)})"
-    ).to_arrow_table()
 
 
 def write_findings_csv(findings: ReportedFindings, folder: Path) -> None:

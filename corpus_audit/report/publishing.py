@@ -13,7 +13,7 @@ from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import steps_of
 from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError, MissingInputError
-from corpus_audit.report.findings_file import finding_ids, reported_findings, write_findings_csv
+from corpus_audit.report.findings_file import reported_findings, write_findings_csv
 from corpus_audit.report.html import REPORT_FILE, report_html
 from corpus_audit.report.junit import junit_xml
 from corpus_audit.report.private_findings import with_private_examples_marked
@@ -79,7 +79,7 @@ def _since(store: Store, previous: Delivery, side: Side) -> tuple[Changes | None
         if changes and is_batch and 2 * changes.rows["removed"] > (previous.rows or 0):
             return None, None  # It is the next batch, and no correction of the rejected one.
         with open_audit(store, earlier.manifest) as opened:
-            return changes, finding_ids(opened)
+            return changes, opened.context.database.sql(f"select finding from {opened.finding_ids()}").to_arrow_table()
     except AuditError:  # The earlier delivery has been pruned, or had no rows.
         return None, None
 

@@ -43,7 +43,7 @@ def waive(opened: OpenAudit, path: Path, findings: Collection[str], checks: Coll
     found: dict[str, bool] = {}
     if opened.files:
         sql = f"""
-            select finding, waived from {opened.findings()}
+            select finding, waived from {opened.finding_ids()}
             where finding in (select unnest($findings::varchar[])) or list_contains($checks::varchar[], check_name)
         """
         found = dict(opened.context.fetch(sql, findings=list(findings), checks=list(checks)))

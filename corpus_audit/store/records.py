@@ -15,7 +15,7 @@ IF_GIVEN: Any = Field(None, exclude_if=lambda value: value is None)
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Fault(Record):

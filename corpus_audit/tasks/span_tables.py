@@ -6,7 +6,7 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.errors import ContractError, listed
-from corpus_audit.readers.typed.columns import TYPED
+from corpus_audit.readers.naming import TYPED
 from corpus_audit.readers.typed.lists import parse_cell
 from corpus_audit.store.database import identifier
 
@@ -22,23 +22,31 @@ def translation_key(context: CheckContext) -> str:
 
 def missed_spans(context: CheckContext, split: Split) -> str:
     """A table with a row for each span that misses its text, with the cause, and for each cell that holds no spans."""
-    span = "over_text, span_start, span_end, span_text"
-    return _table(
+    span, number = "over_text, span_start, span_end, span_text", split.position
+    # A table for each stage: in one query, DuckDB would work out a cause again for each use of it.
+    doubtful = _table(
         context,
         split,
-        "missed",
+        "doubtful",
         f"""
-        with doubtful as (
+        select *, offsets_hold({span}) as sound from (
             select * replace (coalesce(span_text, utf16_piece(over_text, span_start, span_end)) as span_text)
             from ({each_span(context, split, "not spans_hold")})
-        ),
-        held as (select *, offsets_hold({span}) as sound from doubtful),
-        explained as (
-            select *, case when not sound then offset_cause({span}) end as cause
-            from held where not sound or flaw = 'unbalanced'
         )
+        """,
+    )
+    explained = context.shared_table(
+        f"explained_{number}",
+        f"""
+        select *, case when not sound then offset_cause({span}) end as cause
+        from {doubtful} where not sound or flaw = 'unbalanced'
+        """,
+    )
+    return context.shared_table(
+        f"missed_{number}",
+        f"""
         select * exclude (over_text), case when not sound then true_start({span}, cause) end as true_start
-        from explained
+        from {explained}
         """,
     )
 

@@ -9,14 +9,13 @@ import pyarrow.compute as pc
 from corpus_audit.contract.columns import Shape
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.spans import Spans
+from corpus_audit.readers.naming import TYPED
 from corpus_audit.readers.typed.lists import as_json
 from corpus_audit.readers.typed.spans import span_macros
 from corpus_audit.readers.typed.turns import TURN_MACROS
 from corpus_audit.store.database import THREADS, Connection, identifier, literal
 from corpus_audit.text.text_keys import SPACE, add_text_keys
 
-TYPED = "_typed_"
-"""What the name of a typed column starts with."""
 NATIVE_SPANS = "native_spans"
 """The typed column that stands for the cells of the spans, where the file held them in types."""
 _NOTHING_VISIBLE = rf"^[{SPACE}\p{{Cf}}]*$"
@@ -60,8 +59,8 @@ class RowParser:
     def __init__(self, typing: Typing, stored_as: Mapping[str, str], database: Connection) -> None:
         self._typing, self._stored_as, self._database = typing, stored_as, database
         self._has_macros = False
-        self.names: dict[str, None] = {}
-        """The typed columns that some batch has got, without their prefix."""
+        self.names: set[str] = set()
+        """The typed columns that some screened batch has, without their prefix."""
 
     def typed(self, rows: pa.Table) -> pa.Table:
         """The rows with the columns that are parsed from their cells."""
@@ -81,7 +80,6 @@ class RowParser:
         typed = self._select(cells, f"select {selected} from (select * {turns} from cells)")
         for name, column in zip(expressions, typed.columns, strict=True):
             rows = rows.append_column(TYPED + name, column)
-        self.names |= dict.fromkeys(expressions)
         return rows
 
     def screened(self, rows: pa.Table) -> pa.Table:
@@ -89,6 +87,12 @@ class RowParser:
         screens = pa.Table.from_batches([pa.record_batch(self._screens(batch)) for batch in rows.to_batches()])
         for name, column in zip(screens.column_names, screens.columns, strict=True):
             rows = rows.append_column(TYPED + name, column)
+        if TYPED + NATIVE_SPANS in rows.column_names:
+            # The view makes typed spans of the native ones. Only spans that came as text need a typed copy.
+            cells = rows[self._stored_as[self._typing.roles["spans"][0]]]
+            if cells.null_count == len(cells):
+                rows = rows.drop_columns(f"{TYPED}spans")
+        self.names.update(name.removeprefix(TYPED) for name in rows.column_names if name.startswith(TYPED))
         return rows
 
     def _screens(self, batch: pa.RecordBatch) -> dict[str, pa.Array]:
@@ -123,7 +127,6 @@ class RowParser:
         if any(chunk is None for chunk in typed):
             as_text = self._select(pa.table({"cell": native}), "select to_json(cell)::varchar from cells")[0]
             return rows.set_column(index, column, as_text)
-        self.names |= dict.fromkeys(["spans", NATIVE_SPANS])
         rows = rows.set_column(index, column, pa.nulls(len(rows), pa.string()))
         return rows.append_column(TYPED + NATIVE_SPANS, native).append_column(f"{TYPED}spans", pa.chunked_array(typed))
 

@@ -15,6 +15,9 @@ def native_spans(cells: pa.ListArray, spans: Spans) -> pa.ListArray | None:
     """A list of objects as typed spans, with no copy. None unless each has plain offsets, and a text if any has."""
     objects, names = cells.flatten(), span_fields(spans)
     found = dict(zip(objects.type.names, objects.flatten(), strict=True))
+    spellings = {*found, *names.values()}
+    if len({name.lower() for name in spellings}) < len(spellings):
+        return None  # DuckDB would take two such fields for one.
     fields = {}
     for key, name in names.items():
         values = found.get(name, pa.nulls(len(objects), pa.string()))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from corpus_audit.contract.spans import Spans
-from corpus_audit.store.database import literal, pointer
+from corpus_audit.store.database import identifier, literal, pointer
 
 _POSITIONS = {"first": 0, "last": 1, "category": 2, "severity": 3}
 """The places of the fields in a span that is written as a list."""
@@ -28,6 +28,15 @@ def span_fields(spans: Spans) -> dict[str, str]:
     fields = {"first": names.start, "last": names.end, "text": names.text}
     fields |= {"category": names.category, "severity": names.severity}
     return fields | {name: name for name in _INLINE_FIELDS if spans.is_inline}
+
+
+def typed_spans_of(column: str, spans: Spans) -> str:
+    """SQL for the typed spans of a column that `span_arrays.native_spans` has accepted. A field it lacks is null."""
+    fields = span_fields(spans)
+    kinds = dict.fromkeys(fields.values(), "varchar") | dict.fromkeys([fields["first"], fields["last"]], "bigint")
+    own_type = ", ".join(f"{identifier(name)} {kind}" for name, kind in kinds.items())
+    typed = ", ".join(f"'{key}': span[{literal(name)}]" for key, name in fields.items())
+    return f"list_transform({column}::struct({own_type})[], lambda span: {{{typed}}})"
 
 
 def span_macros(spans: Spans) -> str:
