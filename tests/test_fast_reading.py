@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus_audit.readers import json_blocks, json_lines
+from corpus_audit.readers.typed import columns
 from corpus_audit.text.folding import folded
 from corpus_audit.text.text_hash import text_hashes
 
@@ -49,6 +50,7 @@ def test_a_block_gives_the_same_audit_either_way(work, monkeypatch, line):
 
     def findings(fast_from):
         monkeypatch.setattr(json_lines, "FAST_FROM_BYTES", fast_from)
+        monkeypatch.setattr(columns, "KERNELS_FROM_BYTES", fast_from)
         monkeypatch.setenv("CORPUS_AUDIT_HOME", str(work.folder.parent / f"store-{fast_from}"))
         audit = work.audit({"a.jsonl": content}, "readable,span_offsets,cells", **settings)
         return [
@@ -69,7 +71,7 @@ def test_sound_lines_take_the_fast_way(work, monkeypatch):
 @given(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("أإآٱىةـًّΣςİǅﻻﷺẞᾼ각\u200f ."), max_size=12))
 def test_a_text_has_the_hash_of_its_folded_form(text):
     texts = pa.array([text])
-    assert text_hashes([texts]) == text_hashes([folded(texts)])
+    assert text_hashes([texts]) == text_hashes([folded(texts)]) == text_hashes([texts], compiled=False)
 
 
 def test_texts_with_other_letters_have_other_hashes():

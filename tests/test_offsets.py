@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.deliveries import texts
 
+from corpus_audit.readers.typed import columns
+from corpus_audit.readers.typed.span_arrays import spans_hold
 from corpus_audit.text.offsets import CAUSES, add_offset_causes, true_start
 
 PIECES = [
@@ -154,3 +156,27 @@ def test_utf16_offsets_are_found_without_the_spans_text(work):
     audit = work.audit({"a.jsonl": rows}, "span_offsets", spans={"column": "s"})
     assert audit.found("span_offsets", "line", "value", "suggestion") == [(1, "Cairo", "6:11")]
     assert audit.figure("offset_mismatches", "a", "utf16") == 1
+
+
+@settings(max_examples=40)
+@given(st.lists(spans(), min_size=30, max_size=30))
+def test_the_compiled_screen_passes_just_the_spans_that_hold(cases):
+    listed = pa.array([[{"first": start, "last": end, "text": span}] for _, start, end, span in cases])
+    holds = spans_hold(listed, pa.array([case[0] for case in cases]))
+    assert holds.to_pylist() == [plain_cause(*case) is None for case in cases]
+
+
+def test_a_large_split_has_the_findings_of_a_small_one(work, monkeypatch):
+    marked = [
+        ("😀 ab cd", 3, 5, None),
+        ("ab cd", 0, 2, None),
+        ("ab", 0, 3, None),
+        ("ab cd", 3, 5, "cd"),
+        ("ab", 1, 2, "a"),
+    ]
+    rows = [{"text": text, "s": [{"start": start, "end": end, "text": span}]} for text, start, end, span in marked]
+    monkeypatch.setattr(columns, "KERNELS_FROM_BYTES", 5000)
+    files = {"a.jsonl": [*rows, {"text": "x" * 5000, "s": []}], "b.jsonl": rows}
+    audit = work.audit(files, "span_offsets,leakage", spans={"column": "s"})
+    assert audit.found("span_offsets", "split", "line") == [(split, line) for split in "ab" for line in (1, 3, 5)]
+    assert audit.found("leakage", "line") == [1, 2, 3, 4, 5]

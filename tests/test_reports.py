@@ -141,9 +141,10 @@ def test_the_workbook_opens_in_libreoffice_with_no_formula(work, soffice):
 
 
 def test_what_exceeds_a_sheet_goes_to_csv(work, monkeypatch):
-    monkeypatch.setattr(workbook, "ROWS_PER_SHEET", 2)
-    rows = texts("a", "b", "=c", "-d", "e", y=["Pos"] * 5)
-    files = reports(work.audit({"a.csv": rows}, labels=["pos"], **LABELLED))
+    monkeypatch.setattr(workbook, "MAX_ROWS", 3)
+    rows = texts("a", "b", "=c", "-d", "e", "e", y=["Pos"] * 5 + ["pos"])
+    files = reports(work.audit({"a.csv": rows}, "labels,unique_text", labels=["pos"], **LABELLED))
+    assert [row["line"] for row in sheet(files["findings.xlsx"], "unique_text")] == [7]
     listed = sheet(files["findings.xlsx"], "labels")
     assert [(row["line"], row["suggested value"]) for row in listed] == [(2, "pos"), (3, "pos")]
     overflow = csv_rows(files["findings-labels.csv"])

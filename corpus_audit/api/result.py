@@ -17,7 +17,7 @@ from corpus_audit.engine.status import CheckOutcome
 from corpus_audit.engine.stored import open_audit
 from corpus_audit.errors import AuditError
 from corpus_audit.report.publishing import report_files, side_of
-from corpus_audit.report.workbook import WORKBOOK_FILE, write_workbook
+from corpus_audit.report.workbook import write_workbook
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import Verdict
 from corpus_audit.store.results import Figure, Finding
@@ -90,8 +90,8 @@ class AuditResult:
             if not self.report.partial:
                 return copies
             with open_audit(self.store, side_of(self.store, self.key).manifest) as opened:
-                write_workbook(self.report, opened, Path(folder))
-            return [*copies, Path(folder, WORKBOOK_FILE)]
+                written = write_workbook(self.report, opened, Path(folder))
+            return [*copies, *written]
         except OSError as error:
             raise AuditError(
                 f"The reports cannot be written to {folder}: {error.strerror}. Choose another folder."

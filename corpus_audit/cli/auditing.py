@@ -87,4 +87,4 @@ def finish(result: "AuditResult") -> None:
 def show_files(files: list[Path]) -> None:
     console().print(f"Report: {one_line(files[0], 1000)}", soft_wrap=True)
     if any(file.name == "findings.xlsx" for file in files):
-        console().print("Beside it, findings.xlsx has every row for the vendor. For the lineage: corpus-audit ui")
+        console().print("Beside it, findings.xlsx lists the rows for the vendor. For the lineage: corpus-audit ui")

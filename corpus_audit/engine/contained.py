@@ -11,6 +11,7 @@ from corpus_audit.progress import progress
 from corpus_audit.text.code_points import Array
 from corpus_audit.text.containment import ContainmentIndex, item_grams, joined_grams
 from corpus_audit.text.containment_kernels import Grams
+from corpus_audit.text.folding import folded
 
 MAX_INDEXED_GRAMS = 16_000_000
 """A larger split is indexed in parts, and the earlier splits stream past each. A part takes about half a gigabyte."""
@@ -87,13 +88,17 @@ def _search(context: CheckContext, name: str, parts: Iterable[tuple[Array, Grams
         index = ContainmentIndex([grams])
         for table, split in earlier.items():
             index.forget_found()
-            for batch in context.batches(f"select seq, text from {table}", split):
-                hits = index.search(batch["text"])
+            for own_seqs, texts in context.map_batches(_folded_rows, f"select seq, text from {table}", split):
+                hits = index.search_folded(texts)
                 rows.append(seqs[hits.items])
-                partners.append(batch["seq"].to_numpy()[hits.rows])
+                partners.append(own_seqs[hits.rows])
     pairs = pa.table({"seq": np.concatenate(rows), "partner": np.concatenate(partners)})
     context.database.register("contained_pairs", pairs)
     return context.shared_table(name, f"select *, partner >> {ROW_BITS} as position from contained_pairs")
+
+
+def _folded_rows(batch: pa.RecordBatch) -> tuple[Array, pa.Array]:
+    return batch["seq"].to_numpy(), folded(batch["text"])
 
 
 def _texts_with_each(context: CheckContext, keys: Array, tables: dict[str, Split]) -> Array:

@@ -15,6 +15,7 @@ from corpus_audit.engine.splits import Split, scope_column
 from corpus_audit.engine.upstream import UpstreamResult, figures_of
 from corpus_audit.errors import ContractError, MissingInputError
 from corpus_audit.readers.batches import Request
+from corpus_audit.readers.parallel import in_order
 from corpus_audit.readers.retyping import with_types
 from corpus_audit.readers.split_inputs import SplitInputs
 from corpus_audit.readers.typed.columns import Typing
@@ -98,6 +99,10 @@ class CheckContext:
     def batches(self, sql: str, split: Split) -> Iterator[pa.RecordBatch]:
         """The rows of a query on a split, a few megabytes at a time. No other query may run until the last."""
         return (batch for batch in self.database.sql(sql).to_arrow_reader(split.batch_rows()) if len(batch))
+
+    def map_batches(self, work: Callable[[pa.RecordBatch], T], sql: str, split: Split) -> Iterator[T]:
+        """What `work` makes of each of `batches`, in order. It runs on several threads, and may make no query."""
+        return in_order(work, self.batches(sql, split))
 
     def upstream_figures(self) -> list[Figure]:
         """The figures of the results that the running step requires, and each split's size."""

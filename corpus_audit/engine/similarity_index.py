@@ -23,6 +23,11 @@ _MAX_DIALECTS, _ALIGNED_BYTES, _ALIGNED_GRAM = 200, 1200, 3
 _SHIFTS = pa.schema({"seq": "int64", "place": "int64", "dialect": "string", "offset": "int64", "first": "int64"})
 
 
+def _with_texts_folded(batch: pa.RecordBatch) -> list[pa.Array]:
+    """The first column stays as it is."""
+    return [batch[0], *map(folded, batch.columns[1:])]
+
+
 class SimilarityIndex:
     """Rows are numbered from 0 across the splits. It lasts as long as the context, so each text is folded once."""
 
@@ -118,10 +123,11 @@ class SimilarityIndex:
     def _folded(self, columns: int) -> Iterator[list[pa.Array]]:
         cells, done = ", ".join(f"text_{index}" for index in range(columns)), 0
         for split in self._splits:
-            for batch in self._context.batches(f"select blank(text), {cells} from {split.view}", split):
-                self._blank[done : done + len(batch)] = batch[0]
-                done += len(batch)
-                yield list(map(folded, batch.columns[1:]))
+            sql = f"select blank(text), {cells} from {split.view}"
+            for is_blank, *texts in self._context.map_batches(_with_texts_folded, sql, split):
+                self._blank[done : done + len(is_blank)] = is_blank
+                done += len(is_blank)
+                yield texts
 
     def _seqs(self, numbers: Array) -> Array:
         index = np.searchsorted(self._starts, numbers, "right") - 1

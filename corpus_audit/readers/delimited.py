@@ -21,10 +21,14 @@ from corpus_audit.readers.delimited_syntax import LINE_END, Syntax
 from corpus_audit.readers.headers import ABOVE_HEADER, ROWS_SEARCHED, find_header, rows_of_data_above
 from corpus_audit.readers.parallel import in_order
 from corpus_audit.readers.streams import LONGEST_LINE, NOT_UTF8, Block, blocks, chunks, is_utf8
+from corpus_audit.sources.hashing import stamp
+from corpus_audit.store.keys import digest
 
 _QUOTED_TSV_CELL = re.compile(rb'"(?<![^\t\r\n]")((?:[^"\t\r\n]++|"")*+)"(?=[\t\r\n])')
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
+_IS_QUOTED: dict[str, bool] = {}
+"""By TSV file. Deciding it may take a pass over the whole file, which an audit opens several times."""
 
 
 @dataclass(frozen=True)
@@ -128,13 +132,20 @@ def _with_tsv_quoting(request: Request, layout: Layout) -> Layout:
     Quotes count if fewer lines are broken with them, or if every one of them is as a spreadsheet writes it.
     """
     bare, quoted = (replace(layout, syntax=Syntax("\t", quoted)) for quoted in (False, True))
+    file = digest(ascii(request.path), stamp(request.path), request.name, request.part, layout.start, layout.names)
+    if file not in _IS_QUOTED:
+        _IS_QUOTED[file] = _quotes_count(request, bare, quoted)
+    return quoted if _IS_QUOTED[file] else bare
+
+
+def _quotes_count(request: Request, bare: Layout, quoted: Layout) -> bool:
     if not any(b'"' in chunk for chunk in chunks(request)):
-        return bare
+        return False
     if _has_only_escaped_quotes(request):
-        return quoted
+        return True
     broken = sum(len(records.rejects) for records in _records(request, bare))
     broken_when_quoted = (reject for records in _records(request, quoted) for reject in records.rejects)
-    return quoted if broken and len(list(islice(broken_when_quoted, broken))) < broken else bare
+    return broken > 0 and len(list(islice(broken_when_quoted, broken))) < broken
 
 
 def _has_only_escaped_quotes(request: Request) -> bool:

@@ -1,4 +1,4 @@
-"""Work on a file's blocks on every core, and keep their order."""
+"""Work on a file's blocks, or a query's batches, on every core, and keep their order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

@@ -47,5 +47,16 @@ def reported_findings(opened: OpenAudit, earlier_ids: pa.Table | None) -> Report
     return ReportedFindings(database, table, earlier_ids is not None)
 
 
+def share_of_each(sizes: list[int], total: int) -> int:
+    """The most findings that one of these lists may keep, so that all together stay within the total."""
+    room = total
+    for index, size in enumerate(sorted(sizes)):
+        equal_share = room // (len(sizes) - index)
+        if size > equal_share:
+            return equal_share
+        room -= size
+    return total
+
+
 def write_findings_csv(findings: ReportedFindings, folder: Path) -> None:
     write_csv(findings.database, f"select {_CSV_COLUMNS} from {findings.table}", folder / FINDINGS_CSV)

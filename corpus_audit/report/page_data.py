@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.audit import Audit
-from corpus_audit.report.findings_file import ReportedFindings
+from corpus_audit.report.findings_file import ReportedFindings, share_of_each
 from corpus_audit.report.wording import results_by_check
 
 MAX_FINDINGS = 50_000
@@ -38,7 +38,7 @@ def page_data(audit: Audit, contract: Contract, findings: ReportedFindings) -> P
     sizes = [size for (size,) in counts]
     held = f"""(
         select *, if(marked_in in ('reference', 'output'), input, reference) as other_side
-        from {findings.table} where finding_no < {_share_of_each(sizes)}
+        from {findings.table} where finding_no < {share_of_each(sizes, MAX_FINDINGS)}
     )"""
     cut, is_any_cut = _text_length(findings, held)
     rows = _rows(audit, findings, held, cut)
@@ -54,17 +54,6 @@ def page_data(audit: Audit, contract: Contract, findings: ReportedFindings) -> P
         "columns": {name: _packed(rows[name]) for name in rows.column_names},
     }
     return PageData(to_json(data).replace(b"<", rb"\u003c"), sum(sizes), len(rows), cut if is_any_cut else None)
-
-
-def _share_of_each(sizes: list[int]) -> int:
-    """The most findings that one result may keep, so that all together stay within `MAX_FINDINGS`."""
-    room = MAX_FINDINGS
-    for index, size in enumerate(sorted(sizes)):
-        equal_share = room // (len(sizes) - index)
-        if size > equal_share:
-            return equal_share
-        room -= size
-    return MAX_FINDINGS
 
 
 def _text_length(findings: ReportedFindings, held: str) -> tuple[int, bool]:

@@ -5,13 +5,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from xlsxwriter import Workbook
 
 from corpus_audit.contract.names import legal_names
 from corpus_audit.engine.audit import Audit
 from corpus_audit.engine.stored import OpenAudit
 from corpus_audit.errors import counted
-from corpus_audit.report.findings_file import ReportedFindings, reported_findings
+from corpus_audit.report.findings_file import ReportedFindings, reported_findings, share_of_each
 from corpus_audit.report.masking import masked_findings
 from corpus_audit.report.sharing import for_others
 from corpus_audit.report.wording import scope_lines, verdict_sentence, worst_first
@@ -20,8 +22,8 @@ from corpus_audit.store.spreadsheets import fit_for_cells, write_csv
 from corpus_audit.text.escaping import direction, isolated, one_line
 
 WORKBOOK_FILE = "findings.xlsx"
-ROWS_PER_SHEET = 20_000
-"""XlsxWriter takes over a second for so many. The rest go to a CSV file."""
+MAX_ROWS = 30_000
+"""On all sheets together. XlsxWriter takes two seconds for so many. The rest go to CSV files."""
 _SENTENCE_WIDTH = 50
 _STATUS_COLOURS = {"fail": "#B3261E", "warn": "#8A5A00", "pass": "#1B6E3C"}
 _READING_ORDERS = {"ltr": 1, "rtl": 2}
@@ -72,17 +74,19 @@ class _Formats(NamedTuple):
     by_direction: dict[str, Any]
 
 
-def write_workbook(audit: Audit, opened: OpenAudit, folder: Path, findings: ReportedFindings | None = None) -> None:
-    """Write the workbook into a folder, and beside it a CSV file for each check that overflows its sheet.
+def write_workbook(
+    audit: Audit, opened: OpenAudit, folder: Path, findings: ReportedFindings | None = None
+) -> list[Path]:
+    """Write the workbook into a folder, with a CSV file for each check that overflows its sheet, and return them.
 
     Give `findings` if they have been compared with an earlier delivery's.
     """
     findings = findings or reported_findings(opened, None)
     sheets = _sheets(audit, findings)
-    shared = masked_findings(findings.database, f"(from {findings.table} where not private)")
-    cells = ", ".join(f"{column.sql} as {identifier(column.heading)}" for column in _COLUMNS)
-    if not findings.has_earlier:
-        shared = f"(select * replace (nullif(state, 'new') as state) from {shared})"
+    shared = _shared_rows(findings)
+    room = share_of_each([sheet.rows for sheet in sheets.values()], MAX_ROWS)
+    first_rows = f"from ({shared}) where position <= {room}"
+    rows = findings.database.sql(fit_for_cells(findings.database, first_rows)).to_arrow_table()
     with (
         TemporaryDirectory(dir=folder) as scratch,
         Workbook(folder / WORKBOOK_FILE, {"constant_memory": True, "tmpdir": scratch}) as book,
@@ -98,14 +102,35 @@ def write_workbook(audit: Audit, opened: OpenAudit, folder: Path, findings: Repo
                 ),
             },
         )
-        _write_summary(book, for_others(audit), sheets, findings.new_counts(), formats)
+        _write_summary(book, for_others(audit), sheets, room, findings.new_counts(), formats)
         for sheet in sheets.values():
-            sql = f"select {cells} from {shared} where check_name = {literal(sheet.check)}"
             if sheet.rows:
-                first = fit_for_cells(findings.database, f"{sql} limit {ROWS_PER_SHEET}")
-                _write_rows(book.add_worksheet(sheet.title), findings.database.sql(first).fetchall(), formats)
-            if sheet.rows > ROWS_PER_SHEET:
-                write_csv(findings.database, f"{sql} offset {ROWS_PER_SHEET}", folder / sheet.overflow_file)
+                own = rows.filter(pc.equal(rows["check_name"], sheet.check)).sort_by("position")
+                _write_rows(book.add_worksheet(sheet.title), own, formats)
+            if sheet.rows > room:
+                rest = f"""
+                    select * exclude (check_name, position) from ({shared})
+                    where check_name = {literal(sheet.check)} and position > {room} order by position
+                """
+                write_csv(findings.database, rest, folder / sheet.overflow_file)
+    return [folder / WORKBOOK_FILE, *(folder / sheet.overflow_file for sheet in sheets.values() if sheet.rows > room)]
+
+
+def _shared_rows(findings: ReportedFindings) -> str:
+    """A query for the cells of the findings that may be passed on, each with its check and its position there."""
+    findings.database.execute(
+        f"""
+        create or replace temp table positions as
+        select result_no, finding_no,
+               row_number() over (partition by check_name order by result_no, finding_no) as position
+        from {findings.table} where not private
+        """
+    )
+    shared = masked_findings(findings.database, f"(from {findings.table} join positions using (result_no, finding_no))")
+    if not findings.has_earlier:
+        shared = f"(select * replace (nullif(state, 'new') as state) from {shared})"
+    cells = ", ".join(f"{column.sql} as {identifier(column.heading)}" for column in _COLUMNS)
+    return f"select check_name, position, {cells} from {shared}"
 
 
 def _sheets(audit: Audit, findings: ReportedFindings) -> dict[str, _Sheet]:
@@ -123,15 +148,15 @@ def _sheets(audit: Audit, findings: ReportedFindings) -> dict[str, _Sheet]:
     return sheets
 
 
-def _write_rows(page: Any, rows: list[tuple[Any, ...]], formats: _Formats) -> None:
+def _write_rows(page: Any, rows: pa.Table, formats: _Formats) -> None:
     """Columns that are empty on this sheet are hidden."""
-    for index, column in enumerate(_COLUMNS):
-        is_empty = all(row[index] is None for row in rows)
-        page.set_column(index, index, column.width, formats.by_direction["ltr"], {"hidden": is_empty})
-        page.write_string(0, index, column.heading, formats.heading)
     page.freeze_panes(1, 0)
     page.autofilter(0, 0, len(rows), len(_COLUMNS) - 1)
-    for number, row in enumerate(rows, 1):
+    for index, column in enumerate(_COLUMNS):
+        is_empty = rows[column.heading].null_count == len(rows)
+        page.set_column(index, index, column.width, formats.by_direction["ltr"], {"hidden": is_empty})
+        page.write_string(0, index, column.heading, formats.heading)
+    for number, row in enumerate(zip(*(rows[column.heading].to_pylist() for column in _COLUMNS), strict=True), 1):
         for index, (column, cell) in enumerate(zip(_COLUMNS, row, strict=True)):
             if isinstance(cell, int):
                 page.write_number(number, index, cell)
@@ -144,7 +169,7 @@ def _write_rows(page: Any, rows: list[tuple[Any, ...]], formats: _Formats) -> No
 
 
 def _write_summary(
-    book: Workbook, audit: Audit, sheets: dict[str, _Sheet], new_counts: dict[str, int], formats: _Formats
+    book: Workbook, audit: Audit, sheets: dict[str, _Sheet], room: int, new_counts: dict[str, int], formats: _Formats
 ) -> None:
     page, wrapped = book.add_worksheet("Summary"), formats.by_direction["ltr"]
     widths = {"check": 20, "split": 12, "status": 10, "count": 9, "share": 9}
@@ -179,7 +204,7 @@ def _write_summary(
             page.write_number(row, 4, check.share / 100, share_format)
         sentences = [check.message, check.remedy if check.count else ""]
         if check.name in sheets and (check.count or check.waived):
-            sentences.append(_whereabouts(sheets[check.name], new_counts.get(check.name, 0)))
+            sentences.append(_whereabouts(sheets[check.name], room, new_counts.get(check.name, 0)))
         for column, sentence in enumerate(sentences, 5):
             page.write_string(row, column, one_line(sentence, 2000), wrapped)
         page.set_row(row, _row_height(max(map(len, sentences)), _SENTENCE_WIDTH))
@@ -190,12 +215,12 @@ def _row_height(characters: int, width: int) -> int:
     return 15 * min(1 + characters // width, 25)
 
 
-def _whereabouts(sheet: _Sheet, new: int) -> str:
+def _whereabouts(sheet: _Sheet, room: int, new: int) -> str:
     sentences = []
     if sheet.rows:
         sentences.append(f"On the sheet '{sheet.title}'.")
-    if sheet.rows > ROWS_PER_SHEET:
-        sentences.append(f"It is full; the other {sheet.rows - ROWS_PER_SHEET:,} are in {sheet.overflow_file}.")
+    if sheet.rows > room:
+        sentences.append(f"It is full; the other {sheet.rows - room:,} are in {sheet.overflow_file}.")
     if new:
         sentences.append(f"New since the last delivery: {counted(new, 'finding')}.")
     if sheet.withheld:

@@ -59,7 +59,7 @@ class Tally:
         gather = sparse.csc_array((np.ones(count), slots, np.arange(count + 1)), (len(self._rows), count))
         sums = sparse.csr_array(gather @ statistics)
         self._sums = sums if self._sums is None else self._sums + sums
-        np.add.at(self._rows, slots, 1)
+        self._rows += np.bincount(slots, minlength=len(self._rows))
 
     def estimates(self, scorer: Scorer, cells: Sequence[int] | None = None) -> dict[str, Estimate]:
         """Return the estimate of each metric that has a value in these cells, or in all of them."""

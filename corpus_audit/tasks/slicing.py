@@ -1,8 +1,6 @@
 """Score systems on the rows of a split: over all, by dialect, and by whether a row is leaked."""
 
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -42,9 +40,9 @@ def score_systems(
     if split.position:
         leaked = leaks(copies(context, "normalized"), split, input_key(context, "normalized"))
         is_leaked = f"seq in (select seq from ({leaked}))"
-    batches = context.batches(f"select *, {is_leaked} as leaked from ({rows})", split)
+    sql = f"select *, {is_leaked} as leaked from ({rows})"
     tallies: dict[str, Tally] = {}
-    for batch, by_system in _two_at_a_time(systems, batches):
+    for batch, by_system in context.map_batches(lambda batch: (batch, systems(batch)), sql, split):
         dialect = pc.index_in(batch["dialect"], named).fill_null(len(named)).to_numpy()
         cell = 2 * dialect + batch["leaked"].to_numpy(zero_copy_only=False)
         for system, statistics in by_system.items():
@@ -82,17 +80,6 @@ def estimated(
         signature=signature,
         of=kind,
     )
-
-
-def _two_at_a_time(
-    systems: Systems, batches: Iterator[pa.RecordBatch]
-) -> Iterator[tuple[pa.RecordBatch, Mapping[str, Statistics]]]:
-    """Yield each batch with its statistics, while those of the next are being computed."""
-    with ThreadPoolExecutor(2) as pool:
-        started = ((batch, pool.submit(systems, batch)) for batch in batches)
-        for current, _ in pairwise(chain(started, [None])):
-            assert current
-            yield current[0], current[1].result()
 
 
 def _sliced(tally: Tally, scorer: Scorer, dialects: list[str], has_earlier: bool) -> Scores:

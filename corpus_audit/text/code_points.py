@@ -17,6 +17,8 @@ Array = NDArray[Any]
 SPACES = np.array([chr(point).isspace() for point in range(0x3002)])
 """By code point. None past the last is whitespace."""
 _FEWEST_ROWS_PER_THREAD = 8
+_PAYLOAD = np.repeat(np.array([0x7F, 0x3F, 0x1F, 0x0F, 0x07], np.uint8), [128, 64, 32, 16, 16])
+"""By a byte of UTF-8, its bits that belong to the code point."""
 
 
 def kernel(function: F) -> F:
@@ -59,24 +61,14 @@ def in_threads(work: Callable[[int, int], T], rows: int) -> list[T]:
 
 @kernel
 def _decoded(content: Array, offsets: Array) -> tuple[Array, Array]:
-    points, starts = np.empty(len(content), np.int32), np.zeros(len(offsets), np.int64)
-    count = 0
+    """Each byte is one step with no branch, since a processor cannot foresee where a space follows an Arabic letter."""
+    points, starts = np.empty(len(content) + 1, np.int32), np.zeros(len(offsets), np.int64)
+    count, point = np.uint64(0), np.uint32(0)
     for text in range(len(offsets) - 1):
-        at = offsets[text]
-        while at < offsets[text + 1]:
-            point = np.int64(content[at])
-            if point < 0x80:
-                at += 1
-            elif point < 0xE0:
-                point = (point & 0x1F) << 6 | content[at + 1] & 0x3F
-                at += 2
-            else:
-                size = 3 if point < 0xF0 else 4
-                point &= 0x7F >> size
-                for following in range(1, size):
-                    point = point << 6 | content[at + following] & 0x3F
-                at += size
+        for byte in content[offsets[text] : offsets[text + 1]]:
+            continues = byte & 0xC0 == 0x80
+            point = np.uint32((point << 6) * continues | byte & _PAYLOAD[byte])
+            count += np.uint64(not continues)
             points[count] = point
-            count += 1
         starts[text + 1] = count
-    return points[:count], starts
+    return points[1 : np.int64(count) + 1], starts

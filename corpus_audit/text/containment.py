@@ -86,8 +86,12 @@ class ContainmentIndex:
 
         Row `n` is `cells[row_starts[n] : row_starts[n + 1]]`, or one cell if there are no `row_starts`.
         """
+        return self.search_folded(folded(cells), row_starts)
+
+    def search_folded(self, cells: pa.Array, row_starts: Array | None = None) -> Hits:
+        """The same for cells that have been folded, which other threads can do."""
         starts = np.arange(len(cells) + 1) if row_starts is None else row_starts.astype(np.int64)
-        texts, hits = utf8(folded(cells)), np.empty((len(starts) + len(self.found), len(Hits._fields)), np.int64)
+        texts, hits = utf8(cells), np.empty((len(starts) + len(self.found), len(Hits._fields)), np.int64)
         count = search_rows(texts, starts, Room.for_rows(texts, starts), self._grams, self._postings, self.found, hits)
         return Hits(*hits[:count].T.copy())
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _RIGHT_TO_LEFT_RUN = re.compile(f"{_RIGHT_TO_LEFT}+(?:[ _-]+{_RIGHT_TO_LEFT}+)*")
+_RIGHT_TO_LEFT_LETTER = re.compile(rf"{_RIGHT_TO_LEFT}(?<=[^\W\d])")
+_OTHER_LETTER = re.compile(rf"[^{_RIGHT_TO_LEFT[1:-1]}\W\d_]")
 _MARKDOWN = re.compile(r"[!-/:-@\[-`{-~]")
 
 
@@ -45,6 +47,10 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 def direction(text: str) -> str:
     """`rtl` if over a third of the letters are. A browser goes by the first, and gets an Arabic retweet wrong."""
+    if not _RIGHT_TO_LEFT_LETTER.search(text, 0, 2000):
+        return "ltr"
+    if not _OTHER_LETTER.search(text, 0, 2000):
+        return "rtl"
     words = re.sub(r"https?://\S+|@\w+", "", text[:2000])
     letters = "".join(filter(str.isalpha, words))
     right_to_left = sum(map(len, _RIGHT_TO_LEFT_RUN.findall(letters)))

@@ -1,6 +1,7 @@
 """Cells in which something else stands in place of the text."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.prose import ProseColumn, prose_columns
 from corpus_audit.engine.specs import check
 from corpus_audit.engine.splits import Split
+from corpus_audit.readers.parallel import in_order
 
 if TYPE_CHECKING:
     from corpus_audit.text.junk.finding import Purpose
@@ -45,9 +47,12 @@ def _judged(context: CheckContext, split: Split, column: ProseColumn) -> Iterato
     if column.role == "text":
         others.append("reference")
     rest = others[0] if len(others) == 1 else f"concat_ws(chr(10), {', '.join(others)})"
-    style = None
-    for batch in context.batches(column.cells(split, f"{rest} as rest"), split):
-        style = style or ColumnStyle.of(batch["cell"], _PURPOSES[column.role], may_be_optional=column.cell in texts[1:])
+    batches = context.batches(column.cells(split, f"{rest} as rest"), split)
+    if (first := next(batches, None)) is None:
+        return iter([])
+    style = ColumnStyle.of(first["cell"], _PURPOSES[column.role], may_be_optional=column.cell in texts[1:])
+
+    def judge(batch: pa.RecordBatch) -> pa.Table | None:
         marks = []
         for row, junk in junk_by_row(batch["cell"], style, batch["rest"]):
             # Preference data for safety chooses the refusal on purpose, and a tokenizer leaves stops as sentences.
@@ -55,4 +60,6 @@ def _judged(context: CheckContext, split: Split, column: ProseColumn) -> Iterato
             may_be_wanted = is_chosen_refusal or (junk.kind is Kind.NO_WORDS and split.has("tokens"))
             reason = f"'{column.name}' {junk.kind.value}"
             marks.append(Mark(row, reason, junk.start, junk.end, warn_only=junk.is_minor or may_be_wanted))
-        yield marked_cells(batch, column, marks)
+        return marked_cells(batch, column, marks)
+
+    return in_order(judge, chain([first], batches))

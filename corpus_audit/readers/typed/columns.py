@@ -14,10 +14,13 @@ from corpus_audit.readers.typed.lists import as_json
 from corpus_audit.readers.typed.spans import span_macros
 from corpus_audit.readers.typed.turns import TURN_MACROS
 from corpus_audit.store.database import THREADS, Connection, identifier, literal
+from corpus_audit.text.text_hash import text_hashes
 from corpus_audit.text.text_keys import SPACE, add_text_keys
 
 NATIVE_SPANS = "native_spans"
 """The typed column that stands for the cells of the spans, where the file held them in types."""
+KERNELS_FROM_BYTES = 1 << 17
+"""A smaller batch is screened sooner than Numba is loaded. SQL then judges all its spans."""
 _NOTHING_VISIBLE = rf"^[{SPACE}\p{{Cf}}]*$"
 _MACROS = r"""
     -- The texts in a list, in a list of objects, in an object of lists, or in an object keyed by letter or rater.
@@ -96,22 +99,23 @@ class RowParser:
         return rows
 
     def _screens(self, batch: pa.RecordBatch) -> dict[str, pa.Array]:
-        from corpus_audit.readers.typed.span_arrays import spans_hold
-        from corpus_audit.text.text_hash import text_hashes
-
         def cells(*names: str | None) -> pa.Array:
             present = [name for name in names if name in batch.schema.names]
             return batch[present[0]] if present else pa.nulls(len(batch), pa.string())
 
-        roles = self._typing.roles
+        roles, is_large = self._typing.roles, batch.nbytes >= KERNELS_FROM_BYTES
         texts = [cells(f"{TYPED}text_{n}", self._stored_as.get(column)) for n, column in enumerate(roles["text"])]
-        screens = {"text_hash": pa.array(text_hashes(texts))}
+        screens = {"text_hash": pa.array(text_hashes(texts, compiled=is_large))}
         for index, text in enumerate(texts):
             screens[f"blank_{index}"] = pc.match_substring_regex(text, _NOTHING_VISIBLE).fill_null(True)
         if self._typing.spans:
             spans = batch[f"{TYPED}spans"]
             screens["span_count"] = spans.value_lengths()
-            screens["spans_hold"] = spans_hold(spans, cells(self._stored_as.get(roles["over"][0])))
+            screens["spans_hold"] = pc.equal(screens["span_count"], 0).fill_null(False)
+            if is_large:
+                from corpus_audit.readers.typed.span_arrays import spans_hold
+
+                screens["spans_hold"] = spans_hold(spans, cells(self._stored_as.get(roles["over"][0])))
         return screens
 
     def _with_native_spans(self, rows: pa.Table) -> pa.Table:

@@ -31,13 +31,16 @@ def judge_copying(context: CheckContext, profiles: Profiles, tag: str, column: T
         keys = ["group_id"] if context.contract.columns.group else ["text" if column.role != "text" else "id"]
         for key in [*keys, "row_number() over (partition by position, dialect order by seq)"][: 2 if rows < 1e5 else 1]:
             sql = f"""
-                with keyed as (
-                    select seq, position, dialect, {column.name} as cell, {key} as sentence from rows
-                    where dialect in ($tag, $standard)
+                with keyed as not materialized (select seq, position, dialect, {key} as sentence from rows),
+                pairs as materialized (
+                    select own.seq, min(other.seq) as partner from (from keyed where {sampled}) own
+                    join (from keyed where dialect = $standard) other using (position, sentence) group by own.seq
+                ),
+                cells as materialized (
+                    select seq, {column.name} as cell from rows where seq in (select unnest([seq, partner]) from pairs)
                 )
-                select distinct on (own.seq) own.cell, other.cell from (from keyed where {sampled}) own
-                join (from keyed where dialect = $standard) other using (position, sentence)
-                order by own.seq, other.seq
+                select own.cell, other.cell from pairs
+                join cells own using (seq) join cells other on other.seq = partner
             """
             candidates.append((sql, {"standard": standard}))
     shares = [

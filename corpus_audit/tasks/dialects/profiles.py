@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
 from corpus_audit.tasks.languages.expected import TextColumn, text_columns
-from corpus_audit.text.code_points import in_threads
 from corpus_audit.text.dialects.marks import find_marks
 from corpus_audit.text.languages import are_in_arabic
 
@@ -85,16 +84,14 @@ def _profiles(context: CheckContext) -> Profiles:
     for split in context.splits.values():
         for column in text_columns(context, split, "output", "chosen") if tags else []:
             sql = f"select seq, dialect, {column.name} from {split.view} where not blank({column.name})"
-            for batch in context.batches(sql, split):
-                for share in in_threads(partial(_of_rows, batch, tags, split), len(batch)):
-                    for tag, profile in share.items():
-                        by_split = found[tag][column]
-                        by_split[split.name] = by_split.get(split.name, Profile()) + profile
+            for by_tag in context.map_batches(partial(_of_rows, tags, split), sql, split):
+                for tag, profile in by_tag.items():
+                    by_split = found[tag][column]
+                    by_split[split.name] = by_split.get(split.name, Profile()) + profile
     return found
 
 
-def _of_rows(batch: pa.RecordBatch, tags: list[str], split: Split, start: int, end: int) -> dict[str, Profile]:
-    batch = batch[start:end]
+def _of_rows(tags: list[str], split: Split, batch: pa.RecordBatch) -> dict[str, Profile]:
     codes = pc.index_in(batch["dialect"], pa.array(tags)).fill_null(len(tags)).to_numpy()
     filled = np.bincount(codes, minlength=len(tags) + 1)
     is_arabic = are_in_arabic(batch[2])

@@ -15,7 +15,7 @@ from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import Split
 from corpus_audit.tasks.dialects.strength import MIN_ROWS
 from corpus_audit.tasks.languages.expected import TextColumn, text_columns
-from corpus_audit.text.code_points import Array, in_threads
+from corpus_audit.text.code_points import Array
 from corpus_audit.text.dialects.marks import area_bits, find_marks
 from corpus_audit.text.dialects.probe import DialectProbe
 from corpus_audit.text.dialects.tags import variety_of
@@ -46,10 +46,8 @@ def wrong_tags(context: CheckContext, split: Split) -> list[dict[str, Any]]:
     """A finding for each row that the probe confidently gives another tag, the likeliest first."""
     model, findings = _TagModel(context, split), []
     sql = f"select seq, dialect, {model.column.name} from {split.view} where not blank({model.column.name})"
-    for batch in context.batches(sql, split):
-        batch = batch.filter(pc.is_in(batch["dialect"], model.tags))
-        for share in in_threads(partial(_doubted, model, batch), len(batch)):
-            findings += share
+    for doubted in context.map_batches(partial(_doubted, model), sql, split):
+        findings += doubted
     findings.sort(key=lambda finding: (-finding["doubt"], finding["seq"]))
     return [finding | {"item": rank} for rank, finding in enumerate(findings)]
 
@@ -79,8 +77,8 @@ def _training_rows(context: CheckContext, split: Split) -> tuple[TextColumn, pa.
     raise SkipError(f"it needs two tags that name varieties of Arabic, with {MIN_ROWS} Arabic texts each")
 
 
-def _doubted(model: _TagModel, batch: pa.RecordBatch, start: int, end: int) -> list[dict[str, Any]]:
-    batch = batch[start:end]
+def _doubted(model: _TagModel, batch: pa.RecordBatch) -> list[dict[str, Any]]:
+    batch = batch.filter(pc.is_in(batch["dialect"], model.tags))
     labels, margins = pc.index_in(batch["dialect"], model.tags).to_numpy(), model.probe.margins(batch[2])
     doubts = model.noise.doubts(margins, labels)
     rows = np.flatnonzero(doubts >= _MIN_DOUBT)

@@ -12,7 +12,7 @@ from corpus_audit.engine.specs import SkipError
 from corpus_audit.engine.splits import ROW_BITS, Split
 from corpus_audit.tasks.languages.expected import TextColumn, has_arabizi, main_language, text_columns
 from corpus_audit.text.alignment import Run
-from corpus_audit.text.code_points import Array, in_threads
+from corpus_audit.text.code_points import Array
 from corpus_audit.text.language_codes import ARABIC
 from corpus_audit.text.languages import identify
 from corpus_audit.text.pairs import OUTLINE, Pairs, outline
@@ -46,14 +46,11 @@ def parallel_columns(context: CheckContext, split: Split) -> list[Parallel]:
 def outlined(context: CheckContext, split: Split, parallel: Parallel) -> tuple[Pairs, list[Run]]:
     """The outlines of all rows of two parallel columns, and the slipped runs among them."""
     pairs, done = Pairs(*(np.empty(split.record.rows, OUTLINE) for _ in range(2))), 0
-
-    def fill(cells: pa.Array, outlines: Array, start: int, end: int) -> None:
-        outlines[start:end] = outline(cells[start:end])
-
-    for batch in context.batches(f"select {parallel.source.name}, {parallel.target.name} from {split.view}", split):
-        for cells, outlines in zip(batch.columns, pairs, strict=True):
-            in_threads(partial(fill, cells, outlines[done:]), len(batch))
-        done += len(batch)
+    sql = f"select {parallel.source.name}, {parallel.target.name} from {split.view}"
+    for outlines in context.map_batches(lambda batch: list(map(outline, batch.columns)), sql, split):
+        for side, own in zip(pairs, outlines, strict=True):
+            side[done : done + len(own)] = own
+        done += len(outlines[0])
     return pairs, find_slips(pairs, parallel.model)
 
 

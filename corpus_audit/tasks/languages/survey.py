@@ -10,7 +10,7 @@ import pyarrow as pa
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
 from corpus_audit.tasks.languages.expected import Expected, TextColumn, expected_of, text_columns
-from corpus_audit.text.code_points import Array, in_threads
+from corpus_audit.text.code_points import Array
 from corpus_audit.text.language_codes import ARABIC, UNKNOWN, are_close, identifiable_languages
 from corpus_audit.text.languages import NEVER_ARABIZI, Identified, identified_despite, identify
 from corpus_audit.text.scripts import ARABIC_SCRIPT, FIRST_UNSPACED, LATIN_SCRIPT, SCRIPTS
@@ -45,16 +45,15 @@ def _survey(context: CheckContext, split: Split) -> Survey:
     counts: Counter[tuple[str, str | None]] = Counter()
     foreign = [_FOREIGN.empty_table()]
 
-    def look(batch: pa.RecordBatch, start: int, end: int) -> list[tuple[TextColumn, Identified, pa.Table]]:
-        part = batch[start:end]
-        return [(column, *_look_at(part, column.name, expected[column])) for column in read]
+    def look(batch: pa.RecordBatch) -> list[tuple[TextColumn, Identified, pa.Table]]:
+        return [(column, *_look_at(batch, column.name, expected[column])) for column in read]
 
-    for batch in context.batches(f"select seq, {', '.join(column.name for column in read)} from {split.view}", split):
-        for share in in_threads(partial(look, batch), len(batch)):
-            for column, found, rows in share:
-                foreign.append(rows)
-                if column == counted:
-                    counts.update(_counts(found, expected[column]))
+    sql = f"select seq, {', '.join(column.name for column in read)} from {split.view}"
+    for by_column in context.map_batches(look, sql, split):
+        for column, found, rows in by_column:
+            foreign.append(rows)
+            if column == counted:
+                counts.update(_counts(found, expected[column]))
     return Survey(counts, pa.concat_tables(foreign), expected)
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import Measured
-from corpus_audit.engine.splits import Split
+from corpus_audit.engine.splits import ROW_MASK, Split
 from corpus_audit.scoring.agreement import AlphaScorer, cohen_kappa
 from corpus_audit.scoring.ratings import LABELLINGS, PairScorer
 from corpus_audit.scoring.span_scores import Marks, compare
@@ -78,6 +78,8 @@ class _Pairs:
             where 0 <= span_start and span_start < span_end order by seq, span_no
             """
         )
+        self._span_counts = np.bincount(self._spans["seq"] & ROW_MASK, minlength=rated.split.record.rows)
+        self._first_spans = self._span_counts.cumsum() - self._span_counts
         pairs = f"""
             select one.translation, one.cell, one.length, one.seq, other.seq as other_seq,
                    one.rater, other.rater as other_rater
@@ -136,7 +138,7 @@ class _Pairs:
 
     def _marks(self, seqs: Array) -> Marks:
         """Return the spans of these ratings."""
-        firsts, ends = (self._spans["seq"].searchsorted(seqs, side) for side in ("left", "right"))
-        sizes = ends - firsts
+        rows = seqs & ROW_MASK
+        firsts, sizes = self._first_spans[rows], self._span_counts[rows]
         at = np.arange(sizes.sum()) + np.repeat(firsts - (sizes.cumsum() - sizes), sizes)
         return Marks.counted(sizes, *(self._spans[name][at] for name in ("span_start", "span_end", "kind")))

@@ -1,5 +1,7 @@
 """A linear model of dialect tags on hashed character n-grams, quick enough to run in every audit."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 
@@ -19,11 +21,15 @@ class DialectProbe:
     """
 
     def __init__(self, texts: pa.Array, labels: Array, classes: int) -> None:
-        features = _features(code_points(folded(texts)))
+        hashes, starts, folds = _features(code_points(folded(texts)))
         self._weights = np.zeros((FOLDS, _FEATURES, classes), np.float32)
         order = np.random.default_rng(0).permutation(len(labels))
-        for fold in range(FOLDS):
-            _train(*features[:2], labels.astype(np.int64), order[features[2][order] != fold], self._weights[fold])
+
+        def train(fold: int) -> None:
+            _train(hashes, starts, labels.astype(np.int64), order[folds[order] != fold], self._weights[fold])
+
+        with ThreadPoolExecutor(FOLDS) as pool:
+            list(pool.map(train, range(FOLDS)))
 
     def margins(self, texts: pa.Array) -> Array:
         """The score of each class for each text, by the model that has not seen the text."""
