@@ -1,11 +1,16 @@
 import json
+import os
+import pty
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
-from support.deliveries import texts
+from support.commands import invoke
+from support.deliveries import COMMAND, texts
 
 from corpus_audit.engine.plugins import installed_checks
+from corpus_audit.errors import AuditError
 
 FILES = {"train.csv": texts("one", "[bold]two\x1b[2J"), "test.csv": texts("[bold]two\x1b[2J")}
 
@@ -94,3 +99,72 @@ def test_checks_are_listed_without_dagster(work):
     assert all(name in done.stdout for name in installed_checks())
     assert "dagster" not in done.stderr
     assert "a second split" in work.run("checks", "leakage").stdout
+
+
+def write_labelled(work):
+    for folder, last in (("data", "a slow lift"), ("second", "a broken lift")):
+        work.write({"train.csv": texts("a clean room", last, label=["good", "bad"])}, folder)
+    work.write({"guesses.txt": "good\ngood\n"}, ".")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "sources"),
+    [
+        (["fix", "data", "--out", "copy"], ["data"]),
+        (["sample", "data", "--out", "sample.xlsx"], ["data"]),
+        (["score", "data", "guesses.txt"], ["data"]),
+        (["diff", "data", "second"], ["data", "second"]),
+    ],
+)
+def test_a_command_with_no_contract_says_what_it_inferred(work, arguments, sources):
+    write_labelled(work)
+    printed = invoke(*arguments).stdout
+    for source in sources:
+        assert f"inferred for {source}:\n  train: train.csv\n  text = text, label = label\n" in printed
+
+
+@pytest.mark.parametrize("arguments", [["score", "data", "guesses.txt"], ["diff", "data", "second"]])
+def test_what_was_inferred_stays_out_of_json(work, arguments):
+    write_labelled(work)
+    done = invoke(*arguments, "--json")
+    assert json.loads(done.stdout)
+    assert "label = label" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["score", "diff"])
+def test_a_command_that_cannot_settle_an_inference_points_to_init(work, command):
+    rows = [f"the guest in room {number} had a word with us" for number in range(40)]
+    work.write({"train.csv": texts(*rows, colour=["red", "blue"] * 20, shape=["round"] * 20 + ["flat"] * 20)})
+    with pytest.raises(AuditError, match=r"--column label=NAME.*an option of `corpus-audit init`"):
+        invoke(command, "data", "other")
+
+
+def test_diff_makes_the_folder_of_its_file_or_says_why_it_cannot(work):
+    write_labelled(work)
+    invoke("diff", "data", "second", "--out", "new/rows.csv")
+    assert "a broken lift" in (work.folder / "new/rows.csv").read_text()
+    with pytest.raises(AuditError, match=r"guesses\.txt/rows\.csv cannot be written"):
+        invoke("diff", "data", "second", "--out", "guesses.txt/rows.csv")
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(
+    ("arguments", "activity"),
+    [
+        (["sample", "data", "--out", "sample.xlsx"], "Drawing the sample"),
+        (["diff", "data", "second"], "Comparing the rows"),
+        (["prune"], "Pruning the store"),
+    ],
+)
+def test_a_terminal_shows_the_work_that_is_no_audit(work, arguments, activity):
+    write_labelled(work)
+    reader, terminal = pty.openpty()
+    settings, shown = os.environ | {"TERM": "xterm"}, b""
+    with subprocess.Popen([COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=terminal, env=settings) as process:
+        os.close(terminal)
+        # Linux ends a terminal's output with an error.
+        with suppress(OSError):
+            while chunk := os.read(reader, 4096):
+                shown += chunk
+    os.close(reader)
+    assert (process.returncode, activity in shown.decode()) == (0, True)

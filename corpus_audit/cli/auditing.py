@@ -42,7 +42,7 @@ def run(
         show_inferred(screen, contract)
     with showing_progress():
         result = api.run(contract, store, only, notify)
-    files = result.save(out) if out else result.files
+        files = result.save(out) if out else result.files
     if as_json:
         sys.stdout.buffer.write(fit_for(console(), result.report).model_dump_json(indent=1).encode() + b"\n")
     else:

@@ -7,12 +7,13 @@ import typer
 from rich.table import Table
 
 from corpus_audit.cli.options import AsJson
-from corpus_audit.cli.screen import console, indented, is_log, showing_progress
-from corpus_audit.errors import ContractError
+from corpus_audit.cli.screen import console, indented, is_log, show_inferred, showing_progress
+from corpus_audit.errors import AuditError, ContractError
 from corpus_audit.text.escaping import one_line
 
 if TYPE_CHECKING:
     from corpus_audit.changes.diff import Changes, RowChange
+    from corpus_audit.contract.schema import Contract
     from corpus_audit.store.home import Store
 
 
@@ -26,15 +27,21 @@ def diff(
     DATASET is a contract, a data set's name or its source; the default is the one audited last. OLD and NEW are each
     a delivery's number, the start of a revision or of an audit's key, or a folder, file, zip or repo to audit now.
     """
+    if out and out.exists():
+        raise ContractError(f"{out} exists, and nothing is written over. Choose another name with --out.")
     with showing_progress():
         from corpus_audit.changes.diff import compare
         from corpus_audit.report.publishing import side_of
         from corpus_audit.store.home import Store
 
         store = Store()
-        old, new = (side_of(store, key) for key in _two_audits(store, names or []))
-        if out and out.exists():
-            raise ContractError(f"{out} exists, and nothing is written over. Choose another name with --out.")
+        keys, inferred = _two_audits(store, names or [])
+        old, new = (side_of(store, key) for key in keys)
+    for contract in inferred:
+        show_inferred(console(stderr=as_json), contract)
+    if out:
+        _prepare_file(out)
+    with showing_progress("Comparing the rows"):
         changes = compare(store, old, new, out)
     if is_log(console()):
         sides = (old.audit, new.audit)
@@ -45,10 +52,20 @@ def diff(
         _show(new.audit.dataset, changes)
 
 
-def _two_audits(store: "Store", names: list[str]) -> list[str]:
-    """The keys of the old and the new audit. A source that is named is audited now."""
+def _prepare_file(out: Path) -> None:
+    """Make the file's folder, and see that the file can be made in it."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.touch(exist_ok=False)
+        out.unlink()
+    except OSError as error:
+        raise AuditError(f"{out} cannot be written: {error.strerror}. Choose another name with --out.") from None
+
+
+def _two_audits(store: "Store", names: list[str]) -> tuple[list[str], list["Contract"]]:
+    """The keys of the old and the new audit, and any contracts that were inferred. A named source is audited now."""
     from corpus_audit import api
-    from corpus_audit.cli.datasets import audit_key, known_contract, needed_contract
+    from corpus_audit.cli.datasets import audit_key, known_contract, needed_contract, resolve_without_choices
 
     if len(names) > 3:
         raise ContractError("Give at most a data set and two deliveries: corpus-audit diff DATASET OLD NEW.")
@@ -60,18 +77,23 @@ def _two_audits(store: "Store", names: list[str]) -> list[str]:
                 f"'{contract.name}' has not had two different deliveries audited. "
                 "To compare two now: corpus-audit diff OLD NEW."
             )
-        return [before.audit, last.audit]
+        return [before.audit, last.audit], []
     target = names[0] if len(names) == 3 else None
     known = needed_contract(store, target) if target else known_contract(store, None)
-    keys = []
+    keys, inferred = [], []
     for name in names[-2:]:
         if not (key := audit_key(store, known, name)):
             if name.isdigit() and not Path(name).exists():
                 raise ContractError(f"There is no delivery {name}. `corpus-audit history` lists them.")
-            contract = api.with_source(known, name, store) if target and known else api.resolve(name, store)
+            if target and known:
+                contract = api.with_source(known, name, store)
+            else:
+                contract = resolve_without_choices(name, store)
+                if not api.is_contract(name):
+                    inferred.append(contract)
             key = api.run_unlogged(contract, store, "compared").key
         keys.append(key)
-    return keys
+    return keys, inferred
 
 
 def _show(dataset: str, changes: "Changes") -> None:

@@ -8,11 +8,23 @@ from corpus_audit.contract.loading import load_contract
 from corpus_audit.contract.locations import absolute, short_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.validation import review
-from corpus_audit.errors import ContractError, listed
+from corpus_audit.errors import ContractError, UnreadableError, listed
 from corpus_audit.store.home import Store
 from corpus_audit.store.log_records import Delivery
 
 _HASH = re.compile(r"[0-9a-f]{6,40}")
+
+
+def resolve_without_choices(target: str, store: Store, source: str | None = None) -> Contract:
+    """For a command that lacks the options with which a refused inference is settled. It points to `init`."""
+    try:
+        return api.resolve(target, store, source=source)
+    except UnreadableError as error:
+        if "--column" not in error.advice and "--config" not in error.advice:
+            raise
+        raise ContractError(
+            f"{error} That is an option of `corpus-audit init`: give this command the contract that it writes."
+        ) from None
 
 
 def known_contract(store: Store, target: str | None) -> Contract | None:

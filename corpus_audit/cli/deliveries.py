@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from corpus_audit.cli.options import AsJson, Dataset, DeliveryName, Notify
-from corpus_audit.cli.screen import STYLES, console
+from corpus_audit.cli.screen import STYLES, console, showing_progress
 from corpus_audit.errors import ContractError
 from corpus_audit.text.escaping import one_line
 
@@ -80,9 +80,9 @@ def prune(
     from corpus_audit.store.home import Store
 
     store = Store()
-    pruned = pruning.prune(
-        store, keep, store.history(needed_contract(store, dataset).name) if dataset else None, dry_run
-    )
+    only = store.history(needed_contract(store, dataset).name) if dataset else None
+    with showing_progress("Pruning the store"):
+        pruned = pruning.prune(store, keep, only, dry_run)
     verb = "Would delete" if dry_run else "Deleted"
     console().print(f"{verb} {counted(pruned.audits, 'audit')}, and {pruned.size / 1e6:,.1f} MB in all.")
 
@@ -107,5 +107,6 @@ def _decide(dataset: str | None, delivery: str | None, accepted: bool, reason: s
         f"is {'accepted' if accepted else 'rejected'}. Its audit's verdict stays {entry.verdict}."
     )
     if notify:
-        notify_of(contract, store, entry)
+        with showing_progress():
+            notify_of(contract, store, entry)
         show_waiting(contract, store)

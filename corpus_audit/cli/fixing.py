@@ -8,7 +8,7 @@ import typer
 
 from corpus_audit.cli.auditing import finish, show_files
 from corpus_audit.cli.options import Columns, Config, Source, Target, roles_given
-from corpus_audit.cli.screen import complain, console, show_audit, showing_progress
+from corpus_audit.cli.screen import complain, console, show_audit, show_inferred, showing_progress
 from corpus_audit.errors import ContractError, counted, listed
 from corpus_audit.text.escaping import one_line
 
@@ -56,8 +56,10 @@ def fix(
         if not contract.splits:
             raise ContractError("The contract has no splits, so there is nothing to repair.")
         refuse_folder(folder, contract.source)
+    if not api.is_contract(target):
+        show_inferred(console(), contract)
     plan = read_delivery(contract, store, "to repair", [CONTAMINATION] if drop_leaked and contract.benchmarks else [])
-    with showing_progress():
+    with showing_progress("Choosing the repairs"):
         options = RepairOptions(drop_duplicates, (side or "earlier") if drop_leaked else None, mask_personal)
         # A request to stop unwinds as Ctrl-C does, which deletes the unfinished copy.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from corpus_audit.cli.options import Dataset, DeliveryName
-from corpus_audit.cli.screen import console, is_log
+from corpus_audit.cli.screen import console, is_log, showing_progress
 from corpus_audit.errors import AuditError, ContractError
 
 if TYPE_CHECKING:
@@ -47,7 +47,8 @@ def outbox(
     known = needed_contract(store, contract)
     _need_channels(known)
     if send:
-        send_due(known, store, at_once=True, again=True)
+        with showing_progress():
+            send_due(known, store, at_once=True, again=True)
     for dispatch in Outbox(store.history(known.name)).dispatches():
         when = datetime.fromtimestamp(dispatch.notice.time)
         state = "sent" if dispatch.state() == "sent" else "not sent"

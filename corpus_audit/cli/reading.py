@@ -22,7 +22,8 @@ def read_delivery(contract: Contract, store: Store, purpose: str, checks: Sequen
         finish(read)
     # An audit that was stored before has an older pin, which may lack a README or a reviewer's sheet.
     revision = str(read.report.revision)
-    pin = pin_inputs(contract, store, Fault.of, {contract.source: revision})
+    with showing_progress():
+        pin = pin_inputs(contract, store, Fault.of, {contract.source: revision})
     if pin.fault or pin.revision != revision:
         raise AuditError("The delivery changed while it was being read. Try again.")
     store.pins.put(digest(pin), pin)

@@ -7,7 +7,7 @@ import typer
 
 from corpus_audit.cli.auditing import finish
 from corpus_audit.cli.options import Columns, Config, Target, roles_given
-from corpus_audit.cli.screen import console, showing_progress
+from corpus_audit.cli.screen import console, show_inferred, showing_progress
 from corpus_audit.errors import ContractError, counted
 from corpus_audit.text.escaping import one_line
 
@@ -45,7 +45,7 @@ def waive(
         finish(result)
     path = Path(str(contract.waivers))
     whole_checks = [each.name for each in result.report.checks if each.name in checks or each.table in checks]
-    with open_audit(store, side_of(store, result.key).manifest) as opened:
+    with showing_progress("Writing the waivers"), open_audit(store, side_of(store, result.key).manifest) as opened:
         waived = waiving.waive(opened, path, findings, whole_checks, reason)
     already = f" {waived.already:,} had a waiver already." if waived.already else ""
     done = f"Waived {counted(len(waived.added), 'finding')} of {_name(contract)}, in {path.name}.{already}"
@@ -77,9 +77,12 @@ def sample(
         if source or api.is_contract(target):
             contract = _with_delivery(contract, source, store)
         refuse_sheet(contract, out, options)
-    with read_delivery(contract, store, "to sample").context() as context:
-        drawn = write_sample(context, out, options)
     screen = console()
+    if not api.is_contract(target):
+        show_inferred(screen, contract)
+    plan = read_delivery(contract, store, "to sample")
+    with showing_progress("Drawing the sample"), plan.context() as context:
+        drawn = write_sample(context, out, options)
     screen.print(one_line(f"Drew {counted(drawn, 'row')} of {_name(contract)} into {out}.", 2000), soft_wrap=True)
     screen.print(
         "Give each reviewer a copy. Then name the filled files under review.sheets in the contract, and run it."

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from corpus_audit.cli.auditing import finish
 from corpus_audit.cli.options import AsJson, Source, Target
-from corpus_audit.cli.screen import console, fit_for, showing_progress
+from corpus_audit.cli.screen import console, fit_for, show_inferred, showing_progress
 from corpus_audit.errors import AuditError, ContractError, listed, nearest
 from corpus_audit.text.escaping import one_line
 
@@ -39,10 +39,15 @@ def score(
     """Score a submission beside the no-model floors. Exits 2 if its rows are not exactly those of the split."""
     with showing_progress():
         from corpus_audit import api
+        from corpus_audit.cli.datasets import resolve_without_choices
         from corpus_audit.store.home import Store
 
         store = Store()
-        contract = _with_submission(api.resolve(target, store, source=source), file, split, column, predicts)
+        contract = resolve_without_choices(target, store, source)
+    if not api.is_contract(target):
+        show_inferred(console(stderr=as_json), contract)
+    with showing_progress():
+        contract = _with_submission(contract, file, split, column, predicts)
         result = api.run_unlogged(contract, store, "scored", only=["floors"])
     if result.problems:
         finish(result)

@@ -49,10 +49,10 @@ def complain(message: str) -> None:
 class _Progress(logging.Handler):
     """A spinner on a terminal. In a log, a line now and then once the work has taken a while."""
 
-    def __init__(self) -> None:
+    def __init__(self, activity: str) -> None:
         super().__init__()
         self.console, self.last = console(stderr=True), time.monotonic()
-        self.status = self.console.status("Starting")
+        self.status = self.console.status(activity)
 
     def emit(self, record: logging.LogRecord) -> None:
         message = Text(one_line(record.getMessage()))
@@ -63,8 +63,9 @@ class _Progress(logging.Handler):
 
 
 @contextmanager
-def showing_progress() -> Iterator[None]:
-    handler = _Progress()
+def showing_progress(activity: str = "Starting") -> Iterator[None]:
+    """Show `activity`, and then whatever the work says of itself."""
+    handler = _Progress(activity)
     progress.addHandler(handler)
     progress.setLevel(logging.INFO)
     progress.propagate = False
@@ -76,9 +77,11 @@ def showing_progress() -> Iterator[None]:
 
 
 def show_inferred(out: Console, contract: "Contract") -> None:
+    from corpus_audit.contract.locations import short_name
     from corpus_audit.text.personal import masked_text
 
-    out.print("No contract was given, so one was inferred:", style="bold")
+    source = one_line(short_name(contract.source) or contract.name)
+    out.print(f"No contract was given, so one was inferred for {source}:", style="bold")
     for name, parts in contract.splits.items():
         files = ", ".join(pattern for part in parts for pattern in part.patterns)
         indented(out, f"{one_line(name)}: {one_line(files)}{' (blind)' if parts[0].blind else ''}", 2)

@@ -18,6 +18,7 @@ from corpus_audit.notifications.recording import alert_owner, record_notices
 from corpus_audit.notifications.terms import terms_of_audit
 from corpus_audit.notifications.transport import Failure, send
 from corpus_audit.notifications.wording import doubt_in_words
+from corpus_audit.progress import progress
 from corpus_audit.report.workbook import WORKBOOK_FILE
 from corpus_audit.store.home import Store
 from corpus_audit.store.log_records import Delivery
@@ -51,6 +52,8 @@ def send_due(contract: Contract, store: Store, at_once: bool = False, again: boo
     channels = dict.fromkeys(channel for _, channel in unsent(contract, outbox))
     senders = [_ChannelSender(contract, store, outbox, channel, at_once, again) for channel in channels]
     recorded = len(outbox.dispatches())
+    if senders:
+        progress.info("Sending the notices")
     _in_threads(_ChannelSender.send_all, senders)
     # Giving up on a notice records an alert, which should not have to wait for the next call.
     if len(outbox.dispatches()) > recorded:
