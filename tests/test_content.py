@@ -186,3 +186,24 @@ def test_a_header_that_joined_files_repeat_is_found(work):
     content = "text,kind (1)\ngood,yes\n\ufefftext,kind (1)\ntext,no\nbad,kind (1)\n"
     audit = work.audit({"a.csv": content}, only=["text_hygiene"], columns={"text": "text", "label": "kind (1)"})
     assert audit.found("text_hygiene", "line") == [3]
+
+
+SAID_EARLIER = [
+    {"role": "user", "content": "write to salma.k@mailbox.net"},
+    {"role": "assistant", "content": "noted"},
+]
+
+
+@pytest.mark.parametrize(
+    ("cell", "columns", "settings"),
+    [
+        (SAID_EARLIER, {"chosen": "y", "rejected": "other"}, {}),
+        (SAID_EARLIER, {"chosen": "other", "rejected": "y"}, {}),
+        (SAID_EARLIER, {"reference": "y"}, {}),
+        ("write to salma.k@mailbox.net", {}, {"spans": {"column": "s", "over": "y"}}),
+    ],
+)
+def test_personal_data_is_found_in_earlier_turns_and_in_the_passage_of_the_spans(work, cell, columns, settings):
+    files = {"a.jsonl": texts("a question", y=[cell], other=["an answer"], s=[[]])}
+    audit = work.audit(files, "personal_data", columns={"text": "text"} | columns, **settings)
+    assert audit.found("personal_data", "reason") == ["'y' holds an e-mail address"]

@@ -118,3 +118,12 @@ def test_the_command_fails_if_the_copy_is_not_clean(work):
     done = invoke("fix", work.contract({"a.parquet": rows}), "--mask-personal", "--out", "copy")
     assert "Masked personal data in 1 row." in done.stdout
     assert (done.exit_code, "personal data is left in 1 row" in done.stderr) == (1, True)
+
+
+def test_the_earlier_turns_of_a_preferred_answer_are_masked(work):
+    def rows(mail):
+        turns = [{"role": "user", "content": f"write to {mail}"}, {"role": "assistant", "content": "noted"}]
+        return texts("a question", c=[turns], r=["no"])
+
+    files, _ = masked(work, {"a.jsonl": rows(MAIL)}, columns={"text": "text", "chosen": "c", "rejected": "r"})
+    assert files["a.jsonl"] == encoded("a.jsonl", rows("[EMAIL]"))

@@ -60,7 +60,8 @@ def _texts(split: Split) -> str:
     """SQL for the list of a row's texts."""
     texts = [f"text_{index}" for index in range(len(split.contract.columns.text))]
     single = ", ".join([*texts, "output", "over_text", "chosen", "rejected", "array_to_string(tokens, ' ')"])
-    return f"list_concat([{single}], answers, choices, list_transform(turns, lambda turn: turn.content))"
+    said = "list_transform(list_concat(turns, chosen_turns, rejected_turns), lambda turn: turn.content)"
+    return f"list_concat([{single}], answers, choices, {said})"
 
 
 def _other_texts(cells: Mapping[str, str | None]) -> Iterator[str]:

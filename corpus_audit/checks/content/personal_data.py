@@ -13,6 +13,8 @@ from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal
 from corpus_audit.text.personal import SCREEN, matches
 
+_PROSE_ROLES = ("text", "reference", "output", "chosen", "rejected")
+
 
 @check(
     group=GROUP,
@@ -27,10 +29,29 @@ def personal_data(context: CheckContext, split: Split) -> Query:
     id, in any script's digits.
     """
     found = []
-    for column in prose_columns(split):
+    for column in [*prose_columns(split), *_further_columns(split)]:
         screened = f"from ({column.cells(split)}) where regexp_matches(cell, {literal(SCREEN)})"
         found += [marked_cells(batch, column, _marks(batch, column)) for batch in context.batches(screened, split)]
     return first_of_each_row(context, found)
+
+
+def _further_columns(split: Split) -> Iterator[ProseColumn]:
+    """Yield the texts that are neither input nor answer: what is said before an answer, and the spans' own passage."""
+    roles, typed = split.contract.roles(), split.record.typed or []
+    for role in ("chosen", "rejected"):
+        if f"{role}_turns" in typed:
+            yield ProseColumn(roles[role][0], role, _contents(f"{role}_turns"))
+    if "turns" in typed:
+        columns = [name for role in ("text", "reference", "output") for name in roles.get(role, [])]
+        chat = next(name for name in columns if split.record.shapes.get(name) == "chat")
+        if chat not in roles["text"]:
+            yield ProseColumn(chat, "turns", _contents("turns"))
+    if split.has("over") and not any(roles["over"][0] in roles.get(role, []) for role in _PROSE_ROLES):
+        yield ProseColumn(roles["over"][0], "over", "over_text")
+
+
+def _contents(turns: str) -> str:
+    return f"unnest(list_transform({turns}, lambda turn: turn.content))"
 
 
 def _marks(batch: pa.RecordBatch, column: ProseColumn) -> Iterator[Mark]:
