@@ -92,6 +92,14 @@ def test_a_model_with_several_labels_must_give_the_whole_set(work):
     assert (found.figure("j.text_agreement", "a"), found.figure("j.other_class", "a")) == (75, 0)
 
 
+def test_a_model_that_gives_no_label_agrees_with_an_empty_list(work):
+    model = save_keyword_model(work.folder / "model", ["praise"])
+    rows = texts("good 1", "bad 2", "fine 3", "good 4", y=[["praise"], [], [], []])
+    settings = {"columns": {"text": "text", "label": "y"}, "classifiers": {"j": {"model": model}}}
+    found = work.audit({"a.jsonl": rows}, "models", **settings)
+    assert (found.figure("j.text_agreement", "a"), found.figure("j.other_class", "a")) == (75, 0)
+
+
 def test_a_call_that_bfloat16_rounds_away_is_made_in_full_precision(keyword_model, monkeypatch):
     import torch
 

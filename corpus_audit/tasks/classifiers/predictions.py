@@ -91,9 +91,7 @@ def _matched_labels(context: CheckContext, name: str) -> dict[str, str]:
     given = {label.lower(): own for label, own in context.contract.classifiers[name].labels.items()}
     names = {label: given.get(label.lower(), label).lower() for label in model.labels}
     wanted = {label.lower() for label in data_labels(context)}
-    if names.get(NO_LABEL) not in wanted and any(
-        split.has("label") and split.shape("label") for split in context.splits.values()
-    ):
+    if names.get(NO_LABEL) not in wanted and any(split.has_label_lists for split in context.splits.values()):
         names.pop(NO_LABEL, None)  # Among lists of labels, it is the empty list.
     offered = set(names.values())
     unmatched = {own for label, own in names.items() if label.lower() not in given} - wanted
