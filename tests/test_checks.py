@@ -214,3 +214,63 @@ def test_scores_that_are_all_minus_one_are_withheld(work, scores, lines):
     assert (
         work.audit({"a.csv": texts("a", "b", s=scores)}, "blind_gold", **settings).found("blind_gold", "line") == lines
     )
+
+
+BLIND_TEST = {"train": "train.csv", "test": {"files": "test.csv", "blind": True}}
+
+
+@pytest.mark.parametrize(
+    ("columns", "checks", "reason"),
+    [
+        ({}, {"leakage": {"per": ["a"]}}, "the file has no column 'a'"),
+        ({"system": "a"}, {"leakage": {"per": ["system"]}}, "the file has no column 'a'"),
+        ({"choices": ["a", "b"]}, {}, "the file has no column 'a'; the file has no column 'b'"),
+    ],
+)
+def test_a_blind_split_may_not_hide_its_leaks_by_leaving_out_a_column(work, columns, checks, reason):
+    files = {"train.csv": texts("leaked", a="x", b="y", y="A"), "test.csv": texts("leaked")}
+    columns = {"text": "text", "label": "y"} | columns
+    audit = work.audit(files, "values", splits=BLIND_TEST, columns=columns, checks=checks)
+    assert audit.found("values", "split", "reason") == [("test", reason)]
+
+
+@pytest.mark.parametrize(
+    ("check", "columns"),
+    [
+        ("values", {"reference": "y"}),
+        ("values", {"label": "y"}),
+        ("preference_pairs", {"chosen": "y", "rejected": "other"}),
+        ("choices", {"choices": ["y", "other"]}),
+    ],
+)
+def test_an_answer_of_invisible_marks_is_blank(work, check, columns):
+    rows = texts(*"abcd", y=["\u200f", "\u200fنعم", "\u061c \u200b", "لا"], other="wxyz")
+    assert work.audit({"a.csv": rows}, check, columns={"text": "text"} | columns).found(check, "line") == [2, 4]
+
+
+@pytest.mark.parametrize(("columns", "lines"), [({}, [3]), ({"label": "y"}, [])])
+def test_a_row_needs_a_vote_where_there_is_no_other_answer(work, columns, lines):
+    rows = texts("a", "b", one=["x", ""], two=["", ""], y="xx")
+    audit = work.audit({"a.csv": rows}, "values", columns={"text": "text", "votes": ["one", "two"]} | columns)
+    assert audit.found("values", "line") == lines
+
+
+@pytest.mark.parametrize("role", ["label", "reference", "votes"])
+def test_a_stand_in_in_every_row_is_no_answer_left_in(work, role):
+    files = {"a.csv": texts("a", "b", y=["?", "Hidden"]), "b.csv": texts("c", "d", "e", y=["?", "yes", ""])}
+    splits = {name: {"files": f"{name}.csv", "blind": True} for name in "ab"}
+    audit = work.audit(files, "blind_gold", splits=splits, columns={"text": "text", role: "y"})
+    assert audit.found("blind_gold", "split", "line") == [("b", 2), ("b", 3)]
+
+
+def test_a_class_id_with_a_decimal_point_is_another_spelling(work):
+    files = {"train.csv": texts("a", "b", y=["1", "10"]), "test.csv": texts("c", "d", "e", y=["1.0", "10", "1.05"])}
+    audit = work.audit(files, "label_spelling", columns={"text": "text", "label": "y"})
+    assert audit.found("label_spelling", "value", "suggestion") == [("1.0", "1")]
+
+
+def test_the_share_with_latin_letters_is_of_the_references_that_are_there(work):
+    files = {"a.csv": texts(*"abcd", r=["okay", "مرحبا", "", ""], d="xxxy"), "b.csv": texts("e", r=[""], d="x")}
+    audit = work.audit(files, "annotations", columns={"text": "text", "reference": "r", "dialect": "d"})
+    shares = {key[1:]: value for key, value in audit.figures.items() if key[0] == "latin_share"}
+    assert shares == {("a", None): 50, ("a", "x"): 50}

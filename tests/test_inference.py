@@ -351,3 +351,14 @@ def test_no_small_table_crashes_inference(work):
         except AuditError as error:
             assert not isinstance(error, ContractError), files
     assert inferred > 40
+
+
+def test_leaks_are_not_sought_within_a_column_that_the_blind_split_lacks(work):
+    reviews = ["the room was clean and the food cold", "the staff were kind but slow"]
+    train = [
+        {"text": text, "aspect": aspect, "label": label}
+        for text in reviews
+        for aspect, label in (("room", "positive"), ("food", "negative"))
+    ]
+    audit = work.audit_target(work.write({"train.csv": train, "test.csv": [{"text": reviews[0]}]}), "values,leakage")
+    assert audit.flagged() == {("leakage", "test"): "fail"}

@@ -246,3 +246,10 @@ def test_a_type_in_another_letter_case_and_a_split_with_one_tag(work):
     assert [found.status("tag_sequences", split) for split in ("train", "dev", "test")] == ["fail", "fail", "warn"]
     listed = work.audit(files, "tag_sequences", columns=TAGGED, tags=["PER", "Per", "per"])
     assert listed.flagged() == {("tag_sequences", "test"): "fail"}
+
+
+@pytest.mark.parametrize(("usual", "respelt"), [(["0", "1"], ["0.0", "1.0"]), (["no", "yes"], ["No ", "YES"])])
+def test_a_rater_whose_column_is_only_spelt_otherwise_agrees(work, usual, respelt):
+    rows = texts(*map(str, range(30)), a=usual * 15, b=usual * 15, c=respelt * 15)
+    audit = work.audit({"a.csv": rows}, "raters", columns={"text": "text", "votes": list("abc")})
+    assert (audit.status("raters"), audit.figure("agreement.alpha", "a")) == ("pass", 1)

@@ -194,3 +194,20 @@ def test_the_score_command_reads_conll_and_never_takes_the_gold_for_the_guess(wo
     done = work.run("score", work.contract(files, columns=columns), "out.txt")
     assert ["entity_f1", "66.67"] in [line.split()[:2] for line in done.stdout.splitlines()]
     assert "is not scored" in scored(work, files, conll(0, 1, 2), "both.conll", columns=columns).result.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["200", "950", "1,125", "2,501"], [200, 950, 1125, 2501]),
+        (["5", "20", "1,000", "7"], [5, 20, 1000, 7]),
+        (["1,001", "2,000,000", "3,002", "4,000.5"], [1001, 2e6, 3002, 4000.5]),
+        (["5", "1", "3,125", "2,375"], [5, 1, 3.125, 2.375]),
+        (["200", "0,500", "1,000", "2,5"], [200, 0.5, 1, 2.5]),
+    ],
+)
+def test_the_column_shows_whether_a_comma_in_a_score_stands_between_thousands(work, cells, numbers):
+    for gold, sent in ((cells, numbers), (numbers, cells)):
+        files, guesses = {"a.csv": texts(*"pqrs", y=gold)}, [{"y": each} for each in sent]
+        found = scored(work, files, guesses, columns={"text": "text", "score": "y"})
+        assert found.figure("team.pearson", "a") == pytest.approx(1, abs=1e-12)

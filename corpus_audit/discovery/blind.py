@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 
+from corpus_audit.checks.annotations.blind_gold import STAND_INS
 from corpus_audit.discovery.roles import Roles
 from corpus_audit.discovery.samples import Sample
 from corpus_audit.discovery.tables import Table
 from corpus_audit.sources.split_names import kind_of
 from corpus_audit.store.records import CardConfig
-
-_PLACEHOLDERS = {"-1", "-1.0", "?", "-", "_", "none", "null", "nan", "n/a", "unknown", "hidden", "[]"}
 
 
 def with_blind_marked(
@@ -36,4 +35,4 @@ def _is_withheld(name: str, sample: Sample, first: Sample, card: CardConfig) -> 
     # A class id of -1 is no class, however many rows of the first split have it.
     has_class_ids = name in first.class_names or name in card.class_names
     answers = set() if has_class_ids or not known else known.values
-    return all(value.strip().lower() in _PLACEHOLDERS and value not in answers for value in column.values)
+    return all(value.strip().lower() in STAND_INS and value not in answers for value in column.values)

@@ -185,8 +185,11 @@ class _Identity:
             self.checks["group_leakage"]["severity"] = "warn"
 
     def _compare_within(self, scope: str, column: str, checks: list[str]) -> None:
+        # Within a column that some split lacks, as a blind one may, none of that split's leaks would be found.
+        is_in_every_split = all(sample.get(column) for sample in self._samples)
+        is_wanted = {"leakage": is_in_every_split, "label_conflicts": bool(self._roles.of("label"))}
         for check in checks:
-            if check != "label_conflicts" or self._roles.of("label"):
+            if is_wanted.get(check, True):
                 self.checks[check].setdefault("per", []).append(scope)
         self._key.append(column)
         self._apart.append(column)

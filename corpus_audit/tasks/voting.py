@@ -13,10 +13,10 @@ from corpus_audit.scoring.agreement import Votes
 from corpus_audit.scoring.rater_agreement import rater_agreement
 from corpus_audit.scoring.tallies import Array
 from corpus_audit.store.database import literal
+from corpus_audit.tasks.cast_votes import CAST_VOTES, plain_vote
 from corpus_audit.tasks.items import rated_items
+from corpus_audit.tasks.numbers import gold_score
 
-CAST_VOTES = "list_transform(list_filter(votes, lambda vote: not blank(vote)), lambda vote: trim(vote))"
-"""SQL for a row's votes without the blank ones."""
 _MAX_NUMBERED_CLASSES, _SAMPLE_ROWS = 10, 10_000
 
 
@@ -111,7 +111,7 @@ def _votes_query(context: CheckContext, split: Split, is_numeric: bool) -> str:
     columns = context.contract.columns
     if columns.votes:
         names = ", ".join(map(literal, columns.votes)) if len(columns.votes) > 1 else ""
-        value = "number_in(vote)" if is_numeric else "trim(filled(vote))"
+        value = "number_in(vote)" if is_numeric else plain_vote("vote")
         return f"""
             select item, dialect, ([{names}]::varchar[])[n] as rater, {value} as value
             from (
@@ -119,7 +119,7 @@ def _votes_query(context: CheckContext, split: Split, is_numeric: bool) -> str:
                 from {split.view} where not blind
             )
         """
-    answer = "score" if is_numeric else "label"
+    answer = gold_score(context, split) if is_numeric else "label"
     return f"""
         select item, any_value(dialect) as dialect, rater, arg_min({answer}, seq) as value
         from {split.view} join {rated_items(context, split)} using (seq)

@@ -1,5 +1,6 @@
 """Labels and dialect tags that are another spelling of a commoner one."""
 
+import re
 import unicodedata
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from corpus_audit.engine.specs import SkipError, check
 from corpus_audit.engine.splits import Split
 
 _FINAL_STOPS = ".۔。"
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0$")
 
 
 @check(
@@ -26,7 +28,8 @@ _FINAL_STOPS = ".۔。"
 )
 def label_spelling(context: CheckContext, split: Split) -> Query:
     """Where the contract lists no labels or dialects, none differs from a commoner one only in letter case, spaces, a
-    final stop or Unicode form. Nor does one differ in that way from its spelling in an earlier split.
+    final stop or Unicode form, or as 1.0 does from 1. Nor does one differ in that way from its spelling in an earlier
+    split.
     """
     contract, values = context.contract, {}
     if split.has("label") and not (contract.labels or contract.columns.choices):
@@ -71,7 +74,8 @@ def _respellings(context: CheckContext, values: str) -> list[dict[str, str]]:
 
 
 def _bare(value: str) -> str:
-    """Return the value without letter case, spaces, invisible marks or a final stop."""
+    """Return the value without letter case, spaces, invisible marks, a final stop or the .0 of a whole number."""
     letters = unicodedata.normalize("NFKC", value).casefold()
     bare = "".join(letter for letter in letters if not letter.isspace() and unicodedata.category(letter) != "Cf")
+    bare = _WHOLE_NUMBER.sub(r"\1", bare)
     return bare.rstrip(_FINAL_STOPS) or bare

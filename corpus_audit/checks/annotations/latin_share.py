@@ -19,18 +19,22 @@ _URL_OR_HANDLE = rf"(?i:https?://|www\.)[^{SPACE}]+|@[\pL\pN_]+"
 def latin_share(context: CheckContext, split: Split) -> Iterator[Figure]:
     """Yield the percent of references, or else texts, with three Latin letters in a row outside URLs and handles."""
     cell = "reference" if split.has("reference") else "text"
-    latin = dict(
-        context.fetch(
-            f"""
-            select dialect, count(*) from {split.view}
-            where case when regexp_matches({cell}, $word)
-                       then regexp_matches(regexp_replace({cell}, $skipped, ' ', 'g'), $word) end
-            group by all
-            """,
-            word=_LATIN_WORD,
-            skipped=_URL_OR_HANDLE,
+    counts = context.fetch(
+        f"""
+        select dialect, count(*), count(*) filter (
+            case when regexp_matches({cell}, $word)
+                 then regexp_matches(regexp_replace({cell}, $skipped, ' ', 'g'), $word) end
         )
+        from {split.view} where not blank({cell}) group by all
+        """,
+        word=_LATIN_WORD,
+        skipped=_URL_OR_HANDLE,
     )
-    yield Figure(name="latin_share", split=split.name, value=100 * sum(latin.values()) / split.record.rows)
-    for dialect, rows in dialect_counts(context, split).items():
-        yield Figure(name="latin_share", split=split.name, slice=dialect, value=100 * latin.get(dialect, 0) / rows)
+    filled = {dialect: rows for dialect, rows, _ in counts}
+    latin = {dialect: rows for dialect, _, rows in counts}
+    if filled:
+        yield Figure(name="latin_share", split=split.name, value=100 * sum(latin.values()) / sum(filled.values()))
+    for dialect in dialect_counts(context, split):
+        if dialect in filled:
+            share = 100 * latin[dialect] / filled[dialect]
+            yield Figure(name="latin_share", split=split.name, slice=dialect, value=share)

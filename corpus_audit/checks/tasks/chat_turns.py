@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from corpus_audit.checks.contents.invisible import is_invisible
 from corpus_audit.checks.tasks import GROUP
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import Measured, SkipError, check, measure
@@ -120,7 +121,8 @@ def _faults(split: Split, column: str, turns: str, needs_answer: bool) -> str:
             from (
                 select seq, blind, list_filter(
                     list_transform(said, lambda turn, n: {{
-                        'n': n, 'speaker': lower(trim(filled(turn.speaker))), 'is_blank': blank(turn.content),
+                        'n': n, 'speaker': lower(trim(filled(turn.speaker))),
+                        'is_blank': {is_invisible("turn.content")},
                         'is_tool': turn.has_call or coalesce(list_contains($aside, lower(trim(turn.speaker))), false)
                     }}),
                     lambda turn: not coalesce(list_contains($instructing, turn.speaker), false)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from corpus_audit.checks.contents.invisible import is_invisible
 from corpus_audit.checks.tasks import GROUP
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
@@ -37,7 +38,9 @@ def choices(context: CheckContext, split: Split) -> Query:
         f"""
         with plain as (
             select seq, label, not blind and len(labels) > 0 and {key} is null as has_bad_key,
-                   list_transform({without_marks(offered)}, lambda choice: normalized(filled(choice))) as texts
+                   list_transform(
+                       {without_marks(offered)}, lambda choice: if({is_invisible("choice")}, null, normalized(choice))
+                   ) as texts
             from {split.view}
         ),
         faulty as (

@@ -5,9 +5,7 @@ from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import SkipError, check
 from corpus_audit.engine.splits import Split
-
-# A data frame writes the votes of a column with a gap as 1.0 and 0.0.
-_PLAIN = r"regexp_replace(lower(trim({})), '^(-?\d+)\.0$', '\1')"
+from corpus_audit.tasks.cast_votes import CAST_VOTES, plain_vote
 
 
 @check(
@@ -22,9 +20,8 @@ _PLAIN = r"regexp_replace(lower(trim({})), '^(-?\d+)\.0$', '\1')"
 def gold_votes(context: CheckContext, split: Split) -> Query:
     """No row has more than half of its votes for one label that is not its gold label."""
     rows = f"""
-        select seq, label, list_transform(labels, lambda each: {_PLAIN.format("each")}) as gold,
-               list_transform(list_filter(votes, lambda vote: not blank(vote)), lambda vote: {_PLAIN.format("vote")})
-                   as cast_votes
+        select seq, label, list_transform(labels, lambda each: {plain_vote("each")}) as gold,
+               {CAST_VOTES} as cast_votes
         from {split.view} where not blind and label is not null and len(votes) > 0
     """
     if not context.fetch(f"from ({rows}) limit 1"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from corpus_audit.checks.contents.invisible import is_invisible
 from corpus_audit.checks.tasks import GROUP
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
@@ -83,7 +84,7 @@ def answer_lengths(context: CheckContext, split: Split) -> Iterator[Measured]:
 def _is_blank(answer: str) -> str:
     """Return SQL that is true of no answer, and of a transcript that stops at the assistant's name."""
     stops = " or ".join(f"ends_with({answer}, '{name}:')" for name in ("Assistant", "ASSISTANT"))
-    return f"(blank({answer}) or {stops})"
+    return f"({is_invisible(answer)} or {stops})"
 
 
 def _earlier_turns(answer: str) -> str:

@@ -11,6 +11,7 @@ from corpus_audit.engine.splits import Split
 from corpus_audit.scoring.correlations import CorrelationScorer, RankingTally
 from corpus_audit.scoring.ngrams import word_overlaps
 from corpus_audit.scoring.tallies import Statistics
+from corpus_audit.tasks.numbers import gold_score, number_of
 from corpus_audit.tasks.task import Prediction, Task
 from corpus_audit.text.folding import folded
 
@@ -18,20 +19,24 @@ from corpus_audit.text.folding import folded
 class NumericAnswers(Task):
     """A row whose score is no number is not scored."""
 
-    answer = "score"
-    """SQL for a row's number."""
     scorer = CorrelationScorer()
     tally = RankingTally
 
     def __init__(self, context: CheckContext, split: Split, predictions: str | None = None) -> None:
+        self.answer = self.number(context, split)
         self.has_gold = f"{self.answer} is not null"
         super().__init__(context, split, predictions)
+
+    @staticmethod
+    def number(context: CheckContext, split: Split) -> str:
+        """Return SQL for a row's gold number."""
+        return gold_score(context, split)
 
     def rows(self) -> str:
         return self._rows(f"{self.answer} as gold")
 
     def prediction(self, pairs: str) -> Prediction:
-        return Prediction("number_in(sent.cell)", "not a number")
+        return Prediction(number_of(self.context, "sent.cell", pairs), "not a number")
 
     def statistics(self, batch: pa.RecordBatch, column: str) -> Statistics:
         return np.column_stack([batch[column].to_numpy(), batch["gold"].to_numpy()])

@@ -2,10 +2,11 @@
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.splits import Split
+from corpus_audit.tasks.cast_votes import CAST_VOTES, plain_vote
 from corpus_audit.tasks.kinds.classes import Classes
 from corpus_audit.tasks.kinds.scores import NumericAnswers
 from corpus_audit.tasks.task import Task
-from corpus_audit.tasks.voting import CAST_VOTES, are_scores
+from corpus_audit.tasks.voting import are_scores
 
 
 class VotedClasses(Classes):
@@ -16,13 +17,15 @@ class VotedClasses(Classes):
             'fewer': -len(list_filter(cast_votes, lambda other: other = vote)), 'n': n, 'vote': vote
         }}
     )).vote)[1]"""
-    guess = "trim(filled(sent.cell))"
+    guess = plain_vote("sent.cell")
 
 
 class VotedScores(NumericAnswers):
     """A vote that is no number is left out of the mean."""
 
-    answer = "list_avg(list_transform(votes, lambda vote: number_in(vote)))"
+    @staticmethod
+    def number(context: CheckContext, split: Split) -> str:
+        return "list_avg(list_transform(votes, lambda vote: number_in(vote)))"
 
 
 def _voted_task(context: CheckContext, split: Split, predictions: str | None = None) -> Task:
