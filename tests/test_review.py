@@ -13,7 +13,7 @@ from support.commands import invoke
 from support.deliveries import texts
 from support.repairs import planned
 
-from corpus_audit.checks.review.tally import Tally, agreement
+from corpus_audit.checks.review.tally import VerdictCounts, agreement
 from corpus_audit.review.drawing import proportional
 from corpus_audit.review.sampling import SampleOptions, write_sample
 
@@ -143,7 +143,7 @@ def test_more_rows_decide_an_undecided_sample(work):
     fill(draw(work, 16, "b", more=True), ["ok"] * 16)
     audit = reviewed(work)
     assert (audit.status("review"), audit.figure("review.rows", None, "ok")) == ("pass", 36)
-    assert Tally(10, 90).rows_to_decide(10) is None
+    assert VerdictCounts(10, 90).rows_to_decide(10) is None
 
 
 def test_a_verdict_survives_reordering_and_lapses_with_its_row(work):

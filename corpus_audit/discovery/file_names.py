@@ -47,7 +47,7 @@ def is_paperwork(name: str) -> bool:
     return is_plain and bool(_PAPERWORK.fullmatch(name.rpartition("/")[2]))
 
 
-def may_be_data(name: str) -> bool:
+def is_worth_opening(name: str) -> bool:
     """Whether a file is worth opening: it is no script, log, picture, archive or paperwork."""
     return not (is_paperwork(name) or _NOT_DATA.fullmatch(suffix_of(name)))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from corpus_audit.discovery.file_names import FileName, is_paperwork, may_be_data
+from corpus_audit.discovery.file_names import FileName, is_paperwork, is_worth_opening
 from corpus_audit.discovery.proposals import Weight
 from corpus_audit.discovery.sampling import Sampler
 from corpus_audit.discovery.selection import is_named_for_the_source
@@ -52,7 +52,7 @@ def refuse_a_guess(
 ) -> None:
     """Raises an error if the tables that were chosen from those opened may well not be the data."""
     has_answers = bool(main.roles.answers) or any(table.part.set.get("label") for table in tables)
-    unopened = [name for name in names if not (may_be_data(name) or is_paperwork(name))]
+    unopened = [name for name in names if not (is_worth_opening(name) or is_paperwork(name))]
     # An object with a key for each row is read as one row with a column for each.
     if main.peek.rows == 1 and len(main.peek.columns) > _MAX_COLUMNS_OF_ONE_ROW:
         raise UnreadableError(

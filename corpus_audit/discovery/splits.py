@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from corpus_audit.discovery import vocabulary
-from corpus_audit.discovery.file_names import FileName, is_paperwork, may_be_data, splits_by_name
+from corpus_audit.discovery.file_names import FileName, is_paperwork, is_worth_opening, splits_by_name
 from corpus_audit.discovery.joins import with_answers_joined
 from corpus_audit.discovery.line_files import aligned
 from corpus_audit.discovery.name_columns import with_name_column
@@ -64,11 +64,11 @@ def _by_the_card(names: list[str], sampler: Sampler, config: CardConfig, given: 
 def _by_name(names: list[str], sampler: Sampler, config: CardConfig, given: Given, notes: list[str]) -> list[Table]:
     omissions = Omissions()
     # A repo may hold hundreds of predictions, which need not be opened to be left out.
-    by_products = dict.fromkeys(name for name in names if may_be_data(name) and FileName(name).is_by_product)
-    if any(may_be_data(name) and name not in by_products for name in names):
+    by_products = dict.fromkeys(name for name in names if is_worth_opening(name) and FileName(name).is_by_product)
+    if any(is_worth_opening(name) and name not in by_products for name in names):
         omissions.add_files(by_products, NOT_THE_DATA)
         names = [name for name in names if name not in by_products]
-    candidates = list(filter(may_be_data, names))
+    candidates = list(filter(is_worth_opening, names))
     splits = splits_by_name(candidates)
     # Beside splits in a known format, a file of no known format and no split is not opened.
     if any(split and format_of(name) for name, split in splits.items()):

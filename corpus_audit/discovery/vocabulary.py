@@ -21,21 +21,8 @@ TEXT = (
     *("text", "sentence", "tweet", "utterance", "review", "comment", "source_sentence", "source_text", "src_text"),
     *("instruction", "prompt", "question", "query", "problem", "input", "inputs", "source", "src", "original"),
     *("article", "document", "dialogue", "content", "body", "post", "message", "sms", "tweets", "sentences", "texts"),
-    *(
-        "claim",
-        "headline",
-        "transcript",
-        "transcription",
-        "caption",
-        "mr",
-        "utt",
-        "sent",
-        "stem",
-        "ctx",
-        "goal",
-        "tokens",
-        "words",
-    ),
+    *("claim", "headline", "transcript", "transcription", "caption", "mr", "utt"),
+    *("sent", "stem", "ctx", "goal", "tokens", "words"),
     *("النص", "نص", "الجملة", "التغريدة", "التعليق", "السؤال", "data"),
 )
 REFERENCE = (
@@ -59,21 +46,8 @@ PLACE_WORDS = {"country", "region", "الدولة"}
 LANGUAGE = ("language", "lang", "locale", "target_language", "target_lang", "tgt_lang", "language_pair", "lp")
 ID = (
     *("id", "uid", "uuid", "guid", "idx", "example_id", "sample_id", "row_id", "sentence_id", "sent_id", "tweet_id"),
-    *(
-        "text_id",
-        "review_id",
-        "comment_id",
-        "question_id",
-        "qid",
-        "q_id",
-        "pair_id",
-        "sentence_pair_id",
-        "case_id",
-        "task_id",
-        "item_id",
-        "post_id",
-        "claim_id",
-    ),
+    *("text_id", "review_id", "comment_id", "question_id", "qid", "q_id", "pair_id"),
+    *("sentence_pair_id", "case_id", "task_id", "item_id", "post_id", "claim_id"),
     *("global_seg_id", "seg_id", "segment_id", "المعرف", "index"),
 )
 GROUP = ("group", "group_id", "conv_id", "conversation_id", "dialogue_id", "doc_id", "document_id")

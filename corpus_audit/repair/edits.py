@@ -12,6 +12,7 @@ from corpus_audit.repair.masks import Masks
 FileKey = tuple[str, int]
 """A split, and the number of one of its files. Line-aligned or joined files share a number."""
 Kind = Literal["drop", "re-anchor", "mask"]
+NO_SPAN_EDITS = "spans in this format are not edited"
 
 
 class CannotEditError(Exception):

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from corpus_audit.readers.conll_layout import DOCUMENT_START
-from corpus_audit.repair.edits import Job
+from corpus_audit.repair.edits import NO_SPAN_EDITS, Job
 from corpus_audit.repair.masks import Masks
 from corpus_audit.repair.splicing import Replacement
 from corpus_audit.repair.text_files import line_starts
 
 _OF_THE_DOCUMENT = re.compile(r"#\s*(newdoc|newpar|global\.)")
-_NO_SPANS = "spans in this format are not edited"
 
 
 def edit_lines(job: Job, content: Any) -> Iterator[Replacement]:
@@ -21,7 +20,7 @@ def edit_lines(job: Job, content: Any) -> Iterator[Replacement]:
         if edit.drop:
             yield start, end, b""
         elif edit.anchors:
-            edit.refuse(_NO_SPANS)
+            edit.refuse(NO_SPAN_EDITS)
         elif edit.masks:
             line = content[start:end].rstrip(b"\r\n")
             yield start, start + len(line), edit.masks.in_cell(line.decode()).encode()
@@ -43,7 +42,7 @@ def edit_conll(job: Job, content: Any) -> Iterator[Replacement]:
             gone = [index for index, line in enumerate(lines, edit.line - 1) if not _OF_THE_DOCUMENT.match(line)]
             yield from ((starts[index], starts[index + 1], b"") for index in [*gone, empty_line] if index is not None)
         elif edit.anchors:
-            edit.refuse(_NO_SPANS)
+            edit.refuse(NO_SPAN_EDITS)
         elif edit.masks:
             masked = _masked_sentence(lines, edit.masks, job.request.part.delimiter)
             for index, (old, new) in enumerate(zip(lines, masked, strict=True), edit.line - 1):

@@ -8,7 +8,7 @@ from xml.parsers import expat
 from corpus_audit.readers.formats import declared_format
 from corpus_audit.readers.streams import raw_chunks
 from corpus_audit.readers.translations import UNIT_TAGS, rows_per_unit
-from corpus_audit.repair.edits import CannotEditError, Job
+from corpus_audit.repair.edits import NO_SPAN_EDITS, CannotEditError, Job
 from corpus_audit.repair.splicing import Extent, Replacement, spliced
 from corpus_audit.repair.text_files import mark_and_encoding
 
@@ -42,7 +42,7 @@ def edit_translations(jobs: Sequence[Job], target: Path) -> None:
                 if edit.drop:
                     edit.refuse("its translation unit has other rows, which stay")
                 elif edit.anchors:
-                    edit.refuse("spans in this format are not edited")
+                    edit.refuse(NO_SPAN_EDITS)
                 elif edit.masks:
                     edit.masks.find(unit)  # The source is shared, and another row's masks may have changed it.
                     masked = edit.masks.in_text(masked)

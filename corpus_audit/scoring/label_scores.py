@@ -10,7 +10,7 @@ from scipy import sparse
 from corpus_audit.scoring.tallies import Array, f1
 
 
-class Classes:
+class ClassCounter:
     """The classes of a task, and counts by class as blocks of columns: hits, predicted and gold."""
 
     def __init__(self, names: Sequence[str]) -> None:
@@ -41,7 +41,7 @@ class LabelScorer:
     signatures = {"accuracy": "match:exact", "macro_f1": "match:exact|classes:gold-or-predicted"}
 
     def __init__(self, classes: Sequence[str]) -> None:
-        self._classes = Classes(classes)
+        self._classes = ClassCounter(classes)
 
     def statistics(self, predicted: pa.Array, gold: pa.Array) -> sparse.csr_array:
         rows, guesses, answers = np.arange(len(gold)), self._classes.codes(predicted), self._classes.codes(gold)
@@ -49,7 +49,7 @@ class LabelScorer:
         return self._classes.counts(len(rows), (rows[right], answers[right]), (rows, guesses), (rows, answers))
 
     def scores(self, sums: Array) -> dict[str, Array]:
-        return dict(zip(self.signatures, Classes.pooled_and_macro_f1(sums), strict=True))
+        return dict(zip(self.signatures, ClassCounter.pooled_and_macro_f1(sums), strict=True))
 
 
 class ChanceScorer:
@@ -58,7 +58,7 @@ class ChanceScorer:
     signatures = {name: f"{signature}|counts:expected" for name, signature in LabelScorer.signatures.items()}
 
     def __init__(self, classes: Sequence[str]) -> None:
-        self._classes = Classes(classes)
+        self._classes = ClassCounter(classes)
 
     def statistics(self, gold: pa.Array) -> sparse.csr_array:
         return self._classes.counts(len(gold), (np.arange(len(gold)), self._classes.codes(gold)))

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from corpus_audit.scoring.label_scores import Classes
+from corpus_audit.scoring.label_scores import ClassCounter
 from corpus_audit.scoring.tallies import f1
 from corpus_audit.text.code_points import Array, Texts, is_space, kernel
 
@@ -23,7 +23,7 @@ class Marks(NamedTuple):
     categories: Array
 
     @classmethod
-    def of(cls, lists: pa.Array, classes: Classes) -> "Marks":
+    def of(cls, lists: pa.Array, classes: ClassCounter) -> "Marks":
         """Return the spans of lists of {first, last, category}. A span with no offsets covers nothing."""
         spans = lists.flatten()
         starts, ends = (spans.field(name).fill_null(-1).to_numpy().astype(np.int64) for name in ("first", "last"))
@@ -99,7 +99,7 @@ class SpanScorer:
     }
 
     def __init__(self, categories: Sequence[str]) -> None:
-        self.classes = Classes(categories)
+        self.classes = ClassCounter(categories)
 
     def statistics(self, predicted: Marks, gold: Marks, lengths: Array) -> sparse.csr_array:
         counts, partners = compare(predicted, gold, lengths)
@@ -117,7 +117,7 @@ class SpanScorer:
 
     def scores(self, sums: Array) -> dict[str, Array]:
         both, predicted, gold, exact, iou, rows = sums[:, :_OWN_COLUMNS].T
-        pooled, macro = Classes.pooled_and_macro_f1(sums[:, _OWN_COLUMNS:])
+        pooled, macro = ClassCounter.pooled_and_macro_f1(sums[:, _OWN_COLUMNS:])
         spans = (block.sum(1) for block in np.split(sums[:, _OWN_COLUMNS:], 3, axis=1)[1:])
         overlap = f1(both, predicted, gold)
         values = ((overlap + pooled) / 2, overlap, pooled, macro, f1(exact, *spans), 100 * iou / rows)

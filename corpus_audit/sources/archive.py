@@ -44,7 +44,7 @@ def open_archive(path: Path, store: Store) -> Listing | None:
     refuse_other_archives([path.name])
     if not (suffix := ARCHIVE_SUFFIX.search(path.name)):
         return None
-    return Archive(path, store) if suffix[0].lower() == ".zip" else TarArchive(path, store)
+    return ZipArchive(path, store) if suffix[0].lower() == ".zip" else TarArchive(path, store)
 
 
 def open_zip(file: Path | IO[bytes], name: str) -> zipfile.ZipFile:
@@ -120,7 +120,7 @@ class _Packed(Listing, Generic[Member]):
         return UnreadableError(f"{self._name} is not a whole {self._kind} file ({cause}). Pack it and send it again.")
 
 
-class Archive(_Packed[zipfile.ZipInfo]):
+class ZipArchive(_Packed[zipfile.ZipInfo]):
     """A zip file."""
 
     _kind, _errors = "zip", ZIP_ERRORS

@@ -1,19 +1,19 @@
 """The answers of a split that stand on the wrong rows, where they are no translations of their texts."""
 
-import pyarrow as pa
+import numpy as np
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
-from corpus_audit.engine.splits import ROW_BITS, Split
+from corpus_audit.engine.splits import Split
+from corpus_audit.tasks.slip_tables import slip_table, slipped_run
 from corpus_audit.text.slipped_answers import LEAST_EVIDENCE, best_offsets, slipped_runs
 
 _BLOCK_ROWS, _SAMPLED_BLOCKS, _LONGEST = 50, 60, 1000
 _LEAST_FITTING_SHARE = 0.2
-_SLIPS = pa.schema({"seq": "int64", "place": "int64", "first": "int64", "offset": "int64", "column_name": "string"})
 
 
 def slipped_answers(context: CheckContext, split: Split, role: str) -> str:
-    """Return a table of each slipped answer's `seq`, its right `place`, its `offset` and the `first` row of its run.
+    """Return the name of a `slip_table` of the answers in this role.
 
     Blocks of rows from all over the split are read first, and the rest only if a run shows in them. The last block is
     always among them, since a deleted cell moves every cell below it.
@@ -31,20 +31,8 @@ def slipped_answers(context: CheckContext, split: Split, role: str) -> str:
         runs = list(slipped_runs(_offsets(context, split, role, "true")))
     if not runs and offsets.count(0) < max(LEAST_EVIDENCE, _LEAST_FITTING_SHARE * len(offsets)):
         raise SkipError("the answers follow their texts neither in length nor in words")
-    base = split.position << ROW_BITS
-    slips = [
-        {
-            "seq": base + row,
-            "place": base + row + run.offset if 0 <= row + run.offset < rows else None,
-            "first": base + run.start,
-            "offset": run.offset,
-            "column_name": role,
-        }
-        for run in runs
-        for row in range(run.start, run.end)
-    ]
-    context.database.register("answer_slips", pa.Table.from_pylist(slips, _SLIPS))
-    return context.shared_table(name, "from answer_slips")
+    slips = [slipped_run(split, role, np.arange(run.start, run.end), run.offset) for run in runs]
+    return slip_table(context, name, slips)
 
 
 def _offsets(context: CheckContext, split: Split, role: str, condition: str) -> list[int | None]:

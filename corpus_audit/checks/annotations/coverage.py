@@ -3,12 +3,13 @@
 import re
 
 from corpus_audit.checks.annotations import GROUP
+from corpus_audit.contract.scoring import GOLD_ROLES
 from corpus_audit.engine.columns import IGNORED, column_roles, unchecked_columns
 from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.specs import check
 from corpus_audit.engine.splits import Split
 
-_ANSWER_ROLES = {"label", "reference", "spans", "tags", "score", "votes", "chosen", "dialect"}
+_ANSWER_ROLES = {*GOLD_ROLES, "dialect"}
 _ANNOTATION_WORDS = re.compile(
     r"(label|tag|class|category|categories|annotation|sentiment|polarity|emotion|stance|intent|entity|entities|span|slot"
     r"|answer|reference|translation|summary|target|gold|score|rating|vote|dialect|ner|sarcasm|toxic|offensive"

@@ -31,8 +31,7 @@ def entries(context: CheckContext, rows: str) -> str:
     """Return a query for the ledger entries of the delivered rows of a table."""
     # A ledger is read by later releases too, and DuckDB's own hash may change between them.
     return f"""
-        select seq, left(sha256({text_key(context, "normalized")}), 32) as code, coalesce(dialect, '') as dialect,
-               file || coalesce(', sheet ' || sheet, '') || ', ' || unit || ' ' || line as place
+        select seq, left(sha256({text_key(context, "normalized")}), 32) as code, coalesce(dialect, '') as dialect, place
         from {rows} where not is_owners and not blank(text)
     """
 

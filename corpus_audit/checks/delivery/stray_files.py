@@ -16,7 +16,7 @@ from corpus_audit.store.records import Card
 from corpus_audit.store.results import Unaudited
 
 _UNCLAIMED = "no split claims it"
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 """Past this many like files in a folder, they are named together."""
 
 
@@ -55,7 +55,7 @@ def unaudited_files(context: CheckContext) -> Iterator[Unaudited]:
         path = PurePosixPath(name)
         alike[str(path.with_name(f"*{path.suffix}")), reason].append(name)
     for (pattern, reason), names in alike.items():
-        for name in names if len(names) <= _MOST_NAMED else [f"{pattern} ({len(names):,} files)"]:
+        for name in names if len(names) <= _MAX_NAMED else [f"{pattern} ({len(names):,} files)"]:
             yield Unaudited(kind="file", name=name, reason=reason)
 
 

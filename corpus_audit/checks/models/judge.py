@@ -40,13 +40,19 @@ def judge(context: CheckContext, split: Split) -> Query:
     for name in context.contract.judges():
         if (f"{name}.reference_agreement", split.name) not in values or (f"{name}.texts", split.name) not in values:
             continue
-        judged, sides = True, ("text", "reference")
-        sources, references = shares = [values[f"{name}.{side}_agreement", split.name] for side in sides]
-        sizes = [values[f"{name}.{side}s", split.name] for side in sides]
-        error = sum(share * (100 - share) / size for share, size in zip(shares, sizes, strict=True)) ** 0.5
-        if references - sources >= max(context.options(JudgeOptions).gap, 2 * error):
+        judged = True
+        sources = values[f"{name}.text_agreement", split.name]
+        references = values[f"{name}.reference_agreement", split.name]
+        variance = _variance(sources, values[f"{name}.texts", split.name])
+        variance += _variance(references, values[f"{name}.references", split.name])
+        if references - sources >= max(context.options(JudgeOptions).gap, 2 * variance**0.5):
             reason = f"it agrees with {references:.2f}% of the references, and with {sources:.2f}% of the source labels"
             findings.append({"value": name, "reason": reason})
     if not judged:
         raise SkipError("no row has both a label and a reference")
     return context.findings_from_rows(findings)
+
+
+def _variance(percent: float, rows: float) -> float:
+    """Return the variance of a percent that was measured on this many rows."""
+    return percent * (100 - percent) / rows

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from corpus_audit.checks.review import GROUP
 from corpus_audit.checks.review.sheets import VERDICTS, Opinion, read_opinions, rows_with_keys
-from corpus_audit.checks.review.tally import Tally, agreement, settled
+from corpus_audit.checks.review.tally import VerdictCounts, agreement, settled
 from corpus_audit.engine.conditions import has_key
 from corpus_audit.engine.context import CheckContext, Query
 from corpus_audit.engine.specs import Measured, check, measure
@@ -29,8 +29,8 @@ class Sample(NamedTuple):
     """The verdicts on rows that have since changed or gone."""
 
     @property
-    def tally(self) -> Tally:
-        return Tally.of(row.verdict for row in self.rows)
+    def tally(self) -> VerdictCounts:
+        return VerdictCounts.of(row.verdict for row in self.rows)
 
 
 @check(
@@ -68,7 +68,7 @@ def review_figures(context: CheckContext) -> Iterator[Measured]:
     # A tag that only private rows have is private too.
     dialects = {row.dialect for row in sample.rows if row.dialect and not context.contract.is_private(row.split)}
     for dialect in sorted(dialects):
-        yield _error_rate(Tally.of(by_dialect[dialect]), dialect)
+        yield _error_rate(VerdictCounts.of(by_dialect[dialect]), dialect)
     if agreed := agreement([opinion.verdict for opinion in row.opinions] for row in sample.rows):
         yield Figure(name="review.agreement", value=agreed.percent)
         if agreed.kappa is None:
@@ -110,7 +110,7 @@ def _decision(sample: Sample, max_error: float) -> tuple[Status, str]:
         outlook = f"about {counted(more, 'more row')} would decide" if more else "it is too near for a sample to decide"
         return "warn", f"{found}, undecided against {limit}: {outlook}{lapsed}"
     # Correcting just the sampled rows that were wrong leaves a sample of good rows, and the rest as they were.
-    as_drawn = Tally.of([*sample.lapsed, *(row.verdict for row in sample.rows)])
+    as_drawn = VerdictCounts.of([*sample.lapsed, *(row.verdict for row in sample.rows)])
     if "wrong" in sample.lapsed and as_drawn.interval()[1] > max_error:
         return "warn", f"{found}, within {limit} only because rows marked wrong have changed: a new sample would decide"
     return "pass", f"{found}, within {limit}{lapsed}"
@@ -127,7 +127,7 @@ def _finding(row: ReviewedRow) -> dict[str, object]:
     }
 
 
-def _error_rate(tally: Tally, dialect: str | None) -> Figure | Absent:
+def _error_rate(tally: VerdictCounts, dialect: str | None) -> Figure | Absent:
     if not tally.rows:
         return Absent(name="review.error_rate", slice=dialect, reason="no row has been judged ok or wrong")
     low, high = tally.interval()

@@ -19,14 +19,14 @@ def settled(verdicts: Sequence[str]) -> str:
     return "wrong" if wrong >= ok else "ok"
 
 
-class Tally(NamedTuple):
+class VerdictCounts(NamedTuple):
     """How many rows were judged wrong, and how many ok."""
 
     wrong: int
     ok: int
 
     @classmethod
-    def of(cls, verdicts: Iterable[str]) -> "Tally":
+    def of(cls, verdicts: Iterable[str]) -> "VerdictCounts":
         counts = Counter(verdicts)
         return cls(counts["wrong"], counts["ok"])
 
@@ -68,10 +68,10 @@ class Agreement(NamedTuple):
 
 def agreement(rows: Iterable[Sequence[str]]) -> Agreement | None:
     """The agreement over every two verdicts on one row. None if no row has two."""
-    pairs = [pair for verdicts in rows for pair in combinations(verdicts, 2)]
-    if not pairs:
+    from corpus_audit.scoring.agreement import cohen_kappa
+
+    pairs = np.array([pair for verdicts in rows for pair in combinations(verdicts, 2)])
+    if not len(pairs):
         return None
-    observed = sum(one == other for one, other in pairs) / len(pairs)
-    firsts, seconds = Counter(one for one, _ in pairs), Counter(other for _, other in pairs)
-    expected = sum(firsts[verdict] * seconds[verdict] for verdict in firsts) / len(pairs) ** 2
-    return Agreement(100 * observed, (observed - expected) / (1 - expected) if expected < 1 else None)
+    one, other = np.unique(pairs, return_inverse=True)[1].reshape(pairs.shape).T
+    return Agreement(100 * int((one == other).sum()) / len(pairs), cohen_kappa(one, other, np.ones(len(pairs))))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from corpus_audit.checks.similarity import GROUP
+from corpus_audit.checks.similarity.comparing import leaked_pair_figures
 from corpus_audit.engine.context import CheckContext
-from corpus_audit.engine.copy_figures import leakage_figures
 from corpus_audit.engine.specs import measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.results import Figure
@@ -12,10 +12,7 @@ from corpus_audit.store.results import Figure
 
 @measure(group=GROUP, scope="later")
 def contained_texts(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Return the figures of the rows whose text is inside a text of an earlier split."""
     from corpus_audit.engine.contained import contained_pairs
 
-    leaked = f"""
-        select dialect, list_sort(list(distinct pair.position)) as positions
-        from {contained_pairs(context, split)} pair join {split.view} using (seq) group by seq, dialect
-    """
-    yield from leakage_figures(context, split, "contained", leaked)
+    return leaked_pair_figures(context, split, "contained", contained_pairs(context, split))

@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import Field
 
 from corpus_audit.checks.similarity import GROUP
+from corpus_audit.checks.similarity.comparing import leak_scope, leaked_pair_figures, repeat_scope
 from corpus_audit.contract.check_settings import Options
 from corpus_audit.engine.conditions import has_key
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import input_key, repeat_key, similarity_index
-from corpus_audit.engine.copy_figures import leakage_figures
+from corpus_audit.engine.copies import similarity_index
 from corpus_audit.engine.derived import model_signature
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
@@ -41,10 +41,8 @@ def paraphrases(context: CheckContext, split: Split) -> Query:
     from corpus_audit.tasks.classifiers.meanings import closest_earlier, closest_within
 
     threshold, index = context.options(ParaphraseOptions).threshold, similarity_index(context)
-    leak_scope = [*input_key(context, "folded")[1:], *context.compared_within("leakage")]
-    repeat_scope = repeat_key(context, "folded")[1:]
-    leaked = closest_earlier(context, split, leak_scope, threshold)
-    repeated = closest_within(context, split, repeat_scope, threshold, across_groups=split.has("group"))
+    leaked = closest_earlier(context, split, leak_scope(context), threshold)
+    repeated = closest_within(context, split, repeat_scope(context), threshold, across_groups=split.has("group"))
     return query(
         f"""
         select distinct on (seq) seq, partner,
@@ -52,10 +50,10 @@ def paraphrases(context: CheckContext, split: Split) -> Query:
                       place, floor(100 * cosine + 1e-3) / 100) as reason
         from (
             select *, 'split' as place from {leaked}
-            where seq not in (select seq from {index.near(leak_scope)} where partner_position < position)
+            where seq not in (select seq from {index.near(leak_scope(context))} where partner_position < position)
             union all
             select *, 'row' as place from {repeated}
-            where seq not in (select seq from {index.near(repeat_scope)} where partner_position = position)
+            where seq not in (select seq from {index.near(repeat_scope(context))} where partner_position = position)
         )
         order by seq, place = 'row', cosine desc, partner
         """
@@ -71,6 +69,7 @@ def paraphrases(context: CheckContext, split: Split) -> Query:
     costly=True,
 )
 def semantic_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Return the figures of the rows that repeat, and that leak, in meaning."""
     from corpus_audit.tasks.classifiers.meanings import closest_earlier, closest_within
 
     threshold = context.options(ParaphraseOptions).threshold
@@ -80,12 +79,7 @@ def semantic_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
     [(count,)] = context.fetch(f"select count(*) from {repeated}")
     figures = [Figure(name="duplicates.semantic", split=split.name, value=count)]
     if split.position:
-        leaked = f"""
-            select dialect, list_sort(list(pair.position)) as positions
-            from {closest_earlier(context, split, [], threshold)} pair join {split.view} using (seq)
-            group by seq, dialect
-        """
-        figures += leakage_figures(context, split, "semantic", leaked)
+        figures += leaked_pair_figures(context, split, "semantic", closest_earlier(context, split, [], threshold))
     assert context.pin.embeddings
     signature = f"{model_signature(context.pin.embeddings)}|cosine:{threshold:g}"
     return (figure.model_copy(update={"signature": signature}) for figure in figures)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from corpus_audit.checks.similarity import GROUP
+from corpus_audit.checks.similarity.comparing import leak_scope, leaked_pair_figures, repeat_scope
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.copies import (
     SimilarityOptions,
-    input_key,
     leak_key,
     leaks,
     repeat_key,
@@ -14,10 +14,7 @@ from corpus_audit.engine.copies import (
     similarity_index,
 )
 from corpus_audit.engine.copy_figures import duplicate_figure, leakage_figures
-from corpus_audit.engine.specs import (
-    check,
-    measure,
-)
+from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.results import Figure
 
@@ -39,17 +36,15 @@ def similar_text(context: CheckContext, split: Split) -> Query:
     """
     index = similarity_index(context)
     table, key = leak_key(context)
-    within = [*input_key(context, "folded")[1:], *context.compared_within("leakage")]
-    scope = repeat_key(context, "folded")[1:]
     return query(
         f"""
         with leaked as (
-            select distinct on (seq) seq, partner, similarity, 'split' as place from {index.near(within)}
+            select distinct on (seq) seq, partner, similarity, 'split' as place from {index.near(leak_scope(context))}
             anti join ({leaks(table, split, key)}) using (seq)
             where position = $position and partner_position < position order by seq, similarity desc, partner
         ),
         repeated as (
-            select seq, partner, similarity, 'row' from {index.near(scope)}
+            select seq, partner, similarity, 'row' from {index.near(repeat_scope(context))}
             anti join ({repeats(index.copies, split, repeat_key(context, "normalized"))}) using (seq)
             where position = $position and partner_position = position
         )
@@ -63,6 +58,7 @@ def similar_text(context: CheckContext, split: Split) -> Query:
 
 @measure(group=GROUP, scope="with_earlier", parent_check="similar_text", costly=True)
 def similar_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
+    """Yield the figures of the rows that repeat, and that leak, once folded and as near copies."""
     index = similarity_index(context)
     yield duplicate_figure(context, index.copies, split, "folded", ["folded"])
     near = index.near(context.compared_within(None, "system", "rater"))
@@ -72,9 +68,7 @@ def similar_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
     yield Figure(name="duplicates.near", split=split.name, value=count)
     if split.position:
         yield from leakage_figures(context, split, "folded", leaks(index.copies, split, ["folded"]))
-        leaked = f"""
-            select dialect, list_sort(list(partner_position)) as positions
-            from {index.near([])} near join {split.view} using (seq) where partner_position < near.position
-            group by seq, dialect
-        """
-        yield from leakage_figures(context, split, "near", leaked)
+        pairs = f"""(
+            select seq, partner_position as position from {index.near([])} near where partner_position < near.position
+        )"""
+        yield from leaked_pair_figures(context, split, "near", pairs)

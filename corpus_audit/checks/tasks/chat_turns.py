@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from corpus_audit.checks.contents.invisible import is_invisible
 from corpus_audit.checks.tasks import GROUP
+from corpus_audit.contract.scoring import GOLD_ROLES
 from corpus_audit.engine.context import CheckContext, Query, query
 from corpus_audit.engine.specs import Measured, SkipError, check, measure
 from corpus_audit.engine.splits import Split
@@ -11,7 +12,7 @@ from corpus_audit.readers.typed.turns import ASIDE, ASKING
 from corpus_audit.store.results import ReportTable
 
 _INSTRUCTING = ("system", "developer")
-_ANSWER_ROLES = ("reference", "output", "chosen", "label", "score", "votes", "spans")
+_ANSWER_ROLES = (*GOLD_ROLES, "output")
 _NAMES = {"turns": "the conversation", "chosen_turns": "the chosen one", "rejected_turns": "the rejected one"}
 _MAX_SPEAKERS, _SAMPLE_ROWS = 15, 1000
 # An answer may hold its prompt as a transcript, in which each turn starts a paragraph with "Human:" or "Assistant:".
@@ -70,16 +71,18 @@ def chat_turns(context: CheckContext, split: Split) -> Query:
 @measure(group=GROUP, parent_check="chat_turns")
 def speakers(context: CheckContext, split: Split) -> Iterator[Measured]:
     """Yield a table of who speaks, how often and for how long."""
-    for turns in list(_conversations(context, split).values())[:1]:
-        found = context.fetch(
-            f"""
-            select speaker, count(*), round(avg(length(content)))::bigint, count(*) filter (has_call)
-            from (select unnest({turns}, recursive := true) from {split.view})
-            group by all order by 2 desc, 1 limit {_MAX_SPEAKERS}
-            """
-        )
-        headings, rows = ["Speaker", "Turns", "Mean characters", "Tool calls"], list(map(list, found))
-        yield ReportTable(name="chat", title="Who speaks", split=split.name, columns=headings, rows=rows)
+    turns = next(iter(_conversations(context, split).values()), None)
+    if not turns:
+        return
+    found = context.fetch(
+        f"""
+        select speaker, count(*), round(avg(length(content)))::bigint, count(*) filter (has_call)
+        from (select unnest({turns}, recursive := true) from {split.view})
+        group by all order by 2 desc, 1 limit {_MAX_SPEAKERS}
+        """
+    )
+    headings, rows = ["Speaker", "Turns", "Mean characters", "Tool calls"], list(map(list, found))
+    yield ReportTable(name="chat", title="Who speaks", split=split.name, columns=headings, rows=rows)
 
 
 def _conversations(context: CheckContext, split: Split) -> dict[str, str]:

@@ -8,16 +8,8 @@ from corpus_audit.discovery.columns import Column
 from corpus_audit.discovery.proposals import Evidence, Proposal, Weight
 
 _LISTS = (
-    *(
-        "votes",
-        "annotations",
-        "annotators",
-        "annotator_labels",
-        "rater_labels",
-        "worker_labels",
-        "all_labels",
-        "raw_labels",
-    ),
+    *("votes", "annotations", "annotators", "annotator_labels"),
+    *("rater_labels", "worker_labels", "all_labels", "raw_labels"),
     *("judgments", "judgements", "ratings", "raw_scores", "individual_labels", "individual_scores"),
 )
 _RATER_WORDS = "annotator|annotation|ann|anno|rater|rating|judge|judgment|judgement|coder|worker|vote|label|score"

@@ -1,5 +1,7 @@
 """Dialect renderings that are the Standard Arabic one with a few words changed."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 
@@ -14,7 +16,8 @@ from corpus_audit.text.grams import similarities
 
 _SAMPLE_ROWS, _MIN_CHARACTERS = 500, 20
 _NEAR_COPY, _GRAM, _MAX_BYTES = 0.7, 3, 2000
-_MOST_ROWS, _MANY_ROWS = 0.6, 0.4
+_WRONG_SHARE, _WEAK_SHARE = 0.6, 0.4
+_MAX_ROWS_PAIRED_BY_PLACE = 100_000
 
 
 def judge_copying(context: CheckContext, profiles: Profiles, tag: str, column: TextColumn) -> Verdict:
@@ -27,9 +30,7 @@ def judge_copying(context: CheckContext, profiles: Profiles, tag: str, column: T
         if other != column and other.role != "output" and reads_as_standard(pooled(each))
     ]
     if standard := _standard_tag(profiles, column):
-        # Without groups, the renderings of one sentence share a text, an id, or their place among their tags' rows.
-        keys = ["group_id"] if context.contract.columns.group else ["text" if column.role != "text" else "id"]
-        for key in [*keys, "row_number() over (partition by position, dialect order by seq)"][: 2 if rows < 1e5 else 1]:
+        for key in _sentence_keys(context, column, rows):
             sql = f"""
                 with keyed as not materialized (select seq, position, dialect, {key} as sentence from rows),
                 pairs as materialized (
@@ -47,10 +48,20 @@ def judge_copying(context: CheckContext, profiles: Profiles, tag: str, column: T
         _copied_share(context.database.sql(sql, params={"tag": tag} | more).to_arrow_table())
         for sql, more in candidates
     ]
-    if (share := max(shares, default=0)) < _MANY_ROWS:
+    if (share := max(shares, default=0)) < _WEAK_SHARE:
         return Verdict()
     reason = f"are near copies of their Standard Arabic renderings: {share:.0%} differ by a word or two at most"
-    return Verdict(Level.WRONG if share >= _MOST_ROWS else Level.WEAK, reason)
+    return Verdict(Level.WRONG if share >= _WRONG_SHARE else Level.WEAK, reason)
+
+
+def _sentence_keys(context: CheckContext, column: TextColumn, rows: int) -> Iterator[str]:
+    """Yield SQL for what the renderings of one sentence may share: a group, a text or an id, and then their place."""
+    if context.contract.columns.group:
+        yield "group_id"
+    else:
+        yield "id" if column.role == "text" else "text"
+    if rows < _MAX_ROWS_PAIRED_BY_PLACE:
+        yield "row_number() over (partition by position, dialect order by seq)"
 
 
 def _standard_tag(profiles: Profiles, column: TextColumn) -> str | None:

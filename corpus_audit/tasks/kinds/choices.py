@@ -17,7 +17,7 @@ _ACCURACY = ShareScorer("accuracy", "match:position")
 
 
 class Choices(Task):
-    """A row whose key names none of its choices is not scored."""
+    """The task of choosing among a row's choices. A row whose key names none of its choices is not scored."""
 
     scorer = _ACCURACY
 

@@ -14,7 +14,7 @@ from corpus_audit.tasks.task import Prediction, Task
 
 
 class Classes(Task):
-    """A row's class is its label, or its whole set of labels."""
+    """The task of classifying. A row's class is its label, or its whole set of labels."""
 
     answer = "label"
     """SQL for a row's class."""

@@ -12,7 +12,7 @@ from corpus_audit.tasks.task import OtherTaskError, Prediction, Task
 
 
 class ExtractiveQA(Task):
-    """A row with no spans has no answer, as in SQuAD 2.0."""
+    """The task of quoting an answer from a passage. A row with no spans has no answer, as in SQuAD 2.0."""
 
     has_gold = "spans is not null"
     scorer: AnswerScorer

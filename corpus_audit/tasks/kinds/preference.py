@@ -12,7 +12,7 @@ _ACCURACY = ShareScorer("accuracy", "prefers:chosen|tie:half")
 
 
 class Preference(Task):
-    """A prediction is 1 if it prefers the chosen answer, 0 if the rejected one, and a half if neither."""
+    """The task of preferring an answer. A prediction is 1 for the chosen, 0 for the rejected, a half for neither."""
 
     has_gold = "not (blank(chosen) and blank(rejected))"
     scorer = _ACCURACY

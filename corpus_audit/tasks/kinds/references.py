@@ -17,7 +17,7 @@ from corpus_audit.tasks.text_metrics import NO_MECAB, reference_count, text_scor
 
 
 class References(Task):
-    """Where a text may recur with other references, its first row is scored against them all."""
+    """The task of writing a text. Where a text recurs with other references, its first row is scored against all."""
 
     has_gold = "len(answers) > 0"
 

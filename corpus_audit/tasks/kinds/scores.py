@@ -17,7 +17,7 @@ from corpus_audit.text.folding import folded
 
 
 class NumericAnswers(Task):
-    """A row whose score is no number is not scored."""
+    """The task of predicting a number. A row whose score is no number is not scored."""
 
     scorer = CorrelationScorer()
     tally = RankingTally

@@ -19,7 +19,7 @@ from corpus_audit.text.code_points import code_points
 
 
 class Spans(Task):
-    """A row whose cell is no list of spans is not scored."""
+    """The task of marking spans. A row whose cell is no list of spans is not scored."""
 
     has_gold = "spans is not null"
     scorer: SpanScorer

@@ -18,7 +18,7 @@ _HAS_GOLD = "len(tags) > 0 and len(tags) = len(tokens)"
 
 
 class Tags(Task):
-    """A row whose tokens and tags differ in number is not scored."""
+    """The task of tagging tokens. A row whose tokens and tags differ in number is not scored."""
 
     has_gold = _HAS_GOLD
     scorer: TagScorer

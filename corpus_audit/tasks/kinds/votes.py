@@ -10,7 +10,7 @@ from corpus_audit.tasks.voting import are_scores
 
 
 class VotedClasses(Classes):
-    """Of labels with equally many votes, the first in the row is taken."""
+    """The task of predicting the commonest vote. Of labels with equally many votes, the first in the row is taken."""
 
     answer = f"""list_transform([{CAST_VOTES}], lambda cast_votes: list_min(list_transform(
         cast_votes, lambda vote, n: {{
@@ -21,7 +21,7 @@ class VotedClasses(Classes):
 
 
 class VotedScores(NumericAnswers):
-    """A vote that is no number is left out of the mean."""
+    """The task of predicting the mean vote. A vote that is no number is left out of the mean."""
 
     @staticmethod
     def number(context: CheckContext, split: Split) -> str:

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.specs import SkipError
-from corpus_audit.engine.splits import ROW_BITS, Split
+from corpus_audit.engine.splits import Split
 from corpus_audit.tasks.languages.expected import TextColumn, has_arabizi, main_language, text_columns
+from corpus_audit.tasks.slip_tables import slip_table, slipped_run
 from corpus_audit.text.alignment import Run
 from corpus_audit.text.code_points import Array
 from corpus_audit.text.language_codes import ARABIC
@@ -21,7 +22,6 @@ from corpus_audit.text.slips import PairModel, find_slips, fit, realigned, sampl
 from corpus_audit.text.translation_faults import PairStyle
 
 _MIN_PAIRS = 5
-_SLIPS = pa.schema({"seq": "int64", "place": "int64", "offset": "int64", "first": "int64", "column_name": "string"})
 
 
 class Parallel(NamedTuple):
@@ -65,23 +65,17 @@ def cells_of(context: CheckContext, split: Split, rows: Array, *columns: str) ->
 
 
 def slipped_references(context: CheckContext, split: Split) -> str:
-    """The name of a table of each slipped reference: its `seq` and `column_name`, the row (`place`) whose text it
-    translates, the `offset` to that row, and the `first` row of its run.
-    """
-    name, first_seq = f"slipped_references_{split.position}", split.position << ROW_BITS
-    if not context.has_table(name):
-        parts = [_SLIPS.empty_table()]
-        for parallel in parallel_columns(context, split):
-            pairs, runs = outlined(context, split, parallel)
-            for run in runs:
-                rows = run.start + np.flatnonzero(pairs.targets["length"][run.start : run.end])
-                places = rows + run.offset
-                is_outside = (places < 0) | (places >= split.record.rows)
-                constants = [[value] * len(rows) for value in (run.offset, first_seq + rows[0], parallel.target.name)]
-                cells = [first_seq + rows, pa.array(first_seq + places, mask=is_outside), *constants]
-                parts.append(pa.table(cells, schema=_SLIPS))
-        context.database.register("slipped", pa.concat_tables(parts))
-    return context.shared_table(name, "from slipped")
+    """The name of a `slip_table` of the references that translate another row's text."""
+    name = f"slipped_references_{split.position}"
+    if context.has_table(name):
+        return name
+    slips = []
+    for parallel in parallel_columns(context, split):
+        pairs, runs = outlined(context, split, parallel)
+        for run in runs:
+            filled_rows = run.start + np.flatnonzero(pairs.targets["length"][run.start : run.end])
+            slips.append(slipped_run(split, parallel.target.name, filled_rows, run.offset))
+    return slip_table(context, name, slips)
 
 
 def _parallel_columns(context: CheckContext, split: Split) -> list[Parallel]:
