@@ -101,6 +101,20 @@ def test_checks_are_listed_without_dagster(work):
     assert "a second split" in work.run("checks", "leakage").stdout
 
 
+@pytest.mark.parametrize(("out", "is_inside"), [("data/reports", True), ("data/.reports", False), ("reports", False)])
+def test_reports_that_would_change_the_delivery_are_warned_of(work, out, is_inside):
+    contract = work.contract(FILES)
+    first, second = (invoke("run", contract, "--only", "readable", "--json", "--out", out) for _ in range(2))
+    is_changed = json.loads(first.stdout)["revision"] != json.loads(second.stdout)["revision"]
+    assert ("lies inside the delivery" in first.stderr, is_changed) == (is_inside, is_inside)
+
+
+def test_the_workbook_is_offered_only_with_findings(work):
+    failed = invoke("run", work.contract(FILES)).stdout
+    stopped = invoke("run", work.contract(FILES, source="gone")).stdout
+    assert ("for the vendor" in failed, "for the vendor" in stopped) == (True, False)
+
+
 def write_labelled(work):
     for folder, last in (("data", "a slow lift"), ("second", "a broken lift")):
         work.write({"train.csv": texts("a clean room", last, label=["good", "bad"])}, folder)

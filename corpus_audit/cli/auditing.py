@@ -14,6 +14,7 @@ from corpus_audit.text.escaping import one_line
 
 if TYPE_CHECKING:
     from corpus_audit.api import AuditResult
+    from corpus_audit.engine.audit import Audit
 
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the reports into this folder.")]
 
@@ -47,14 +48,28 @@ def run(
         sys.stdout.buffer.write(fit_for(console(), result.report).model_dump_json(indent=1).encode() + b"\n")
     else:
         show_audit(screen, result.report)
-        show_files(files)
+        show_files(result.report, files)
         if is_inferred:
             screen.print(
                 f"To tighten the contract: corpus-audit init {one_line(shlex.quote(target), 1000)}", soft_wrap=True
             )
+    if out and _joins_the_delivery(out, contract.source):
+        console(stderr=True).print(
+            f"{one_line(out, 1000)} lies inside the delivery, so the next audit will take the reports for part of it. "
+            "Choose a folder outside it with --out.",
+            style="yellow",
+        )
     if notify:
         show_waiting(contract, store)
     finish(result)
+
+
+def _joins_the_delivery(folder: Path, source: str) -> bool:
+    """Whether the files of this folder count as delivered. Those of a hidden folder do not."""
+    folder = folder.resolve()
+    if not source or not folder.is_relative_to(source):
+        return False
+    return not any(part.startswith(".") for part in folder.relative_to(source).parts)
 
 
 def demo(out: Out = None) -> None:
@@ -71,7 +86,7 @@ def demo(out: Out = None) -> None:
         if result.problems:
             finish(result)
         show_audit(screen, result.report)
-        show_files(result.save(out / result.contract.name) if out else result.files)
+        show_files(result.report, result.save(out / result.contract.name) if out else result.files)
         screen.print()
     screen.print("Now audit your own data: corpus-audit run FOLDER")
 
@@ -84,7 +99,7 @@ def finish(result: "AuditResult") -> None:
     raise typer.Exit(EXIT_STATUS[result.verdict])
 
 
-def show_files(files: list[Path]) -> None:
+def show_files(audit: "Audit", files: list[Path]) -> None:
     console().print(f"Report: {one_line(files[0], 1000)}", soft_wrap=True)
-    if any(file.name == "findings.xlsx" for file in files):
+    if audit.flagged() and any(file.name == "findings.xlsx" for file in files):
         console().print("Beside it, findings.xlsx lists the rows for the vendor. For the lineage: corpus-audit ui")

@@ -68,7 +68,7 @@ def fix(
         result = api.run_unlogged(contract.with_source(str(folder)), store, "repaired", batches=earlier)
     _show_repairs(repairs, result.report, contract, out)
     show_audit(console(), result.report)
-    show_files(result.files)
+    show_files(result.report, result.files)
     if repairs.unmasked:
         complain(f"The copy is not clean: personal data is left in {counted(repairs.unmasked, 'row')}.")
         raise typer.Exit(1)
