@@ -1,16 +1,36 @@
-"""Run the benchmarks that are named, or all of them."""
+"""Run the benchmarks that are named, or all of them. One that fails does not stop the others."""
 
+import compileall
 import importlib
 import sys
+import traceback
+from pathlib import Path
 
 from timing import CORPUS_AUDIT, timed
 
+import corpus_audit
+
 ALL = [
     *("integrity", "formats", "text_formats", "discovery", "tasks", "scores", "ratings", "near"),
-    *("translation", "content", "models", "operations", "page", "shapes", "scale"),
+    *("translation", "content", "models", "operations", "page", "shapes", "interfaces", "scale"),
 ]
 
-# Kernels are compiled on first use, once for an installation.
-timed([CORPUS_AUDIT, "demo"])
-for name in sys.argv[1:] or ALL:
-    importlib.import_module(name).main()
+
+def main() -> None:
+    # An installed package has its bytecode, as the peers do, and compiles its kernels once, on first use.
+    compileall.compile_dir(Path(corpus_audit.__file__).parent, quiet=1)
+    timed([CORPUS_AUDIT, "demo"])
+    failed = []
+    for name in sys.argv[1:] or ALL:
+        print(f"{name}:", flush=True)
+        try:
+            importlib.import_module(name).main()
+        except (Exception, SystemExit):
+            traceback.print_exc()
+            failed.append(name)
+    if failed:
+        sys.exit(f"These failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,41 +1,20 @@
-"""Entity F1 beside seqeval, agreement beside the krippendorff package, and the checks and floors of each task."""
+"""Entity F1 beside seqeval, and agreement beside the krippendorff package."""
 
 import random
-from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
 import pyarrow as pa
-from generate import LABELS, rows, written
+from kinds import tags_of
 from seqeval.metrics import f1_score
-from timing import CORPUS_AUDIT, agree, called, report_speed, timed
+from timing import agree, called, report_speed
 
 from corpus_audit.scoring.agreement import AlphaScorer, Votes
 from corpus_audit.scoring.tag_scores import TagScorer
 from corpus_audit.scoring.tag_sequences import TagRows
 
 SIZES = (10_000, 1_000_000)
-TYPES = ["PER", "ORG", "LOC", "DATE"]
-COLUMNS = {
-    "tags": {"tokens": "tokens", "tags": "tags"},
-    "choices": {"text": "text", "choices": "choices", "label": "key"},
-    "preference": {"text": "text", "chosen": "chosen", "rejected": "rejected"},
-    "chat": {"text": "messages"},
-    "scores": {"text": ["text", "other"], "score": "score"},
-    "votes": {"text": "text", "label": "label", "votes": "votes"},
-    "raters": {"text": "text", "label": "label", "rater": "rater"},
-    "answers": {"text": "question"},
-}
-
-
-def tags_of(size: int, chance: random.Random) -> list[str]:
-    """IOB2 tags in which about a fifth of the tokens are in entities, as in CoNLL-2003."""
-    tags: list[str] = []
-    while len(tags) < size:
-        kind = chance.choice(TYPES)
-        tags += [f"B-{kind}", *[f"I-{kind}"] * chance.randrange(2)] if chance.random() < 0.14 else ["O"]
-    return tags[:size]
 
 
 def entity_f1(count: int) -> None:
@@ -83,40 +62,6 @@ def agreement(count: int, level: str) -> None:
     report_speed(f"{level} alpha, {count:,} items, krippendorff", own, seconds, 2)
 
 
-def task_rows(kind: str, count: int) -> Iterator[dict[str, object]]:
-    chance, other = random.Random(0), "no"
-    for index, row in enumerate(rows(count, faulty=1e-9, longest=30)):
-        text, label = row["text"], row["label"]
-        words = text.split()
-        match kind:
-            case "tags":
-                yield {"tokens": words, "tags": tags_of(len(words), chance)}
-            case "choices":
-                yield {"text": text, "choices": [f"{word} {n}" for n, word in enumerate(words[:4])], "key": index % 4}
-            case "preference":
-                yield {"text": words[0], "chosen": text, "rejected": other}
-            case "chat":
-                yield {"messages": [{"role": "user", "content": other}, {"role": "assistant", "content": text}]}
-            case "scores":
-                yield {"text": text, "other": other, "score": chance.randrange(26) / 5}
-            case "votes":
-                yield {"text": text, "label": label, "votes": [label, label, chance.choice(LABELS)]}
-            case "raters":
-                yield {"text": f"{index // 3}", "label": label, "rater": f"r{index % 30}"}
-            case "answers":
-                yield {"question": other, "passage": text, "answers": [{"text": words[0], "start": 0}]}
-        other = text
-
-
-def whole_task(kind: str, count: int) -> None:
-    settings = {"columns": COLUMNS[kind]}
-    if kind == "answers":
-        settings["spans"] = {"column": "answers", "over": "passage"}
-    folder = written(f"task-{kind}-{count}", partial(task_rows, kind, count), settings)
-    timing = timed([CORPUS_AUDIT, "run", folder / "contract.yaml", "--only", "tasks,floors", "--json"])
-    print(f"       {kind}, {count:,} rows, read, checked and scored: {timing}", flush=True)
-
-
 def main() -> None:
     for count in SIZES:
         entity_f1(count)
@@ -125,6 +70,3 @@ def main() -> None:
             agreement(count, "interval")
         else:
             print("NOT RUN agreement: its peer is under the GPL, so no extra installs it. `pip install krippendorff`")
-    for kind in COLUMNS:
-        for count in (10_000, 100_000):
-            whole_task(kind, count)

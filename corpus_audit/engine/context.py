@@ -19,7 +19,7 @@ from corpus_audit.readers.parallel import in_order
 from corpus_audit.readers.retyping import with_types
 from corpus_audit.readers.split_inputs import SplitInputs
 from corpus_audit.readers.typed.columns import Typing
-from corpus_audit.store.database import Connection, connect
+from corpus_audit.store.database import THREADS, Connection, connect
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import InputSnapshot, Manifest, SourceSnapshot, Status
 from corpus_audit.store.results import Absent, Figure, Result
@@ -28,6 +28,7 @@ from corpus_audit.text.text_keys import add_text_keys
 
 T = TypeVar("T")
 OptionsT = TypeVar("OptionsT", bound=Options)
+_FEWEST_SHARED_ROWS = 4096
 _NO_ROWS = "select 0::bigint as seq, '' as split, '' as text, '' as label limit 0"
 
 
@@ -98,11 +99,16 @@ class CheckContext:
 
     def batches(self, sql: str, split: Split) -> Iterator[pa.RecordBatch]:
         """The rows of a query on a split, a few megabytes at a time. No other query may run until the last."""
-        return (batch for batch in self.database.sql(sql).to_arrow_reader(split.batch_rows()) if len(batch))
+        return self._batches(sql, split.batch_rows())
 
     def map_batches(self, work: Callable[[pa.RecordBatch], T], sql: str, split: Split) -> Iterator[T]:
         """What `work` makes of each of `batches`, in order. It runs on several threads, and may make no query."""
-        return in_order(work, self.batches(sql, split))
+        # Several batches for each thread, so that a split of middling size keeps them all at work.
+        rows = min(split.batch_rows(), max(_FEWEST_SHARED_ROWS, split.record.rows // (2 * THREADS) + 1))
+        return in_order(work, self._batches(sql, rows))
+
+    def _batches(self, sql: str, rows: int) -> Iterator[pa.RecordBatch]:
+        return (batch for batch in self.database.sql(sql).to_arrow_reader(rows) if len(batch))
 
     def upstream_figures(self) -> list[Figure]:
         """The figures of the results that the running step requires, and each split's size."""
