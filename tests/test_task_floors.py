@@ -211,3 +211,14 @@ def test_the_column_shows_whether_a_comma_in_a_score_stands_between_thousands(wo
         files, guesses = {"a.csv": texts(*"pqrs", y=gold)}, [{"y": each} for each in sent]
         found = scored(work, files, guesses, columns={"text": "text", "score": "y"})
         assert found.figure("team.pearson", "a") == pytest.approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.jsonl", int), ("a.jsonl", bool), ("a.csv", float), ("a.parquet", bool)])
+def test_two_flags_are_two_classes(work, name, kind):
+    flags = [list(map(kind, row)) for row in ([1, 0], [0, 1], [0, 1], [1, 1])]
+    files, settings = {name: texts(*"pqrs", y=flags)}, {"columns": LABELS, "labels": ["joy", "fear"]}
+    found = scored(work, files, [{"guess": [1, 0]}] * 4, **settings)
+    assert values(found, "a", "majority.accuracy", "team.accuracy") == [50, 25]
+    found = work.audit(files, "labels", **settings)
+    assert found.status("labels", "a") == "pass"
+    assert [found.figure("label_rows", "a", label) for label in ("joy", "fear")] == [2, 3]

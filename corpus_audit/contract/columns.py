@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from corpus_audit.contract.sections import Name, Names, Section, as_list
 
-Shape = Literal["text", "list", "chat"]
-"""What a column's cells hold: plain text, a list of texts, or the turns of a conversation."""
+Shape = Literal["text", "list", "chat", "flags"]
+"""What a column's cells hold: plain text, a list of texts, a conversation, or a yes or no for each class."""
 
 
 class Columns(Section):

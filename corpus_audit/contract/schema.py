@@ -42,7 +42,7 @@ class Contract(Section):
     """The splits, in order: leakage is measured against those above."""
     columns: Columns = Columns.model_construct(text=[])
     shapes: dict[Name, Shape] = {}
-    """What each text column holds: text, list or chat. The default is what the first rows of the data set hold."""
+    """What a text column holds: text, list or chat; or flags for a label. The default is what the first rows hold."""
     rows: dict[Name, Annotated[int, Field(ge=0)]] = {}
     """The fewest rows that are owed, by split."""
     tags: list[Value] = []

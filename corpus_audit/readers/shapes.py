@@ -16,7 +16,7 @@ from corpus_audit.store.home import Store
 from corpus_audit.store.records import InputSnapshot
 
 SAMPLE = 200
-_SHAPED_ROLES = ("text", "reference", "output", "tokens", "tags")
+_SHAPED_ROLES = ("text", "reference", "output", "tokens", "tags", "label")
 
 
 def shape_of(cells: Iterable[str | None]) -> Shape | None:
@@ -51,9 +51,19 @@ def _shapes_in(inputs: SplitInputs, store: Store) -> dict[str, Shape]:
     if not known.exists():
         cells = first_rows(inputs, store, SAMPLE)
         shapes = {column: shape_of(values) or "text" for column, values in cells.items() if any(values)}
+        for column in inputs.typing.roles.get("label", []) if inputs.typing else []:
+            if shapes.get(column) == "list" and _are_flags(cells[column]):
+                shapes[column] = "flags"
         store.scratch.write(known, json.dumps(shapes))
     found: dict[str, Shape] = json.loads(known.read_bytes())
     return found
+
+
+def _are_flags(cells: Iterable[str | None]) -> bool:
+    """Whether the lists all have a yes or no for each of two classes or more. Alone, [0, 1] may be two class ids."""
+    lists = [value for cell in cells if cell and isinstance(value := parse_cell(cell), list) and value]
+    widths = {len(value) for value in lists}
+    return len(widths) == 1 and min(widths) > 1 and all(item in (0, 1) for value in lists for item in value)
 
 
 def _is_turn(item: Any) -> bool:

@@ -25,6 +25,8 @@ def read_submission(context: CheckContext, split: Split, name: str) -> tuple[str
         is_list = isinstance(getattr(contract.columns, role), list)
         changed = {"columns": contract.columns.model_copy(update={role: [column] if is_list else column})}
     shapes = dict(split.record.shapes)
+    if role == "label" and split.shape("label") == "flags":
+        shapes[column] = "flags"
     if role == "tags":
         # A submission may write its tags as lists where the split has them between spaces, or the other way round.
         shapes.pop(column, None)

@@ -33,6 +33,8 @@ def labels(context: CheckContext, split: Split) -> Query:
     unknown = "list_filter(labels, lambda one: not list_contains($allowed, one))[1]"
     if not split.has_label_lists:
         unknown = "case when not list_contains($allowed, label) then label end"
+    if split.shape("label") == "flags":
+        allowed = list(_names_by_position(context))
     return query(
         f"""
         select seq, value, {ALLOWED_SPELLING} as suggestion,
@@ -55,4 +57,12 @@ def label_rows(context: CheckContext, split: Split) -> Iterable[Figure]:
         where value is not null group by all order by size desc, value limit {MAX_SLICES}
         """
     )
+    if split.shape("label") == "flags":
+        names = _names_by_position(context)
+        counts = [(names.get(position, position), count) for position, count in counts]
     return count_figures("label_rows", split, [] if split.record.blind else context.contract.labels, dict(counts))
+
+
+def _names_by_position(context: CheckContext) -> dict[str, str]:
+    """Return the contract's `labels` by their positions from 0, which a row of flags has as its labels."""
+    return {str(position): name for position, name in enumerate(context.contract.labels)}

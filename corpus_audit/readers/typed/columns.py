@@ -31,9 +31,11 @@ _MACROS = r"""
         when json_type(cell, '$.text') = 'ARRAY' then json_extract_string(cell, '$.text[*]')
         when json_type(cell) = 'OBJECT' then json_extract_string(cell, '$.*') end;
     -- Three or more zeros and ones cannot be a set. They say which classes the row has, by position.
-    create macro label_set(cell) as list_sort(list_distinct(case
+    -- So do fewer, and booleans, where the whole column has that shape.
+    create macro label_set(cell, are_flags) as list_sort(list_distinct(case
         when regexp_full_match(cell, '\[\s*[01](\.0)?(\s*,\s*[01](\.0)?){2,}\s*\]')
-        then list_transform(elements(cell), lambda flag, n: if(starts_with(flag, '1'), (n - 1)::varchar, null))
+            or (are_flags and regexp_full_match(cell, '\[(\s*([01](\.0)?|true|false)\s*,?)+\]'))
+        then list_transform(elements(cell), lambda flag, n: if(flag[1] in ('1', 't'), (n - 1)::varchar, null))
         when json_type(cell) = 'ARRAY' then elements(cell) end));
     create macro words(cell) as case when blank(cell) then [] else string_split(normalized(cell), ' ') end;
     create macro delimited(cell) as case
@@ -138,8 +140,8 @@ class RowParser:
         roles = self._typing.roles
         expressions = self._texts(batch)
         if any(map(batch.has_lists, roles.get("label", []))):
-            cell = batch.json(roles["label"][0])
-            expressions["labels"] = f"label_set({cell})"
+            [column] = roles["label"]
+            expressions["labels"] = f"label_set({batch.json(column)}, {self._typing.shapes.get(column) == 'flags'})"
         for role in ("tokens", "tags"):
             for column in roles.get(role, []):
                 split = f"words({batch.cell(column)})"
