@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import transformers
 from cleanlab.filter import find_label_issues
+from generate import rows
 from peers.minhash_libraries import folded
 from sklearn.metrics import precision_recall_fscore_support
 from timing import CORPUS_AUDIT, agree, called, figures, peer, report, report_speed, timed
@@ -32,24 +33,31 @@ def reviews(count: int, seed: int = 0) -> list[str]:
 
 
 def inference() -> None:
-    texts, model, pipeline = reviews(1000), Pretrained(MODEL, None), transformers.pipeline("text-classification", MODEL)
+    texts, model, pipeline = reviews(500), Pretrained(MODEL, None), transformers.pipeline("text-classification", MODEL)
     own, found = called(partial(model.classify, texts))
     for name, size, target in (("its defaults", 1, 2.5), ("batches of 32", 32, 1.6)):
         seconds, answers = called(partial(pipeline, texts, batch_size=size))
         agree(name, {0: sum(a["label"] == b.label for a, b in zip(answers, found, strict=True))}, {0: len(texts)})
-        report_speed(f"inference, 1,000 texts, pipeline with {name}", own, seconds, target)
+        report_speed(f"inference, 500 texts, pipeline with {name}", own, seconds, target)
 
 
 def whole_process() -> None:
-    """An audit with a classifier beside a script that runs the pipeline, on 1,500 texts of about a tweet's length."""
+    """An audit with a classifier beside a script that runs the pipeline, on 1,500 tweets.
+
+    They are the first of the CSV file that TWEETS names, in its column `tweet`. Without one they are generated.
+    """
+    path = os.environ.get("TWEETS")
+    tweets = (
+        pd.read_csv(path, nrows=1500)["tweet"].tolist() if path else [row["text"] for row in rows(1500, faulty=1e-9)]
+    )
     with tempfile.TemporaryDirectory() as folder:
-        contract = write_contract(folder, reviews(1500))
+        contract = write_contract(folder, tweets)
         ours = timed([CORPUS_AUDIT, "run", contract, "--only", "models", "--json"])
         theirs = timed(peer("transformers_pipeline", MODEL, contract.with_name("a.csv")))
     agree(
         "the share of positive texts", {0: figures(ours)["judge.text_agreement", "a", None]}, {0: float(theirs.output)}
     )
-    report_speed("inference as a whole process, 1,500 texts, pipeline with its defaults", ours, theirs, 2.5)
+    report_speed("inference as a whole process, 1,500 tweets, pipeline with its defaults", ours, theirs, 2.5)
 
 
 def write_contract(folder: str, texts: list[str]) -> Path:
@@ -85,16 +93,16 @@ def re_audit() -> None:
 
 def label_errors(path: str) -> None:
     with Path(path).open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+        records = list(csv.DictReader(file))
     chance = np.random.default_rng(0)
-    rows = [rows[index] for index in chance.permutation(len(rows))]
+    records = [records[index] for index in chance.permutation(len(records))]
     texts, (names, truth) = (
-        [folded(row["text"]) for row in rows],
-        np.unique([r["category"] for r in rows], return_inverse=True),
+        [folded(row["text"]) for row in records],
+        np.unique([r["category"] for r in records], return_inverse=True),
     )
-    flipped = np.arange(len(rows)) % 20 == 0
-    labels = np.where(flipped, (truth + chance.integers(1, len(names), len(rows))) % len(names), truth)
-    folds = chance.integers(FOLDS, size=len(rows))[np.unique(texts, return_inverse=True)[1]]
+    flipped = np.arange(len(records)) % 20 == 0
+    labels = np.where(flipped, (truth + chance.integers(1, len(names), len(records))) % len(names), truth)
+    folds = chance.integers(FOLDS, size=len(records))[np.unique(texts, return_inverse=True)[1]]
     margins = Probe(texts, labels, len(names), folds).own_margins
     noise = NoiseModel(margins, labels)
     found = {

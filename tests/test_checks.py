@@ -274,3 +274,9 @@ def test_the_share_with_latin_letters_is_of_the_references_that_are_there(work):
     audit = work.audit(files, "annotations", columns={"text": "text", "reference": "r", "dialect": "d"})
     shares = {key[1:]: value for key, value in audit.figures.items() if key[0] == "latin_share"}
     assert shares == {("a", None): 50, ("a", "x"): 50}
+
+
+def test_a_text_of_fillers_is_blank_and_a_language_column_is_no_annotation(work):
+    rows = texts("\u3164", "\u2800 \ufe0f", "\u2764\ufe0f", y=["p"] * 3, target_language=["ar"] * 3)
+    audit = work.audit({"a.csv": rows}, "values,coverage", columns={"text": "text", "label": "y"})
+    assert (audit.found("values", "line"), audit.status("coverage")) == ([2, 3], "pass")

@@ -122,3 +122,19 @@ def test_findings_that_are_placed_a_few_at_a_time_are_the_same(work, monkeypatch
     assert len(whole) == 6
     assert work.audit(files, "values,unique_text,leakage").result.findings.equals(whole)
     assert [example.finding for check in audit.checks.values() for example in check.examples] == list(whole["finding"])
+
+
+@pytest.mark.parametrize("per", ["label", "aspect"])
+def test_a_scope_that_a_split_leaves_empty_hides_no_leak(work, per):
+    files = {
+        "a.csv": texts("x", "y", y=["p", "p"], aspect=["food", "food"]),
+        "b.csv": texts("x", "y", y=["p", "n"], aspect=["food", "room"]),
+        "c.csv": texts("z", "y", y=["", ""], aspect=["", " "]),
+    }
+    audit = work.audit(files, "leakage", columns=LABELLED, checks={"leakage": {"per": [per]}})
+    assert audit.found("leakage", "split", "text") == [("b", "x"), ("c", "y")]
+
+
+def test_an_empty_split_is_said_to_have_no_rows(work):
+    outcome = work.audit({"a.csv": "text\n"}, "readable").checks["readable", "a"]
+    assert (outcome.status, outcome.message) == ("fail", "the split has no rows")

@@ -116,6 +116,15 @@ def leak_key(context: CheckContext) -> tuple[str, list[str]]:
     return copies(context, "normalized"), key
 
 
+def without_empty_scopes(context: CheckContext, split: Split, check: str, key: Sequence[str]) -> list[str]:
+    """A key without the columns of a check's `per` that a split leaves empty. They would hide all its leaks."""
+    scopes = context.compared_within(check)
+    empty = [
+        name for name in scopes if not context.fetch(f"from {split.view} where nullif({name}, '') is not null limit 1")
+    ]
+    return [column for column in key if column not in empty]
+
+
 def _other_keys(context: CheckContext, level: str) -> list[str]:
     roles = context.contract.roles()
     return [f"{level}_{role}" for role in ("output", "choices", "chosen", "rejected") if role in roles]

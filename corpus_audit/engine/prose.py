@@ -6,6 +6,7 @@ from typing import NamedTuple
 from corpus_audit.engine.splits import Split
 from corpus_audit.readers.typed.turns import ASIDE, ASKING
 
+_TEXT_ROLES = ("text", "reference", "output", "chosen", "rejected")
 _MARKED_IN = {"text_0": "text", "reference_0": "reference", "output": "output"}
 
 
@@ -30,7 +31,7 @@ class ProseColumn(NamedTuple):
 
 
 def prose_columns(split: Split) -> Iterator[ProseColumn]:
-    """Yield the split's texts first, and then its answers of every kind."""
+    """Yield the split's texts first, then its answers of every kind, and last the passage of its spans."""
     roles, shapes = split.contract.roles(), split.record.shapes
 
     def present(role: str) -> list[tuple[int, str]]:
@@ -52,6 +53,8 @@ def prose_columns(split: Split) -> Iterator[ProseColumn]:
     choices = present("choices")
     for index, name in choices:
         yield ProseColumn(name, "choices", "unnest(choices)" if len(roles["choices"]) == 1 else f"choices[{index + 1}]")
+    if split.has("over") and not any(roles["over"][0] in roles.get(role, []) for role in _TEXT_ROLES):
+        yield ProseColumn(roles["over"][0], "over", "over_text")
 
 
 def _turns(condition: str) -> str:

@@ -13,7 +13,7 @@ from corpus_audit.text.escaping import one_line
 
 _AGREEMENT = {
     "agreement.char_f1": "a character F1 of {:.1f} out of 100",
-    "agreement.alpha": "an alpha of {:.2f}, where chance is 0 and full agreement 1",
+    "agreement.alpha": "an alpha of {:.2f} (chance is 0, and full agreement 1)",
 }
 
 

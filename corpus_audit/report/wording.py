@@ -124,7 +124,7 @@ def not_checked(audit: Audit, escape: Escape = one_line) -> list[str]:
         phrases.append(f"some rows ({_some(rows)})")
     if not unread:
         phrases += _listed("unfinished check", _checks_with(audit, "error", escape))
-        phrases += _listed("skipped check", _checks_with(audit, "skipped", escape))
+        phrases += _listed("wholly or partly skipped check", _checks_with(audit, "skipped", escape))
     if audit.partial:
         phrases.append("every check that was not chosen")
     return phrases or ["nothing was left out"]

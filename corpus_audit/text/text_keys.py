@@ -8,6 +8,10 @@ from corpus_audit.store.database import Connection
 # What Python's str.split takes for whitespace, but the space. DuckDB's \s is ASCII only.
 _ODD_SPACE = r"\t-\r\x1c-\x1f\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 SPACE = f" {_ODD_SPACE}"
+NOTHING_VISIBLE = (
+    rf"^[{SPACE}\p{{Cf}}\x{{34f}}\x{{115f}}\x{{1160}}\x{{2800}}\x{{3164}}\x{{fe00}}-\x{{fe0f}}\x{{ffa0}}]*$"
+)
+"""An RE2 pattern for a text of only spaces, format marks, fillers, blank Braille and variation selectors."""
 # Common characters that NFC leaves alone beside one another.
 _PLAIN = (
     r" -~\x{a1}\x{ab}\x{bb}\x{bf}-\x{12f}\x{141}-\x{148}\x{14a}-\x{17e}\x{400}-\x{482}"

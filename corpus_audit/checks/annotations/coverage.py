@@ -15,6 +15,7 @@ _ANNOTATION_WORDS = re.compile(
     r"|answer|reference|translation|summary|target|gold|score|rating|vote|dialect|ner|sarcasm|toxic|offensive"
     r"|تصنيف|التصنيف|الفئة|المشاعر|اللهجة|الترجمة|الإجابة)s?"
 )
+_NO_ANNOTATION_ENDINGS = ("id", "language", "lang")
 _OFFSET_FIELDS = re.compile(r"""["'](\w*_)?(start|begin)(_\w*)?["']\s*:""")
 
 
@@ -50,7 +51,7 @@ def coverage(context: CheckContext) -> Query:
 def _looks_like_annotation(column: str, splits: list[Split]) -> bool:
     """Return whether a column has the name of an annotation, or offsets in its first cells."""
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower())
-    if words and words[-1] != "id" and any(map(_ANNOTATION_WORDS.fullmatch, words)):
+    if words and words[-1] not in _NO_ANNOTATION_ENDINGS and any(map(_ANNOTATION_WORDS.fullmatch, words)):
         return True
     cells = [row.get(column) or "" for split in splits for row in split.record.preview]
     return any(map(_OFFSET_FIELDS.search, cells))

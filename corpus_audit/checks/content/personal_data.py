@@ -13,8 +13,6 @@ from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal
 from corpus_audit.text.personal import SCREEN, matches
 
-_PROSE_ROLES = ("text", "reference", "output", "chosen", "rejected")
-
 
 @check(
     group=GROUP,
@@ -36,7 +34,7 @@ def personal_data(context: CheckContext, split: Split) -> Query:
 
 
 def _further_columns(split: Split) -> Iterator[ProseColumn]:
-    """Yield the texts that are neither input nor answer: what is said before an answer, and the spans' own passage."""
+    """Yield the texts that are neither input nor answer: the turns that come before an answer."""
     roles, typed = split.contract.roles(), split.record.typed or []
     for role in ("chosen", "rejected"):
         if f"{role}_turns" in typed:
@@ -46,8 +44,6 @@ def _further_columns(split: Split) -> Iterator[ProseColumn]:
         chat = next(name for name in columns if split.record.shapes.get(name) == "chat")
         if chat not in roles["text"]:
             yield ProseColumn(chat, "turns", _contents("turns"))
-    if split.has("over") and not any(roles["over"][0] in roles.get(role, []) for role in _PROSE_ROLES):
-        yield ProseColumn(roles["over"][0], "over", "over_text")
 
 
 def _contents(turns: str) -> str:

@@ -1,12 +1,12 @@
 """Cells in which a reader sees nothing."""
 
-from corpus_audit.text.text_keys import SPACE
+from corpus_audit.text.text_keys import NOTHING_VISIBLE
 
 
 def is_invisible(cell: str) -> str:
     """Return SQL that is true of a cell that is blank, or holds only marks such as U+200F and the zero-width space."""
     # Most cells start with an ASCII character or an Arabic letter, which spares them the regular expression.
-    return rf"""
+    return f"""
         case when ({cell} >= '!' and {cell} < chr(127)) or ({cell} >= chr(1569) and {cell} < chr(1757)) then false
-             else coalesce(regexp_full_match({cell}, '[{SPACE}\p{{Cf}}]*'), true) end
+             else coalesce(regexp_matches({cell}, '{NOTHING_VISIBLE}'), true) end
     """

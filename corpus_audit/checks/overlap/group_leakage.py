@@ -6,7 +6,7 @@ from corpus_audit.checks.overlap import GROUP
 from corpus_audit.contract.check_settings import PerOptions
 from corpus_audit.engine.conditions import has_roles
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import grouped, leaks
+from corpus_audit.engine.copies import grouped, leaks, without_empty_scopes
 from corpus_audit.engine.copy_figures import leakage_figures
 from corpus_audit.engine.specs import SkipError, check, measure
 from corpus_audit.engine.splits import Split
@@ -25,7 +25,8 @@ from corpus_audit.store.results import Figure
 def group_leakage(context: CheckContext, split: Split) -> Query:
     """No group, such as a document or the renderings of one review, has rows in an earlier split too."""
     _need_groups(context, split)
-    found = leaks(grouped(context), split, list(dict.fromkeys(["group_id", *context.compared_within("group_leakage")])))
+    key = list(dict.fromkeys(["group_id", *context.compared_within("group_leakage")]))
+    found = leaks(grouped(context), split, without_empty_scopes(context, split, "group_leakage", key))
     return query(
         f"""
         select seq, partner, group_id as value, 'its group is in an earlier split' as reason

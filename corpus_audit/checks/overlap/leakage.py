@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from corpus_audit.checks.overlap import GROUP
 from corpus_audit.engine.conditions import Condition
 from corpus_audit.engine.context import CheckContext, Query, query
-from corpus_audit.engine.copies import EXACT_KEYS, LeakageOptions, copies, leak_key, leaks
+from corpus_audit.engine.copies import EXACT_KEYS, LeakageOptions, copies, leak_key, leaks, without_empty_scopes
 from corpus_audit.engine.copy_figures import leakage_figures
 from corpus_audit.engine.specs import check, measure
 from corpus_audit.engine.splits import Split
@@ -25,7 +25,7 @@ def leakage(context: CheckContext, split: Split) -> Query:
     are set aside (or at another `level`). A text is taken with its set of choices and its chosen and rejected answers.
     """
     table, key = leak_key(context)
-    found = leaks(table, split, key)
+    found = leaks(table, split, without_empty_scopes(context, split, "leakage", key))
     return query(f"select seq, partner, 'the same text is in an earlier split' as reason from ({found})")
 
 

@@ -15,13 +15,12 @@ from corpus_audit.readers.typed.spans import span_macros
 from corpus_audit.readers.typed.turns import TURN_MACROS
 from corpus_audit.store.database import THREADS, Connection, identifier, literal
 from corpus_audit.text.text_hash import text_hashes
-from corpus_audit.text.text_keys import SPACE, add_text_keys
+from corpus_audit.text.text_keys import NOTHING_VISIBLE, add_text_keys
 
 NATIVE_SPANS = "native_spans"
 """The typed column that stands for the cells of the spans, where the file held them in types."""
 KERNELS_FROM_BYTES = 1 << 17
 """A smaller batch is screened sooner than Numba is loaded. SQL then judges all its spans."""
-_NOTHING_VISIBLE = rf"^[{SPACE}\p{{Cf}}]*$"
 _MACROS = r"""
     -- The texts in a list, in a list of objects, in an object of lists, or in an object keyed by letter or rater.
     create macro elements(cell) as case
@@ -109,7 +108,7 @@ class RowParser:
         texts = [cells(f"{TYPED}text_{n}", self._stored_as.get(column)) for n, column in enumerate(roles["text"])]
         screens = {"text_hash": pa.array(text_hashes(texts, compiled=is_large))}
         for index, text in enumerate(texts):
-            screens[f"blank_{index}"] = pc.match_substring_regex(text, _NOTHING_VISIBLE).fill_null(True)
+            screens[f"blank_{index}"] = pc.match_substring_regex(text, NOTHING_VISIBLE).fill_null(True)
         if self._typing.spans:
             spans = batch[f"{TYPED}spans"]
             screens["span_count"] = spans.value_lengths()
