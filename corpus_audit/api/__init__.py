@@ -7,11 +7,13 @@ from corpus_audit.api.result import AuditResult
 from corpus_audit.api.running import run, run_unlogged, unreadable_result
 from corpus_audit.api.targets import Frames, Location, is_contract, resolve, with_source
 from corpus_audit.errors import UnreadableError
+from corpus_audit.garbage import few_collections
 from corpus_audit.store.home import Store
 
 __all__ = ["AuditResult", "audit", "is_contract", "resolve", "run", "run_unlogged", "with_source"]
 
 
+@few_collections()
 def audit(
     target: Location | Frames,
     *,

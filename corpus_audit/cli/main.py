@@ -11,6 +11,7 @@ import typer
 from corpus_audit.cli import auditing, comparing, contracts, deliveries, fixing, notices, reviewing, scoring, ui, worker
 from corpus_audit.cli.screen import complain, console, is_log
 from corpus_audit.errors import AuditError
+from corpus_audit.garbage import few_collections
 
 app = typer.Typer(
     help="Audit text data sets, dialectal Arabic first.",
@@ -61,9 +62,8 @@ def _tolerant(stream: TextIO) -> TextIO:
     return io.TextIOWrapper(pipe, stream.encoding, errors="backslashreplace", line_buffering=True)
 
 
+@few_collections()
 def main() -> None:
-    # Importing Dagster makes a million objects that live on, and each collection would walk them all.
-    gc.set_threshold(1_000_000)
     # OpenBLAS starts a thread for each core when NumPy or SciPy is imported, and lets them spin idle.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     sys.stdout, sys.stderr = _tolerant(sys.stdout), _tolerant(sys.stderr)
@@ -81,4 +81,4 @@ def main() -> None:
         complain(str(error) if isinstance(error, AuditError) else storage_problem(error) or crash)
         sys.exit(2)
     finally:
-        gc.freeze()
+        gc.freeze()  # Else every object is walked once more on the way out.
