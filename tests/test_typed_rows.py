@@ -170,3 +170,12 @@ def test_spans_that_came_in_types_read_as_those_that_came_as_text(work, other):
     audit = work.audit(files, "readable", splits={"all": list(files)}, spans={"column": "s"})
     with open_audit(work.store, side_of(work.store, audit.result.key).manifest) as opened:
         assert opened.context.fetch("select spans from rows order by seq") == [([span],), ([],), ([],)] * 2
+
+
+def test_small_files_that_are_typed_together_keep_their_order_and_places(work):
+    files = {f"{number}.jsonl": [{"text": f"t{number}", "y": [number]}] * 2 for number in range(5)}
+    files["2.jsonl"] = [{"text": "t2", "y": [2], "note": "another column"}]
+    audit = work.audit(files, "readable", splits={"all": "*.jsonl"}, columns={"text": "text", "label": "y"})
+    with open_audit(work.store, side_of(work.store, audit.result.key).manifest) as opened:
+        found = opened.context.fetch("select file, line, labels from rows")
+    assert found == [(name, line, [name[0]]) for name, rows in files.items() for line in range(1, len(rows) + 1)]

@@ -23,6 +23,7 @@ from corpus_audit.store.home import Store
 from corpus_audit.store.records import FileRecord, SplitRecord
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 5, 200
+_BYTES_TYPED_AT_ONCE = 2 << 20
 
 
 def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
@@ -40,6 +41,7 @@ def read_split(inputs: SplitInputs, store: Store) -> SplitRecord:
                     if requests[0].part.source:
                         raise AuditError(f"{requests[0].part.source}: {error}") from None
                     raise
+            reading.store_waiting_rows()
         # Arrow's allocator would keep the buffers of the last batches while the checks run.
         pa.default_memory_pool().release_unused()
         record = reading.record()
@@ -71,7 +73,8 @@ class _Reading:
         self._files: list[FileRecord] = []
         self._preview: list[dict[str, object]] = []
         self._columns: dict[str, None] = {}
-        self._count = self._unlabelled = 0
+        self._untyped: list[pa.Table] = []
+        self._count = self._unlabelled = self._untyped_bytes = 0
 
     def add_file(self, requests: list[Request]) -> None:
         name, part = requests[0].name, requests[0].part
@@ -151,9 +154,21 @@ class _Reading:
         self._preview += rows[: max(_PREVIEW_ROWS - len(self._preview), 0)].to_pylist()
         if "_unlabelled" in rows.column_names:
             self._unlabelled += pc.sum(rows["_unlabelled"]).as_py()
-        if self._parser:
-            rows = self._parser.typed(rows)
         rows = rows.append_column("_row", pa.array(np.arange(self._count, self._count + count)))
         rows = rows.append_column("_file", pa.repeat(file, count))
-        self.rows.add(rows.append_column("_part", pa.repeat(len(self._files), count)))
+        rows = rows.append_column("_part", pa.repeat(len(self._files), count))
         self._count += count
+        # Typing a batch takes a query, however few its rows, so those of small files wait for one another.
+        if self._untyped and rows.schema != self._untyped[0].schema:
+            self.store_waiting_rows()
+        self._untyped.append(rows)
+        self._untyped_bytes += rows.nbytes
+        if self._untyped_bytes >= _BYTES_TYPED_AT_ONCE:
+            self.store_waiting_rows()
+
+    def store_waiting_rows(self) -> None:
+        if not self._untyped:
+            return
+        rows = self._untyped[0] if len(self._untyped) == 1 else pa.concat_tables(self._untyped).combine_chunks()
+        self.rows.add(self._parser.typed(rows) if self._parser else rows)
+        self._untyped, self._untyped_bytes = [], 0
