@@ -25,7 +25,7 @@ def main() -> None:
         print(f"{name}:", flush=True)
         try:
             importlib.import_module(name).main()
-        except (Exception, SystemExit):
+        except Exception, SystemExit:
             traceback.print_exc()
             failed.append(name)
     if failed:

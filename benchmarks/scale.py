@@ -5,7 +5,7 @@ from pathlib import Path
 
 from generate import delivery, integrity_delivery
 from integrity import ONLY, compare, validator
-from timing import CORPUS_AUDIT, report, report_speed, timed
+from timing import CORPUS_AUDIT, peer, report, report_speed, timed
 
 ROWS = 10_000_000
 TARGETS = {"jsonl": 2, "parquet": 1, "csv": 1}
@@ -19,6 +19,8 @@ def against_polars() -> None:
         ours, fastest = timings["ours"], min(peers, key=lambda name: timings[name].seconds)
         report_speed(f"integrity checks, 10M rows of {suffix}, against {fastest}", ours, timings[fastest], target)
         report("its memory", f"{ours.gigabytes:.2f} GB", "1.5 GB", ours.gigabytes <= 1.5)
+        bound = timed(peer("one_pass", *(contract.with_name(f"{split}.{suffix}") for split in ("train", "test"))))
+        print(f"       one pass, with no Dagster and no findings: {bound}", flush=True)
 
 
 def default_audit() -> None:

@@ -9,11 +9,10 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 CORPUS_AUDIT = str(Path(sys.executable).with_name("corpus-audit"))
 ROUNDS = int(os.environ.get("ROUNDS", 3))
-T = TypeVar("T")
 # A child's peak memory starts at its parent's, so a small process stands between. It also enforces the cap.
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -57,7 +56,7 @@ def side_by_side(*commands: Sequence[object], rounds: int = ROUNDS) -> list[Timi
     return [statistics.median_low(timings) for timings in zip(*taken, strict=True)]
 
 
-def called(function: Callable[[], T], rounds: int = ROUNDS) -> tuple[float, T]:
+def called[T](function: Callable[[], T], rounds: int = ROUNDS) -> tuple[float, T]:
     """The median seconds of a call in this process, and its answer."""
     seconds = []
     for _ in range(rounds):

@@ -15,6 +15,8 @@ AWKWARD = (
     "اأإآٱىيةهـلاﻻﷺ،؟!.…-aAeÉİΣσẞßدि१٣😀👩각"
     "\u064b\u064e\u0650\u0651\u0652\u0653\u0654\u0655\u0670\u0301\u0323\u200d\u200f\ufe0f\xad\ufeff\x00\u1161\u1100"
 )
+# DuckDB's NFC has the tables of Unicode 15, and so neither reorders nor joins these characters of Unicode 16.
+NEWER_THAN_DUCKDB = {0x897, *range(0x10D69, 0x10D6E), 0x113C2, 0x1611E, 0x16D67, 0x1E5EE, 0x1E5EF}
 
 
 def normalized(text):
@@ -53,4 +55,5 @@ def test_sql_keys_equal_plain_python(agree, texts):
 
 def test_every_assigned_character_alone_doubled_and_after_a_letter(agree):
     letters = [chr(code) for code in range(0x20000) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")]
+    letters = [letter for letter in letters if ord(letter) not in NEWER_THAN_DUCKDB]
     agree([text for letter in letters for text in (letter, f"a{letter}{letter}b", f"ا{letter}\u064e")])

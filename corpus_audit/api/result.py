@@ -47,7 +47,7 @@ class AuditResult:
         return [problem.message for problem in self.report.problems]
 
     @cached_property
-    def checks(self) -> "pd.DataFrame":
+    def checks(self) -> pd.DataFrame:
         """A row for each check on each split, with its status and count."""
         import pandas as pd
 
@@ -55,16 +55,15 @@ class AuditResult:
         return pd.DataFrame(list(map(dict, self.report.checks)), columns=columns).astype({"count": "Int64"})
 
     @cached_property
-    def figures(self) -> "pd.DataFrame":
+    def figures(self) -> pd.DataFrame:
         """A row for each figure, by split and slice."""
         import pandas as pd
 
         return pd.DataFrame([figure.model_dump() for figure in self.report.figures], columns=list(Figure.model_fields))
 
     @cached_property
-    def findings(self) -> "pd.DataFrame":
+    def findings(self) -> pd.DataFrame:
         """Every offending row of every check, waived ones too."""
-        import pandas as pd
 
         with open_audit(self.store, side_of(self.store, self.key).manifest) as opened:
             columns = ", ".join(Finding.model_fields)

@@ -130,7 +130,7 @@ def _kept_current(store: Store, reload: Callable[[], None], seen: _Stamps, say: 
 
 
 @contextmanager
-def _daemon() -> Iterator["subprocess.Popen[bytes]"]:
+def _daemon() -> Iterator[subprocess.Popen[bytes]]:
     """Run Dagster's daemon. Runs that it has started go on after it ends."""
     options = ["-w", "workspace.yaml", "--log-level", "warning", "--code-server-log-level", "warning"]
     command = [sys.executable, "-m", "corpus_audit.assets.daemon", "run", *options]
@@ -145,6 +145,6 @@ def _daemon() -> Iterator["subprocess.Popen[bytes]"]:
             daemon.kill()
 
 
-def _ask_to_end(daemon: "subprocess.Popen[bytes]") -> None:
+def _ask_to_end(daemon: subprocess.Popen[bytes]) -> None:
     assert daemon.stdin
     daemon.stdin.close()

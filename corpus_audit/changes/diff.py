@@ -78,7 +78,7 @@ class Changes(Record):
     shifts: list[Shift]
     examples: list[RowChange]
 
-    def without_secrets(self, private_splits: Collection[str]) -> "Changes":
+    def without_secrets(self, private_splits: Collection[str]) -> Changes:
         """The same counts, with no row or label of these splits, and with personal data masked."""
         shifts = [shift for shift in self.shifts if shift.split not in private_splits]
         examples = [row for row in self.examples if not {row.old_split, row.new_split}.intersection(private_splits)]

@@ -91,7 +91,7 @@ def demo(out: Out = None) -> None:
     screen.print("Now audit your own data: corpus-audit run FOLDER")
 
 
-def finish(result: "AuditResult") -> None:
+def finish(result: AuditResult) -> None:
     """Print the audit's problems, and exit with the status of its verdict."""
     if result.problems:
         for problem in fit_for(console(stderr=True), result.report).problems:
@@ -99,7 +99,7 @@ def finish(result: "AuditResult") -> None:
     raise typer.Exit(EXIT_STATUS[result.verdict])
 
 
-def show_files(audit: "Audit", files: list[Path]) -> None:
+def show_files(audit: Audit, files: list[Path]) -> None:
     console().print(f"Report: {one_line(files[0], 1000)}", soft_wrap=True)
     if audit.flagged() and any(file.name == "findings.xlsx" for file in files):
         console().print("Beside it, findings.xlsx lists the rows for the vendor. For the lineage: corpus-audit ui")

@@ -62,7 +62,7 @@ def _prepare_file(out: Path) -> None:
         raise AuditError(f"{out} cannot be written: {error.strerror}. Choose another name with --out.") from None
 
 
-def _two_audits(store: "Store", names: list[str]) -> tuple[list[str], list["Contract"]]:
+def _two_audits(store: Store, names: list[str]) -> tuple[list[str], list[Contract]]:
     """The keys of the old and the new audit, and any contracts that were inferred. A named source is audited now."""
     from corpus_audit import api
     from corpus_audit.cli.datasets import audit_key, known_contract, needed_contract, resolve_without_choices
@@ -96,7 +96,7 @@ def _two_audits(store: "Store", names: list[str]) -> tuple[list[str], list["Cont
     return keys, inferred
 
 
-def _show(dataset: str, changes: "Changes") -> None:
+def _show(dataset: str, changes: Changes) -> None:
     screen = console()
     old, new = ((revision or "")[:12] for revision in (changes.old_revision, changes.new_revision))
     screen.print(f"{one_line(dataset)}: {old} ({changes.old_verdict}) → {new} ({changes.new_verdict})\n", style="bold")
@@ -125,7 +125,7 @@ def _show(dataset: str, changes: "Changes") -> None:
         indented(screen, one_line(f"{shift.of} {shift.value} in {shift.split}: {shift.old:.1f}% → {shift.new:.1f}%"), 2)
 
 
-def _in_words(row: "RowChange") -> str:
+def _in_words(row: RowChange) -> str:
     detail = {"relabelled": f"{row.old_label} → {row.new_label}: ", "moved": f"{row.old_split} → {row.new_split}: "}
     if row.columns:
         old, new = _around_the_difference(row.old_value or "", row.new_value or "")

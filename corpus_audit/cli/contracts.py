@@ -76,7 +76,7 @@ def schema() -> None:
     typer.echo(json.dumps(whole, indent=1))
 
 
-def _listed(checks: Iterable["CheckSpec"]) -> Table:
+def _listed(checks: Iterable[CheckSpec]) -> Table:
     listing = Table(box=None, padding=(0, 1, 1, 0))
     for heading in ("Check", "Default", "Table"):
         listing.add_column(heading, no_wrap=True)
@@ -86,7 +86,7 @@ def _listed(checks: Iterable["CheckSpec"]) -> Table:
     return listing
 
 
-def _explained(check: "CheckSpec") -> Table:
+def _explained(check: CheckSpec) -> Table:
     from corpus_audit.engine.conditions import ALWAYS
 
     needs = [] if check.applies is ALWAYS else [check.applies.words]

@@ -75,7 +75,7 @@ def fix(
     finish(result)
 
 
-def _show_repairs(repairs: "Repairs", copy: "Audit", contract: "Contract", out: Path) -> None:
+def _show_repairs(repairs: Repairs, copy: Audit, contract: Contract, out: Path) -> None:
     from corpus_audit.repair.log import LOG_FILE
 
     screen = console()

@@ -56,7 +56,7 @@ def outbox(
     raise typer.Exit(show_waiting(known, store))
 
 
-def confirm_channels(contract: "Contract") -> None:
+def confirm_channels(contract: Contract) -> None:
     """Refuse a channel that cannot be used, so that a missing secret is not found out after the work."""
     from corpus_audit.notifications.channels import channel_name, recipients_of
 
@@ -68,7 +68,7 @@ def confirm_channels(contract: "Contract") -> None:
             raise ContractError(f"{channel_name(contract, channel)}: {error}. Nothing was done.") from None
 
 
-def show_waiting(contract: "Contract", store: "Store") -> bool:
+def show_waiting(contract: Contract, store: Store) -> bool:
     """Say which notices have not gone out and why, and return whether any is still to be tried."""
     from corpus_audit.notifications.sending import unsent, unsent_in_words
     from corpus_audit.store.outbox import Outbox
@@ -83,6 +83,6 @@ def show_waiting(contract: "Contract", store: "Store") -> bool:
     return is_waiting
 
 
-def _need_channels(contract: "Contract") -> None:
+def _need_channels(contract: Contract) -> None:
     if not contract.notify:
         raise ContractError("There is nobody to notify. Give the path of a contract that has `notify`.")

@@ -89,7 +89,7 @@ def sample(
     )
 
 
-def _with_delivery(contract: "Contract", source: str | None, store: "Store") -> "Contract":
+def _with_delivery(contract: Contract, source: str | None, store: Store) -> Contract:
     """The contract for the delivery whose findings the owner has just seen, if no other is named."""
     from corpus_audit import api
     from corpus_audit.contract.locations import hub_repo
@@ -100,7 +100,7 @@ def _with_delivery(contract: "Contract", source: str | None, store: "Store") -> 
     return api.with_source(contract, source, store) if source else contract
 
 
-def _name(contract: "Contract") -> str:
+def _name(contract: Contract) -> str:
     from corpus_audit.contract.locations import short_name
 
     return short_name(contract.source) or contract.name

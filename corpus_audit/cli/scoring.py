@@ -62,8 +62,8 @@ def score(
 
 
 def _with_submission(
-    contract: "Contract", file: Path, split: str | None, column: str | None, predicts: str | None
-) -> "Contract":
+    contract: Contract, file: Path, split: str | None, column: str | None, predicts: str | None
+) -> Contract:
     """Return the contract with this file as its only submission."""
     from corpus_audit.contract.consistency import inconsistencies
     from corpus_audit.contract.scoring import GOLD_ROLES, Submission
@@ -94,7 +94,7 @@ def _has_blank_lines(file: Path) -> bool:
         return not all(line.strip() for line in opened.read(_HEAD_BYTES).strip().splitlines())
 
 
-def _show(audit: "Audit", split: str) -> None:
+def _show(audit: Audit, split: str) -> None:
     """Print each metric of the submission beside the floors."""
     from corpus_audit.contract.task_kinds import CORRELATIONS
     from corpus_audit.report.scoreboards import scoreboards

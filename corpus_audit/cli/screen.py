@@ -35,7 +35,7 @@ def is_log(out: Console) -> bool:
     return not out.file.isatty() or bool(os.environ.get("CI"))
 
 
-def fit_for(out: Console, audit: "Audit") -> "Audit":
+def fit_for(out: Console, audit: Audit) -> Audit:
     """The audit as this output may show it. A log gets no private text and no personal data."""
     from corpus_audit.report.sharing import without_secrets
 
@@ -76,7 +76,7 @@ def showing_progress(activity: str = "Starting") -> Iterator[None]:
         progress.removeHandler(handler)
 
 
-def show_inferred(out: Console, contract: "Contract") -> None:
+def show_inferred(out: Console, contract: Contract) -> None:
     from corpus_audit.contract.locations import short_name
     from corpus_audit.text.personal import masked_text
 
@@ -92,7 +92,7 @@ def show_inferred(out: Console, contract: "Contract") -> None:
     out.print()
 
 
-def show_audit(out: Console, audit: "Audit") -> None:
+def show_audit(out: Console, audit: Audit) -> None:
     """Print the verdict, the checks that have findings, and what was and was not checked."""
     from corpus_audit.report import wording
     from corpus_audit.report.headlines import headlines
@@ -120,7 +120,7 @@ def show_audit(out: Console, audit: "Audit") -> None:
         out.print("Private rows are only counted here, since this output may be a log.", style="dim")
 
 
-def _show_check(out: Console, checks: Sequence["CheckOutcome"], detailed: bool) -> None:
+def _show_check(out: Console, checks: Sequence[CheckOutcome], detailed: bool) -> None:
     """Print one check, given its results with findings, the worst first."""
     from corpus_audit.report.sharing import in_words
     from corpus_audit.report.wording import count_in_words, result_in_words

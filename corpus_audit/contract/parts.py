@@ -80,7 +80,7 @@ class Join(_Readable):
     on: Names = []
     """The columns that pair a row with its partner. With none, rows are paired in their order."""
 
-    def as_part(self) -> "Part":
+    def as_part(self) -> Part:
         return Part(**self.model_dump(exclude={"on"}))
 
 

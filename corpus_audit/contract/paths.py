@@ -2,7 +2,7 @@
 
 import glob
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from corpus_audit.contract.classifiers import Classifier
 from corpus_audit.contract.content import Embeddings
@@ -11,8 +11,6 @@ from corpus_audit.contract.parts import Files
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.scoring import FLORES
 from corpus_audit.contract.taxonomy import BUILT_IN
-
-WithModel = TypeVar("WithModel", Classifier, Embeddings)
 
 
 def with_absolute_paths(contract: Contract, base: Path) -> Contract:
@@ -50,7 +48,7 @@ def with_absolute_paths(contract: Contract, base: Path) -> Contract:
     return contract.model_copy(update=changed)
 
 
-def _with_model(section: WithModel, base: Path) -> WithModel:
+def _with_model[WithModel: (Classifier, Embeddings)](section: WithModel, base: Path) -> WithModel:
     """Return the section with an absolute path if its model is a local folder. A Hub id stays as it is."""
     if section.model.startswith((".", "/", "~")) or (base / section.model).is_dir():
         return section.model_copy(update={"model": absolute(section.model, base)})

@@ -1,7 +1,7 @@
 """The keys of a contract."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator
 
@@ -16,8 +16,6 @@ from corpus_audit.contract.scoring import GOLD_ROLES, GoldRole, Leaderboard, Sub
 from corpus_audit.contract.sections import Name, Section, Value, as_list
 from corpus_audit.contract.spans import INLINE_COLUMN, Spans
 from corpus_audit.contract.watching import Channel, Watch
-
-T = TypeVar("T")
 
 
 class Expectation(Section):
@@ -101,7 +99,7 @@ class Contract(Section):
 
     @field_validator("labels", "target_label", "dialects", "tags")
     @classmethod
-    def _has_its_column(cls, value: T, info: Any) -> T:
+    def _has_its_column[T](cls, value: T, info: Any) -> T:
         role = {"dialects": "dialect", "tags": "tags"}.get(info.field_name, "label")
         if value and "columns" in info.data and not getattr(info.data["columns"], role):
             raise ValueError(f"nothing would be checked against it. Name the column in columns.{role}")

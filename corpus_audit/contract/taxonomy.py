@@ -37,7 +37,7 @@ class Taxonomy(Section):
     """By severity; by category, whatever the severity; or by category and then severity."""
     categories: dict[str, Any] | list[Any]
 
-    def with_weights(self, weights: Mapping[str, Any]) -> "Taxonomy":
+    def with_weights(self, weights: Mapping[str, Any]) -> Taxonomy:
         return Taxonomy(score=self.score, weights={**self.weights, **weights}, categories=self.categories)
 
     def branch(self, category: str) -> Branch | None:

@@ -134,7 +134,7 @@ class Column:
     def is_arabic(self) -> bool:
         return self.share(_ARABIC_LETTER.search) > 0.5
 
-    def inner(self, key: str) -> "Column":
+    def inner(self, key: str) -> Column:
         """The column of one field of the objects in this one."""
         objects = (parse_cell(cell) if cell else None for cell in self.cells)
         return Column(f"{self.name}.{key}", [as_cell(o.get(key)) if isinstance(o, dict) else None for o in objects])

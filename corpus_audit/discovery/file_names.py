@@ -169,11 +169,11 @@ class FileName:
         found = [after for word, after in pairwise(self.key) if word in ("task", "subtask") and len(after) == 1]
         return found[-1] if found else None
 
-    def differing(self, other: "FileName") -> set[str]:
+    def differing(self, other: FileName) -> set[str]:
         """The words of this name that the other lacks."""
         return set(self.key) - set(other.key)
 
-    def is_sibling_of(self, other: "FileName") -> bool:
+    def is_sibling_of(self, other: FileName) -> bool:
         """Whether two names are those of two batches, or two dialects or languages, of one data set."""
         if self.is_chunk and other.is_chunk:
             return self.key != other.key or suffix_of(self.path) == suffix_of(other.path)

@@ -62,24 +62,24 @@ class Sample:
         keys = list(filter(any, self.keys(names)))
         return len(keys) - len(set(keys))
 
-    def head(self, rows: int) -> "Sample":
+    def head(self, rows: int) -> Sample:
         if rows >= self.rows:
             return self
         return replace(self._with({name: c.cells[:rows] for name, c in self.columns.items()}), is_cut_short=True)
 
-    def where(self, name: str, values: Sequence[str]) -> "Sample":
+    def where(self, name: str, values: Sequence[str]) -> Sample:
         kept = [(cell or "") in values for cell in (self.get(name) or Column(name, [])).cells]
         return self._with({name: list(compress(column.cells, kept)) for name, column in self.columns.items()})
 
-    def renamed(self, names: Mapping[str, str]) -> "Sample":
+    def renamed(self, names: Mapping[str, str]) -> Sample:
         return self._with({names.get(name, name): column.cells for name, column in self.columns.items()})
 
-    def with_values(self, values: Mapping[str, str]) -> "Sample":
+    def with_values(self, values: Mapping[str, str]) -> Sample:
         """The sample with further columns, each of one value."""
         added = {name: Column(name, [value] * self.rows) for name, value in values.items()}
         return replace(self, columns=self.columns | added)
 
-    def unnested(self, names: Sequence[str]) -> "Sample":
+    def unnested(self, names: Sequence[str]) -> Sample:
         """The sample with a row for each element of these list columns, which go in step."""
         lists = {column.name: [as_list(cell) for cell in column.cells] for column in filter(None, map(self.get, names))}
         counts = [max(1, *map(len, row)) for row in zip(*lists.values(), strict=True)]
@@ -95,7 +95,7 @@ class Sample:
                     cells[name] += [column.cells[row]] * count
         return self._with(cells)
 
-    def _with(self, cells: Mapping[str, Sequence[str | None]]) -> "Sample":
+    def _with(self, cells: Mapping[str, Sequence[str | None]]) -> Sample:
         return replace(self, columns={name: Column(name, each) for name, each in cells.items()})
 
 

@@ -56,7 +56,7 @@ class Table:
     def has(self, columns: Sequence[str]) -> bool:
         return all(self.peek.get(name) or self.peek.get(name.partition(".")[0]) for name in columns)
 
-    def with_settings(self, **settings: Any) -> "Table":
+    def with_settings(self, **settings: Any) -> Table:
         return replace(self, part=self.part.model_copy(update=settings))
 
 

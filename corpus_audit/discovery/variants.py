@@ -69,7 +69,7 @@ class _Compared:
     def every_first_column(self) -> set[str]:
         return {_spelling([text]) for text in self._sampler.values(self.table.part, self._text[0])}
 
-    def share_in(self, other: "_Compared", thoroughly: bool) -> float:
+    def share_in(self, other: _Compared, thoroughly: bool) -> float:
         """The share of this table's first texts that the other has among its first, or anywhere."""
         share = len(self.first_texts & other.first_texts) / max(len(self.first_texts), 1)
         if share >= _MOSTLY or not thoroughly or not self.first_texts:

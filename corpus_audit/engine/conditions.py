@@ -15,13 +15,13 @@ class Condition:
     holds: Callable[[Contract, str | None], object]
     """Takes the contract and the split's name, which is None for a check of all splits at once."""
 
-    def __and__(self, other: "Condition") -> "Condition":
+    def __and__(self, other: Condition) -> Condition:
         return Condition(
             f"{self.words} and {other.words}",
             lambda contract, split: self.holds(contract, split) and other.holds(contract, split),
         )
 
-    def __or__(self, other: "Condition") -> "Condition":
+    def __or__(self, other: Condition) -> Condition:
         return Condition(
             f"{self.words}, or {other.words}",
             lambda contract, split: self.holds(contract, split) or other.holds(contract, split),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -26,8 +26,6 @@ from corpus_audit.store.results import Absent, Figure, Result
 from corpus_audit.text.offsets import add_offset_causes
 from corpus_audit.text.text_keys import add_text_keys
 
-T = TypeVar("T")
-OptionsT = TypeVar("OptionsT", bound=Options)
 _FEWEST_SHARED_ROWS = 4096
 _NO_ROWS = "select 0::bigint as seq, '' as split, '' as text, '' as label limit 0"
 
@@ -79,7 +77,7 @@ class CheckContext:
         self.upstream, self.folder = upstream, folder
         self._check = spec.check_name
 
-    def options(self, kind: type[OptionsT], check: str | None = None) -> OptionsT:
+    def options[Kind: Options](self, kind: type[Kind], check: str | None = None) -> Kind:
         """The options of the running check, or of another that it lists in `uses` as `checks.NAME`."""
         given = self.contract.settings(check or self._check).own_options()
         return kind.model_validate({name: value for name, value in given.items() if name in kind.model_fields})
@@ -101,7 +99,7 @@ class CheckContext:
         """The rows of a query on a split, a few megabytes at a time. No other query may run until the last."""
         return self._batches(sql, split.batch_rows())
 
-    def map_batches(self, work: Callable[[pa.RecordBatch], T], sql: str, split: Split) -> Iterator[T]:
+    def map_batches[T](self, work: Callable[[pa.RecordBatch], T], sql: str, split: Split) -> Iterator[T]:
         """What `work` makes of each of `batches`, in order. It runs on several threads, and may make no query."""
         # Several batches for each thread, so that a split of middling size keeps them all at work.
         rows = min(split.batch_rows(), max(_FEWEST_SHARED_ROWS, split.record.rows // (2 * THREADS) + 1))
@@ -129,7 +127,7 @@ class CheckContext:
             self._tables.add(name)
         return name
 
-    def memoize(self, name: str, make: Callable[[], T]) -> T:
+    def memoize[T](self, name: str, make: Callable[[], T]) -> T:
         """A value that is made the first time that a check of the group asks for it."""
         if name not in self._memos:
             self._memos[name] = make()

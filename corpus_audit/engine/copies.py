@@ -70,7 +70,7 @@ def recurring_hashes(context: CheckContext, name: str, hashes: str) -> str:
     return context.shared_table(name, "from repeated_codes")
 
 
-def similarity_index(context: CheckContext) -> "SimilarityIndex":
+def similarity_index(context: CheckContext) -> SimilarityIndex:
     """The index of near copies. A step that asks for it lists `checks.similar_text` in its `uses`."""
     from corpus_audit.engine.similarity_index import SimilarityIndex
 

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +15,6 @@ from corpus_audit.sources.folder import tree_stamp
 from corpus_audit.store.database import parquet
 from corpus_audit.store.records import Model
 
-Loaded = TypeVar("Loaded")
 TEXTS_PER_FILE = 512
 """A killed run loses the work on at most this many texts."""
 
@@ -60,7 +59,7 @@ def derived_table(
     return _kept(folder, columns)
 
 
-def loaded_model(context: CheckContext, pinned: Model, load: Callable[[str, str | None], Loaded]) -> Loaded:
+def loaded_model[Loaded](context: CheckContext, pinned: Model, load: Callable[[str, str | None], Loaded]) -> Loaded:
     """Return `load(name, commit)` for a pinned model, loaded once. A local folder has no commit to ask for."""
 
     def load_as_pinned() -> Loaded:

@@ -9,7 +9,7 @@ A name in a spec's `uses` is one of:
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn
 
 from pydantic import BaseModel
 
@@ -18,7 +18,6 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.specs import StepSpec
 from corpus_audit.store.records import Attached, InputSnapshot, Model, SourceSnapshot
 
-M = TypeVar("M", bound=BaseModel)
 _ALWAYS_USED = ("columns", "spans", "config")
 _PINNED_FOR = {
     "source": ("snapshots",),
@@ -87,7 +86,7 @@ def _copy(target: dict[str, Any], key: str, value: Any, entry: str) -> None:
         target[key] = target.get(key, {}) | {name: item for name, item in value.items() if name == entry}
 
 
-def _with_only(kind: type[M], fields: dict[str, Any]) -> M:
+def _with_only[M: BaseModel](kind: type[M], fields: dict[str, Any]) -> M:
     model = kind.model_construct(**fields)
     for name in set(kind.model_fields) - set(fields):
         vars(model).pop(name, None)

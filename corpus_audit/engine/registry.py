@@ -20,7 +20,7 @@ class Step(NamedTuple):
     def place(self) -> tuple[str, str, str | None]:
         return self.table, self.spec.name, self.split
 
-    def reads(self, other: "Step") -> bool:
+    def reads(self, other: Step) -> bool:
         """Whether it builds on the other's result. A step on one split reads none of another split's."""
         wanted = (*self.spec.requires, *self.spec.optional)
         if self.split and other.split and self.split != other.split:

@@ -155,7 +155,7 @@ def check(
     requires: tuple[str, ...] = (),
     optional: tuple[str, ...] = (),
     runs_on_empty: bool = False,
-) -> Callable[[Callable[..., "Query"]], CheckSpec]:
+) -> Callable[[Callable[..., Query]], CheckSpec]:
     """Make a check of a function. The check takes the function's name, and its docstring says when it passes.
 
     The function takes a `CheckContext` and, unless the scope is `all` or `once`, a `Split`.
@@ -179,7 +179,7 @@ def check(
         runs_on_empty: Run it on a split with no rows too. Other checks are skipped there.
     """
 
-    def make(function: Callable[..., "Query"]) -> CheckSpec:
+    def make(function: Callable[..., Query]) -> CheckSpec:
         return CheckSpec(
             name=function.__name__,
             function=function,

@@ -24,7 +24,7 @@ class Recipient(NamedTuple):
     """A hash of its address."""
     name: str
     """What messages to the owner call it."""
-    service: "NotifyBase"
+    service: NotifyBase
     """An Apprise service that reaches it and no other."""
 
 
@@ -77,7 +77,7 @@ def recipients_of(channel: Channel) -> list[Recipient]:
     ]
 
 
-def _service(url: str, **attributes: Any) -> "NotifyBase":
+def _service(url: str, **attributes: Any) -> NotifyBase:
     import apprise
 
     # Apprise logs the addresses that it fails on.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import Timeout
 
@@ -25,7 +25,6 @@ from corpus_audit.store.log_records import Delivery
 from corpus_audit.store.notices import WHOLE_CHANNEL, Attempt
 from corpus_audit.store.outbox import Dispatch, Outbox
 
-T = TypeVar("T")
 _TRIES_WITH_WORKBOOK = 5
 _MAX_UNANSWERED = 3
 """A receiver that takes a notice and stays silent may well have it, so it is not sent again and again."""
@@ -96,7 +95,7 @@ def _routed(contract: Contract, outbox: Outbox) -> Iterator[tuple[Dispatch, Chan
             yield dispatch, channels[current]
 
 
-def _in_threads(function: Callable[[T], None], items: list[T]) -> None:
+def _in_threads[T](function: Callable[[T], None], items: list[T]) -> None:
     with ThreadPoolExecutor(max(len(items), 1)) as pool:
         list(pool.map(function, items))
 

@@ -66,7 +66,7 @@ def _without_mentions(text: str) -> str:
     return _MENTION.sub("@\u200b", text)
 
 
-def _fits(service: "NotifyBase", title: str, body: str) -> bool:
+def _fits(service: NotifyBase, title: str, body: str) -> bool:
     """Return whether a text goes in one message, once it is escaped for the service."""
     from apprise import NotifyFormat
     from apprise.conversion import convert_between

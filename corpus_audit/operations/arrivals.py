@@ -197,5 +197,5 @@ def _looks_whole(contract: Contract, path: Path) -> bool:
             for part in (part for part in parts if not part.source):
                 files_of(split, part, listing)
         return not any(name.lower().endswith(_STILL_COPYING) for name in listing.names)
-    except (OSError, UnreadableError):
+    except OSError, UnreadableError:
         return False

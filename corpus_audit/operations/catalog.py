@@ -169,7 +169,7 @@ def _salvaged(path: Path, key: str) -> Any:
     for text in _readings(path, key):
         try:
             settings = YAML(typ="base", pure=True).load(text)
-        except (YAMLError, RecursionError):
+        except YAMLError, RecursionError:
             continue
         if isinstance(settings, dict) and key in settings:
             return settings[key]

@@ -47,7 +47,7 @@ class Reject(NamedTuple):
     text: str
 
     @classmethod
-    def of(cls, line: int, reason: str, content: bytes) -> "Reject":
+    def of(cls, line: int, reason: str, content: bytes) -> Reject:
         return cls(int(line), reason, content[:2000].decode(errors="replace").rstrip("\r\n"))
 
 

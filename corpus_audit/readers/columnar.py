@@ -102,7 +102,7 @@ def _as_text(request: Request, column: pa.Array) -> pa.Array | pa.ChunkedArray:
     if not (pa.types.is_nested(kind) or pa.types.is_floating(kind) or pa.types.is_temporal(kind)):
         try:
             return column.cast(pa.string())
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        except pa.ArrowInvalid, pa.ArrowNotImplementedError:
             pass  # Bytes that are not text: DuckDB prints them with escapes.
     request.database.register("typed", pa.Table.from_batches(pa.table({"cell": column}).to_batches(4096)))
     cell = "to_json(cell)" if pa.types.is_nested(kind) else "cell"

@@ -63,7 +63,7 @@ def flattened(request: Request, batches: Iterable[Batch]) -> Iterator[Batch]:
             try:
                 record = cells | {column: json.loads(cells[column] or "null") for column in export.marks}
                 found = list(export.rows(record))
-            except (KeyError, TypeError, AttributeError, ValueError):
+            except KeyError, TypeError, AttributeError, ValueError:
                 raise UnreadableError(
                     f"{request.name}, {batch.unit} {line}: this is not laid out as {export.name} is, "
                     "though the rest of the file is. Export it again."

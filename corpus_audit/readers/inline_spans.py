@@ -186,7 +186,7 @@ class _Merger:
         texts = pc.utf8_trim_whitespace(self._texts(lines, column))
         return pc.if_else(pc.equal(texts, ""), None, texts)
 
-    def _marked(self, lines: pa.Table, column: str) -> "MarkedTexts":
+    def _marked(self, lines: pa.Table, column: str) -> MarkedTexts:
         # Its kernel loads Numba, which other layouts are spared.
         from corpus_audit.text.inline_marks import marked_texts
 

@@ -26,7 +26,7 @@ def schema_of(request: Request, block: Block) -> pa.Schema | None:
     try:
         records = [json.loads(line) for line in block.data[:_SAMPLED_BYTES].split(b"\n")[:-1]]
         fields = list(_struct_of(records))
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         return None
     if 0 < len(fields) <= MAX_COLUMNS and all(
         not pa.types.is_nested(field.type) or is_native(request, field.name, field.type) for field in fields

@@ -48,11 +48,11 @@ class SplitInputs:
         self.key = digest(code_digest(READING_LAYERS), name, mapped, needed, label, self.classes, content, typing)
 
     @classmethod
-    def of(cls, contract: Contract, pin: InputSnapshot, split: str) -> "SplitInputs":
+    def of(cls, contract: Contract, pin: InputSnapshot, split: str) -> SplitInputs:
         try:
             snapshots = [(part, pin.snapshots[contract.source_of(part)]) for part in contract.splits[split]]
             parts = [(part, [(n, at.files[n]) for n in files_of(split, part, at)]) for part, at in snapshots]
-        except (KeyError, UnreadableError):
+        except KeyError, UnreadableError:
             raise MissingInputError("The contract names files that were not pinned. Materialize `source`.") from None
         roles, card = contract.roles(), pin.snapshots[contract.source].card
         mapped = [column for columns in roles.values() for column in columns]

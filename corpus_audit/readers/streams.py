@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,6 @@ from corpus_audit.errors import UnreadableError
 from corpus_audit.readers.batches import Numbers, Request
 from corpus_audit.sources.compression import compression_of, unpacked_chunks
 
-T = TypeVar("T")
 BLOCK_BYTES = 8 << 20
 LONGEST_LINE = 64 << 20
 NOT_UTF8 = "it holds bytes that are not UTF-8"
@@ -75,7 +74,7 @@ def blocks(request: Request) -> Iterator[Block]:
             rest, offset = piece[end:], offset + len(data)
 
 
-def read_ahead(items: Iterator[T]) -> Iterator[T]:
+def read_ahead[T](items: Iterator[T]) -> Iterator[T]:
     """Yield the items, each made on another thread while the one before it is in use."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, items, None)

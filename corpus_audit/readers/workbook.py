@@ -168,5 +168,5 @@ def _batches(request: Request, sheet: CalamineSheet) -> Iterator[Batch]:
 def _column(cells: Sequence[Any]) -> pa.Array:
     try:
         return pa.array(cells, pa.string())
-    except (pa.ArrowTypeError, pa.ArrowInvalid):
+    except pa.ArrowTypeError, pa.ArrowInvalid:
         return pa.array(map(cell_text, cells), pa.string(), size=len(cells))

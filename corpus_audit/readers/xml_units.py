@@ -57,7 +57,7 @@ class _UnitParser:
                 f"{self._request.name}, line {error.lineno}: not well-formed XML: {expat.ErrorString(error.code)}. "
                 "Export the file again."
             ) from None
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise UnreadableError(f"{self._request.name} is in an unusual encoding. Save it as UTF-8.") from None
         self._bytes_fed += len(data)
         if self._bytes_fed - (self._unit_start if self._builder else self._expat.CurrentByteIndex) > LONGEST_LINE:

@@ -34,7 +34,7 @@ def anchored_at(text: str, path: Steps, anchors: Sequence[Anchor], job: Job) -> 
     """A JSON text with the spans at a path re-anchored. They may be JSON inside a string."""
     try:
         start, end = extent(text, path)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise CannotEditError(_UNKNOWN_LAYOUT) from None
     cell = text[start:end]
     if cell.startswith('"'):
@@ -73,7 +73,7 @@ def value_at(value: Any, path: Steps) -> Any:
     """What a path leads to within lists and dicts, or None."""
     try:
         return reduce(getitem, path, value)
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return None
 
 

@@ -23,10 +23,10 @@ class Masks:
     """The pieces that have been met so far."""
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Masks":
+    def of(cls, texts: Iterable[str]) -> Masks:
         return cls({text[match.start : match.end]: match.replacement for text in texts for match in matches(text)})
 
-    def absorb(self, other: "Masks") -> None:
+    def absorb(self, other: Masks) -> None:
         """Take on the pieces of another row that is written in the same record. What either meets, both have met."""
         self.placeholders.update(other.placeholders)
         other.replaced = self.replaced

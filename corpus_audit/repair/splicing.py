@@ -1,17 +1,15 @@
 """Replace ranges of a text or of bytes."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from corpus_audit.readers.batches import Numbers
 
 Extent = tuple[int, int]
 Replacement = tuple[int, int, bytes]
 """Where a range of a file's bytes starts and ends, and what takes its place."""
-Content = TypeVar("Content", str, bytes)
 
 
-def spliced(content: Content, replacements: Iterable[tuple[int, int, Content]]) -> Content:
+def spliced[Content: (str, bytes)](content: Content, replacements: Iterable[tuple[int, int, Content]]) -> Content:
     """The content with each range from a start to an end replaced."""
     pieces: list[Content] = []
     position = 0

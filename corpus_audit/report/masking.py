@@ -4,8 +4,6 @@ A finding's value or suggestion may be cut out of one of its row's texts, and is
 a phone number or a national id. It is masked whole if the texts hold it before they are masked, and not after.
 """
 
-from typing import TypeVar
-
 from corpus_audit.store.database import Connection, add_function
 from corpus_audit.store.records import Record
 from corpus_audit.store.results import Finding
@@ -15,10 +13,9 @@ _MASK = "[MASKED]"
 _TEXTS = ("text", "input", "reference")
 _EXCERPTS = ("value", "suggestion")
 _QUOTING = (*_TEXTS, *_EXCERPTS, "id", "reason", "label", "dialect", "partner_id", "partner_text", "partner_label")
-R = TypeVar("R", bound=Record)
 
 
-def masked_fields(record: R, *fields: str) -> R:
+def masked_fields[R: Record](record: R, *fields: str) -> R:
     """The record with personal data masked in these fields, each of which is a text or holds lists of texts."""
     return record.model_copy(update={name: _masked_value(getattr(record, name)) for name in fields})
 

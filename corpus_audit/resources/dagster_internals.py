@@ -23,7 +23,7 @@ __all__ = [
 ]
 
 
-def open_workspace(instance: dg.DagsterInstance, file: str) -> "WorkspaceProcessContext":
+def open_workspace(instance: dg.DagsterInstance, file: str) -> WorkspaceProcessContext:
     """Return what the web server is built on. Dagster's own command offers no way to add a route or a guard."""
     from dagster._core.workspace.context import WorkspaceProcessContext
     from dagster._core.workspace.load_target import WorkspaceFileTarget

@@ -23,7 +23,7 @@ class Marks(NamedTuple):
     categories: Array
 
     @classmethod
-    def of(cls, lists: pa.Array, classes: ClassCounter) -> "Marks":
+    def of(cls, lists: pa.Array, classes: ClassCounter) -> Marks:
         """Return the spans of lists of {first, last, category}. A span with no offsets covers nothing."""
         spans = lists.flatten()
         starts, ends = (spans.field(name).fill_null(-1).to_numpy().astype(np.int64) for name in ("first", "last"))
@@ -31,7 +31,7 @@ class Marks(NamedTuple):
         return cls.counted(sizes, starts, np.where(starts == -1, -1, ends), classes.codes(spans.field("category")))
 
     @classmethod
-    def counted(cls, sizes: Array, starts: Array, ends: Array, categories: Array | int) -> "Marks":
+    def counted(cls, sizes: Array, starts: Array, ends: Array, categories: Array | int) -> Marks:
         """Return the spans of rows that have `sizes` spans each."""
         firsts = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
         return cls(firsts, starts, ends, np.zeros(len(starts), np.int64) + categories)

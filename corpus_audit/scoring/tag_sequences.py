@@ -42,7 +42,7 @@ class TagRows(NamedTuple):
     names: list[str]
 
     @classmethod
-    def of(cls, lists: pa.Array) -> "TagRows":
+    def of(cls, lists: pa.Array) -> TagRows:
         """Encode lists of tags. A null list is empty, and a null tag is ''."""
         encoded = pc.dictionary_encode(lists.flatten(), null_encoding="encode")
         sizes = lists.value_lengths().fill_null(0).to_numpy()

@@ -6,14 +6,14 @@ and takes no more memory however many rows there are.
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 Array = NDArray[Any]
-Statistics: TypeAlias = Array | sparse.csr_array
+type Statistics = Array | sparse.csr_array
 """A row for each row of data."""
 RESAMPLES, HEAPS, SEED = 1000, 1000, 12345
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PureWindowsPath
-from typing import IO, Generic, TypeVar
+from typing import IO
 
 from corpus_audit.contract.locations import ARCHIVE_SUFFIX
 from corpus_audit.errors import UnreadableError
@@ -29,7 +29,6 @@ from corpus_audit.sources.listing import (
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
-Member = TypeVar("Member")
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 _UTF8_NAMES = 0x800
 _ENCRYPTED = 0x1
@@ -57,7 +56,7 @@ def open_zip(file: Path | IO[bytes], name: str) -> zipfile.ZipFile:
     return archive
 
 
-class _Packed(Listing, Generic[Member]):
+class _Packed[Member](Listing):
     """An archive whose members are unpacked when first asked for, under names of the store's choosing."""
 
     _kind: str

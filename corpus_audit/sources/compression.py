@@ -5,11 +5,10 @@ import gzip
 import lzma
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal, cast
-
-import pyarrow as pa
 
 from corpus_audit.errors import UnreadableError
 
@@ -41,7 +40,7 @@ def open_compressed(path: Path, compression: str | None, mode: Literal["rb", "wb
             case "xz":
                 file = lzma.LZMAFile(raw, mode)  # noqa: SIM115
             case "zstd":
-                file = (pa.CompressedInputStream if mode == "rb" else pa.CompressedOutputStream)(raw, "zstd")
+                file = cast(IO[bytes], zstd.ZstdFile(raw, mode))
             case _:
                 file = raw
         with file:
@@ -58,7 +57,7 @@ def unpacked_chunks(path: Path, name: str, compression: str | None, size: int) -
                 if compression:
                     refuse_inflation(name, packed, unpacked)
                 yield chunk
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         if isinstance(error, OSError) and error.errno:
             raise
         raise UnreadableError(f"{name} is not a whole {compression} file ({error}). Pack it again.") from None

@@ -52,9 +52,9 @@ def _frame_table(frame: pd.DataFrame) -> pa.Table:
     return table
 
 
-def _column(cells: "pd.Series[Any]") -> pa.Array:
+def _column(cells: pd.Series[Any]) -> pa.Array:
     try:
         return pa.array(cells, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+    except pa.ArrowInvalid, pa.ArrowTypeError, OverflowError:
         # Numbers among texts, or spans of several layouts.
         return pa.array(cells.map(as_cell, na_action="ignore").astype(object), pa.string(), from_pandas=True)

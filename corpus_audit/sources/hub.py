@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import httpx2
 from huggingface_hub import HfApi, RepoFile, errors, get_session, hf_hub_download
@@ -24,7 +23,6 @@ from corpus_audit.sources.listing import MAX_FILES, Listing, hidden_among, in_or
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import digest
 
-T = TypeVar("T")
 ATTEMPTS = 3
 LONGEST_WAIT_S = 20
 _HOOKS_LOCK = threading.Lock()
@@ -80,7 +78,7 @@ def current_commit(repo: HubRepo, attempts: int = ATTEMPTS) -> str:
     return str(info.sha)
 
 
-def _ask(repo: HubRepo, request: Callable[[], T], attempts: int = ATTEMPTS) -> T:
+def _ask[T](repo: HubRepo, request: Callable[[], T], attempts: int = ATTEMPTS) -> T:
     """Make a request, and again after a fault that may pass."""
     attempt = 0
     while True:

@@ -8,11 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from corpus_audit.store.records import Fault, Record
 
-R = TypeVar("R", bound=Record)
 _ABANDONED_AFTER_S = 24 * 3600
 _SCRATCH_NAME = re.compile(r"tmp[a-z0-9_]{8}")
 _KEYED_NAME = re.compile(r"[0-9a-f]{32}(\.[a-z.]+)?")
@@ -65,7 +63,7 @@ class Scratch:
 
 
 @dataclass(frozen=True)
-class ArtifactStore(Generic[R]):
+class ArtifactStore[R: Record]:
     """Records of one kind by key, each in a folder with its files."""
 
     root: Path

@@ -12,7 +12,7 @@ from corpus_audit.errors import AuditError
 from corpus_audit.store.artifacts import Scratch
 
 Connection = duckdb.DuckDBPyConnection
-THREADS = min(os.cpu_count() or 1, 8)
+THREADS = min(os.process_cpu_count() or 1, 8)
 _MEGABYTES_PER_THREAD = 256
 
 

@@ -3,12 +3,11 @@
 import os
 import threading
 from pathlib import Path
-from typing import Generic
 
-from corpus_audit.store.artifacts import R
+from corpus_audit.store.records import Record
 
 
-class Journal(Generic[R]):
+class Journal[R: Record]:
     """One JSON record on each line. Each line is parsed once: a later query reads only what has been added since."""
 
     def __init__(self, path: Path, kind: type[R]) -> None:

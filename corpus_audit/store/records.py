@@ -31,7 +31,7 @@ class Fault(Record):
     """Its step read something private, which the message may quote."""
 
     @classmethod
-    def of(cls, error: Exception) -> "Fault":
+    def of(cls, error: Exception) -> Fault:
         if isinstance(error, UnreadableError):
             for_vendor = error.for_vendor if error.advice else None
             return cls(

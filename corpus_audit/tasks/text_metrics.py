@@ -78,7 +78,7 @@ def _pieces(context: CheckContext) -> Tokenizer | None:
 
         try:
             processor = SentencePieceProcessor(model_proto=Path(model).read_bytes())
-        except (OSError, RuntimeError):
+        except OSError, RuntimeError:
             raise ContractError(f"spbleu: {model} is no SentencePiece model. Give its path, or {FLORES}.") from None
         name = f"spm-{context.pin.spbleu[:12]}"
 
@@ -98,7 +98,7 @@ def _flores() -> Any:
         socket.setdefaulttimeout(_DOWNLOAD_STALL_S)
         try:
             return Flores200Tokenizer().sp
-        except (OSError, RuntimeError, SystemExit):
+        except OSError, RuntimeError, SystemExit:
             raise AuditError(
                 "spbleu: the FLORES-200 tokenizer could not be downloaded. Check the network, or give the path of a "
                 "SentencePiece model in its place."

@@ -68,7 +68,7 @@ class _Renderings(NamedTuple):
     rows: Array
 
     @classmethod
-    def of(cls, column: DialectRows) -> "_Renderings":
+    def of(cls, column: DialectRows) -> _Renderings:
         kept = np.flatnonzero(~column.blank & (column.groups >= 0))
         kept = kept[column.groups[kept].argsort(kind="stable")]
         return cls(column.groups[kept], column.rows[kept])

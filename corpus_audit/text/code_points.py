@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from corpus_audit.store.database import THREADS
 
-T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 Array = NDArray[Any]
 SPACES = np.array([chr(point).isspace() for point in range(0x3002)])
 """By code point. None past the last is whitespace."""
@@ -21,7 +19,7 @@ _PAYLOAD = np.repeat(np.array([0x7F, 0x3F, 0x1F, 0x0F, 0x07], np.uint8), [128, 6
 """By a byte of UTF-8, its bits that belong to the code point."""
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compiled once, and kept on disk. A kernel calls only those of its own file, since the cache watches no other."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
@@ -51,7 +49,7 @@ def is_space(points: Array) -> Array:
     return SPACES.take(points, mode="clip")
 
 
-def in_threads(work: Callable[[int, int], T], rows: int) -> list[T]:
+def in_threads[T](work: Callable[[int, int], T], rows: int) -> list[T]:
     """Call `work` with the start and end of each share of the rows."""
     shares = max(1, min(THREADS, rows // _FEWEST_ROWS_PER_THREAD))
     bounds = [rows * share // shares for share in range(shares + 1)]

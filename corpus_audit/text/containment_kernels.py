@@ -42,7 +42,7 @@ class Room(NamedTuple):
     """A hash table of indices into `grams`."""
 
     @classmethod
-    def for_rows(cls, cells: Texts, row_starts: Array) -> "Room":
+    def for_rows(cls, cells: Texts, row_starts: Array) -> Room:
         """Return enough for the longest row. A word takes at least two bytes, with its space."""
         size = 1 + (np.diff(cells.starts[row_starts]) // 2 + 3 * np.diff(row_starts)).max(initial=0)
         words, grams = np.empty((2, size), np.uint64)

@@ -122,4 +122,4 @@ def _occurrences(text: str, span: str) -> Iterator[int]:
 
 def _true_starts(texts: pa.Array, starts: pa.Array, ends: pa.Array, spans: pa.Array, causes: pa.Array) -> pa.Array:
     columns = (column.to_pylist() for column in (texts, starts, ends, spans, causes))
-    return pa.array(map(true_start, *columns), pa.int64())
+    return pa.array(map(true_start, *columns, strict=True), pa.int64())

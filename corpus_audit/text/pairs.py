@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
     sources: Array
     targets: Array
 
-    def take(self, rows: Array | slice) -> "Pairs":
+    def take(self, rows: Array | slice) -> Pairs:
         return Pairs(self.sources[rows], self.targets[rows])
 
     def are_filled(self) -> Array:

@@ -131,7 +131,7 @@ class Pretrained(PretrainedModel):
         margins = np.nan_to_num(self._margins(logits))
         rows = np.union1d(margins.argsort()[:_FEWEST_CHECKED], np.flatnonzero(margins < _CLOSE_MARGIN))
         while len(rows):
-            exact, _ = self._logits([texts[row] for row in rows])
+            exact, _ = self._logits([texts[row] for row in rows.tolist()])
             error = np.nan_to_num(np.abs(exact - logits[rows]).max(), nan=np.inf)
             logits[rows], margins[rows] = exact, np.inf
             rows = np.flatnonzero(margins < _SAFE_ERRORS * error)

@@ -36,7 +36,7 @@ def contaminated_items(context: CheckContext, split: Split) -> Iterator[Figure]:
         yield Figure(name="contamination.items", split=split.name, slice=benchmark, value=count)
 
 
-def _searched(context: CheckContext, split: Split) -> "Contamination":
+def _searched(context: CheckContext, split: Split) -> Contamination:
     from corpus_audit.engine.benchmark_search import search_split
 
     return context.memoize(f"contamination {split.name}", lambda: search_split(context, split))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from corpus_audit.text.junk.finding import Purpose
 
 # A rejected answer and a system's output are left out, since they are allowed to be bad.
-_PURPOSES: dict[str, "Purpose"] = {"text": "text", "reference": "reference", "reply": "reply", "chosen": "reply"}
+_PURPOSES: dict[str, Purpose] = {"text": "text", "reference": "reference", "reply": "reply", "chosen": "reply"}
 
 
 @check(

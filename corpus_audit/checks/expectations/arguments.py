@@ -36,20 +36,22 @@ def with_stored_columns(key: str, expectation: Expectation, split: Split) -> tup
     return arguments, list(dict.fromkeys(named))
 
 
-def with_typed_values(arguments: Mapping[str, Any], frame: "pd.DataFrame") -> dict[str, Any]:
+def with_typed_values(arguments: Mapping[str, Any], frame: pd.DataFrame) -> dict[str, Any]:
     """A contract keeps a set's values as they were written, so that 007 stays 007. Each takes its column's type."""
     typed = dict(arguments)
     if arguments.get("value_set"):
         typed["value_set"] = [_as_cell_of(frame[arguments["column"]], value) for value in arguments["value_set"]]
     if arguments.get("value_pairs_set"):
         columns: Sequence[Any] = frame[arguments["column_A"]], frame[arguments["column_B"]]
-        typed["value_pairs_set"] = [tuple(map(_as_cell_of, columns, pair)) for pair in arguments["value_pairs_set"]]
+        typed["value_pairs_set"] = [
+            tuple(map(_as_cell_of, columns, pair, strict=True)) for pair in arguments["value_pairs_set"]
+        ]
     if isinstance(arguments.get("column_index"), str):
         typed["column_index"] = int(arguments["column_index"])
     return typed
 
 
-def _as_cell_of(column: "pd.Series[Any]", value: object) -> object:
+def _as_cell_of(column: pd.Series[Any], value: object) -> object:
     from pandas.api.types import infer_dtype
 
     kind = infer_dtype(column.cat.categories if column.dtype == "category" else column)

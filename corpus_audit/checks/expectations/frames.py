@@ -37,7 +37,7 @@ def columns_of_the_files(split: Split) -> list[str]:
     return [name for name in columns if name not in added]
 
 
-def typed_frame(context: CheckContext, split: Split, columns: Sequence[str]) -> "pd.DataFrame":
+def typed_frame(context: CheckContext, split: Split, columns: Sequence[str]) -> pd.DataFrame:
     """These columns of a split, indexed by the number of each row."""
     import pandas as pd
 
@@ -64,7 +64,7 @@ def _declared_types(request: Request, file_format: str) -> dict[str, pa.DataType
     return {fold_header(field.name): field.type for field in schema}
 
 
-def _typed(cells: pa.Table, file_format: str, types: dict[str, pa.DataType]) -> "pd.DataFrame":
+def _typed(cells: pa.Table, file_format: str, types: dict[str, pa.DataType]) -> pd.DataFrame:
     import pandas as pd
 
     names = cells.column_names

@@ -50,7 +50,7 @@ class Validator:
         self._batches = asset.add_batch_definition_whole_dataframe("all")
 
     def validate(
-        self, kind: str, arguments: Mapping[str, Any], frame: "pd.DataFrame", columns: Sequence[str]
+        self, kind: str, arguments: Mapping[str, Any], frame: pd.DataFrame, columns: Sequence[str]
     ) -> Validation:
         """The library's own outcome. Where it cannot compare text with numbers or dates, the text is read as those."""
         try:
@@ -67,8 +67,8 @@ class Validator:
         self,
         kind: str,
         arguments: Mapping[str, Any],
-        frame: "pd.DataFrame",
-        converted: "pd.DataFrame",
+        frame: pd.DataFrame,
+        converted: pd.DataFrame,
         columns: Sequence[str],
     ) -> Validation:
         """A cell that could not be converted is unexpected too, within `row_condition`, and counts against `mostly`."""
@@ -83,7 +83,7 @@ class Validator:
             success = (judged - len(unexpected) - len(unreadable)) / judged >= arguments.get("mostly", 1)
         return Validation(success, unexpected, result.get("observed_value"), unreadable)
 
-    def _run(self, kind: str, arguments: Mapping[str, Any], frame: "pd.DataFrame") -> tuple[bool, dict[str, Any]]:
+    def _run(self, kind: str, arguments: Mapping[str, Any], frame: pd.DataFrame) -> tuple[bool, dict[str, Any]]:
         batch = self._batches.get_batch({"dataframe": frame})
         with warnings.catch_warnings(action="ignore"):
             # Any other result format gives only a sample of the failing rows.
@@ -95,11 +95,11 @@ class Validator:
         return bool(outcome.success), outcome.result
 
 
-def _converted(frame: "pd.DataFrame", columns: Sequence[str], like: object) -> "pd.DataFrame":
+def _converted(frame: pd.DataFrame, columns: Sequence[str], like: object) -> pd.DataFrame:
     """The frame with these columns as times, dates or numbers, whichever `like` is. Any other cell is null."""
     import pandas as pd
 
-    def converted(cells: "pd.Series[Any]") -> Any:
+    def converted(cells: pd.Series[Any]) -> Any:
         if not isinstance(like, datetime.date):
             return pd.to_numeric(cells, errors="coerce")
         times = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)

@@ -26,7 +26,7 @@ class VerdictCounts(NamedTuple):
     ok: int
 
     @classmethod
-    def of(cls, verdicts: Iterable[str]) -> "VerdictCounts":
+    def of(cls, verdicts: Iterable[str]) -> VerdictCounts:
         counts = Counter(verdicts)
         return cls(counts["wrong"], counts["ok"])
 

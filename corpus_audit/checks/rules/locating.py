@@ -23,7 +23,7 @@ def with_row_numbers(database: Connection, sql: str) -> str:
         node["select_list"] += added["select_list"]
         [(numbered,)] = database.execute("select json_deserialize_sql(?)", [json.dumps(tree)]).fetchall()
         return str(numbered) if ADDED_ROW in database.sql(numbered).columns else sql
-    except (KeyError, duckdb.Error):  # It is a union, or no single row is in its scope.
+    except KeyError, duckdb.Error:  # It is a union, or no single row is in its scope.
         return sql
 
 

@@ -135,7 +135,7 @@ class RowParser:
         rows = rows.set_column(index, column, pa.nulls(len(rows), pa.string()))
         return rows.append_column(TYPED + NATIVE_SPANS, native).append_column(f"{TYPED}spans", pa.chunked_array(typed))
 
-    def _expressions(self, batch: "_Batch", has_spans: bool) -> dict[str, str]:
+    def _expressions(self, batch: _Batch, has_spans: bool) -> dict[str, str]:
         roles = self._typing.roles
         expressions = self._texts(batch)
         if any(map(batch.has_lists, roles.get("label", []))):
@@ -161,7 +161,7 @@ class RowParser:
             expressions["spans"] = f"spans_in({cell})"
         return expressions
 
-    def _texts(self, batch: "_Batch") -> dict[str, str]:
+    def _texts(self, batch: _Batch) -> dict[str, str]:
         """The texts, references and outputs of columns that hold lists or chats, and the first cell that does not."""
         roles, shapes = self._typing.roles, self._typing.shapes
         is_tokenized = shapes.get(roles["text"][0]) == "list"

@@ -29,11 +29,11 @@ def parse_cell(cell: str) -> Any:
         return None
     try:
         return json.loads(cell)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass
     try:
         return _printed_value(cell)
-    except (ValueError, SyntaxError, TypeError):
+    except ValueError, SyntaxError, TypeError:
         return None
 
 

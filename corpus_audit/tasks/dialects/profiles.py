@@ -46,7 +46,7 @@ class Profile:
     """By word, with the bits of the areas that use it."""
     examples: list[Example] = field(default_factory=list)
 
-    def __add__(self, other: "Profile") -> "Profile":
+    def __add__(self, other: Profile) -> Profile:
         total = Profile(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
         total.examples = sorted(total.examples)[:STANDARD_EXAMPLES]
         return total

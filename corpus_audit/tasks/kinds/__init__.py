@@ -13,7 +13,7 @@ USES = ("checks.unique_text", "languages", "spbleu", "tags")
 """What a task may read of the contract beside the roles. A step that builds a task lists these in its `uses`."""
 
 
-def task_of(kind: TaskKind) -> Callable[..., "Task"]:
+def task_of(kind: TaskKind) -> Callable[..., Task]:
     """Return the kind's `Task` class, or the function that chooses one."""
     task: Callable[..., Task] = import_module(f"{__name__}.{kind.name}").TASK
     return task

@@ -83,7 +83,7 @@ class Rated:
         self.units, self.unit_count = firsts.argsort().argsort()[inverse], len(firsts)
 
     @classmethod
-    def of(cls, context: CheckContext, split: Split) -> "Rated":
+    def of(cls, context: CheckContext, split: Split) -> Rated:
         """Return the split's ratings, which are prepared once for all the measures."""
         return context.memoize(f"rated {split.name}", partial(cls, context, split))
 

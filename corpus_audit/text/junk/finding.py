@@ -57,7 +57,7 @@ class ColumnStyle:
     """Most cells have tags or special tokens, which are then its format."""
 
     @classmethod
-    def of(cls, cells: pa.Array, purpose: Purpose, *, may_be_optional: bool = False) -> "ColumnStyle":
+    def of(cls, cells: pa.Array, purpose: Purpose, *, may_be_optional: bool = False) -> ColumnStyle:
         """Return the style of a column, from an even sample of these cells."""
         sample = cells[:: 1 + len(cells) // _SAMPLE_ROWS].fill_null("")
         filled = sample.filter(pc.match_substring_regex(sample, r"\S"))
