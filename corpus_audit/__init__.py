@@ -16,6 +16,11 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
 # Else transformers sends the name of a model that has only .bin weights to a conversion service.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+# Mirrors of the Hub ask for a time limit of years. httpx2 cannot connect with one past 2**31 milliseconds.
+_LONGEST_WAIT_S = 2_000_000
+for _name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+    if os.environ.get(_name, "").isdecimal() and int(os.environ[_name]) > _LONGEST_WAIT_S:
+        os.environ[_name] = str(_LONGEST_WAIT_S)
 
 if TYPE_CHECKING:
     from corpus_audit.api import AuditResult, audit

@@ -108,3 +108,10 @@ def test_each_fault_has_its_own_message(work, hub, monkeypatch, fault, message):
     done = work.run("run", "hf://datasets/o/" + {"missing": "x", "revision": "n@v9"}.get(fault, "n"))
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1), done.stderr
     assert message in done.stderr
+
+
+def test_a_mirror_is_reached_under_a_time_limit_of_years(work, hub, monkeypatch):
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
+    hub.refusals = [(404, {"X-Error-Code": "RepoNotFound"})] * 3
+    work.run("run", work.contract({"a.csv": texts("one")}, embeddings={"model": "o/m"}), "--only", "readable")
+    assert ("HEAD", "/o/m/resolve/main/config.json") in hub.requests

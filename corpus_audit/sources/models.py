@@ -35,9 +35,9 @@ def pin_model(classifier: Classifier | Embeddings, store: Store) -> Model:
             labels.append(NO_LABEL)
         return Model(name=classifier.model, commit=commit, stamp=stamp, labels=labels)
     except Exception as error:  # The Hub client raises its own errors, its HTTP library's and the system's.
-        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        cause = " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
         remedy = "Give a Hub id, or a folder that holds config.json, and check the network and HF_TOKEN."
-        message = f"the model {classifier.model} cannot be loaded: {cause} {remedy}"
+        message = f"the model {classifier.model} cannot be loaded: {cause}. {remedy}"
         return Model(name=classifier.model, fault=Fault(kind="error", message=message))
 
 
