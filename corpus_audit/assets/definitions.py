@@ -15,7 +15,7 @@ from corpus_audit.engine.validation import review
 from corpus_audit.operations.catalog import Catalog, Given, catalog_of, home_catalog
 from corpus_audit.report.history import last_audit_in_words
 from corpus_audit.resources.instance import executor
-from corpus_audit.resources.store import STORE, store_resource
+from corpus_audit.resources.store import RESOURCES
 from corpus_audit.store.home import Store
 
 
@@ -63,6 +63,6 @@ def _definitions(catalog: Catalog, rejection_fails_run: bool, standings: Mapping
         assets=[asset for graph in graphs for asset in graph.assets()],
         asset_checks=[graph.checks() for graph in graphs],
         jobs=[graph.job() for graph in graphs],
-        resources={STORE: store_resource},
+        resources=RESOURCES,
     )
     return dg.Definitions.merge(usable, *map(broken_definitions, catalog.broken)) if catalog.broken else usable

@@ -13,7 +13,7 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.registry import steps_of, tables_of
 from corpus_audit.engine.specs import CheckGroup, CheckSpec
 from corpus_audit.resources.instance import executor
-from corpus_audit.resources.store import STORE
+from corpus_audit.resources.store import RESOURCES
 from corpus_audit.text.escaping import markdown, one_line
 
 _TABLES_OF_USERS_CHECKS = ("rules", "expectations")
@@ -60,7 +60,7 @@ class Graph:
         ]
 
         @dg.multi_asset_check(
-            name=f"{keys.group}__checks", specs=specs, can_subset=True, required_resource_keys={STORE}
+            name=f"{keys.group}__checks", specs=specs, can_subset=True, required_resource_keys=set(RESOURCES)
         )
         def statuses(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
             yield from steps.check_results(AuditRun(context, self.contract, keys))
@@ -93,7 +93,7 @@ class Graph:
             # Unlike `kinds`, this may be any text, and the graph shows it under the node.
             compute_kind=self._labels.get(key) or kind,
             check_specs=checks,
-            required_resource_keys={STORE},
+            required_resource_keys=set(RESOURCES),
         )
         def asset(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
             yield from body(AuditRun(context, self.contract, self.keys))

@@ -14,7 +14,7 @@ from corpus_audit.contract.schema import Contract
 from corpus_audit.errors import AuditError
 from corpus_audit.resources.instance import open_instance
 from corpus_audit.resources.settings import is_cluster
-from corpus_audit.resources.store import STORE, store_resource
+from corpus_audit.resources.store import RESOURCES
 from corpus_audit.store.home import Store, storage_problem
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -67,6 +67,6 @@ def job_from_json(contract: str, only: Sequence[str]) -> dg.JobDefinition:
 def _job(contract: Contract, only: Sequence[str]) -> dg.JobDefinition:
     graph = Graph(contract, legal_names([contract.name])[contract.name], rejection_fails_run=True)
     definitions = dg.Definitions(
-        graph.assets(), jobs=[graph.job(only)], asset_checks=[graph.checks()], resources={STORE: store_resource}
+        graph.assets(), jobs=[graph.job(only)], asset_checks=[graph.checks()], resources=RESOURCES
     )
     return definitions.resolve_job_def(graph.keys.job)

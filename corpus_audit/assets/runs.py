@@ -12,10 +12,11 @@ from corpus_audit.assets.keys import COMMITS_TAG, DATASET_TAG, DELIVERY_TAG, ONL
 from corpus_audit.contract.locations import short_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.plan import Plan
+from corpus_audit.engine.shared_context import SharedContext
 from corpus_audit.engine.steps import pin_inputs
 from corpus_audit.errors import AuditError, MissingInputError
 from corpus_audit.operations.standing import standing_source
-from corpus_audit.resources.store import STORE
+from corpus_audit.resources.store import CONTEXT, STORE
 from corpus_audit.store.home import Store, storage_problem
 from corpus_audit.store.keys import digest
 from corpus_audit.store.records import AcceptedBatch, Fault, InputSnapshot
@@ -44,6 +45,11 @@ class AuditRun:
     def store(self) -> Store:
         store: Store = getattr(self.context.resources, STORE)
         return store
+
+    @property
+    def shared_context(self) -> SharedContext:
+        shared: SharedContext = getattr(self.context.resources, CONTEXT)
+        return shared
 
     @property
     def only(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from corpus_audit.contract.check_settings import Options
 from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.inputs import DeclaredInputs
 from corpus_audit.engine.specs import StepSpec
-from corpus_audit.engine.splits import Split, scope_column
+from corpus_audit.engine.splits import Split, scope_column, stored_rows
 from corpus_audit.engine.upstream import UpstreamResult, figures_of
 from corpus_audit.errors import ContractError, MissingInputError
 from corpus_audit.readers.batches import Request
@@ -19,6 +20,7 @@ from corpus_audit.readers.parallel import in_order
 from corpus_audit.readers.retyping import with_types
 from corpus_audit.readers.split_inputs import SplitInputs
 from corpus_audit.readers.typed.columns import Typing
+from corpus_audit.readers.writing import ROWS_PER_GROUP
 from corpus_audit.store.database import THREADS, Connection, connect
 from corpus_audit.store.home import Store
 from corpus_audit.store.records import InputSnapshot, Manifest, SourceSnapshot, Status
@@ -67,9 +69,25 @@ class CheckContext:
         self.resources = ExitStack()
         """What is to be closed with the context."""
         add_text_keys(database)
-        for split in splits:
-            database.execute(f"create view {split.view} as {split.role_query()}")
-        database.execute(f"create view rows as {' union all '.join(f'from {s.view}' for s in splits) or _NO_ROWS}")
+        self._create_views()
+
+    def hold_in_memory(self) -> None:
+        """Read the splits' files once, so that no later query has to."""
+        if all(split.held_in for split in self.splits.values()):
+            return
+        # DuckDB gives each row group to one thread, and its own are too large to share out a middling split.
+        self.database.execute(f"attach ':memory:' as held (row_group_size {ROWS_PER_GROUP})")
+        for name, split in self.splits.items():
+            table = f"held.stored_{split.position}"
+            self.database.execute(f"create table {table} as from {stored_rows(split.record, split.folder)}")
+            self.splits[name] = replace(split, held_in=table)
+        self._create_views()
+
+    def _create_views(self) -> None:
+        for split in self.splits.values():
+            self.database.execute(f"create or replace view {split.view} as {split.role_query()}")
+        every_split = " union all ".join(f"from {split.view}" for split in self.splits.values())
+        self.database.execute(f"create or replace view rows as {every_split or _NO_ROWS}")
 
     def begin(self, spec: StepSpec, inputs: DeclaredInputs, upstream: Sequence[UpstreamResult], folder: Path) -> None:
         """Hand the context to the next step."""
@@ -128,7 +146,7 @@ class CheckContext:
         return name
 
     def memoize[T](self, name: str, make: Callable[[], T]) -> T:
-        """A value that is made the first time that a check of the group asks for it."""
+        """A value that is made the first time that a check asks for it. Its name stands for all that it depends on."""
         if name not in self._memos:
             self._memos[name] = make()
         kept: T = self._memos[name]

@@ -1,34 +1,37 @@
 """Run the steps of a table, and store each result or fault."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
 
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.findings import store_findings
 from corpus_audit.engine.inputs import declared_inputs
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import Step
+from corpus_audit.engine.shared_context import SharedContext
 from corpus_audit.engine.specs import CheckSpec, Measured, SkipError
+from corpus_audit.engine.steps import OnError
 from corpus_audit.progress import progress
-from corpus_audit.store.records import Fault
 from corpus_audit.store.results import Absent, ClaimResult, Figure, ReportTable, Result, Unaudited
 
 
-def run_steps(plan: Plan, steps: Sequence[Step], on_error: Callable[[Exception], Fault]) -> None:
-    """Run the steps that can run and have no stored result. One step's crash is its own fault, and stops no other."""
-    with ExitStack() as stack:
-        context = None
-        for step in steps:
-            if step.is_off(plan.contract) or plan.inherited_fault(step):
-                continue
-            if plan.store.results.has(key := plan.key(step)):
-                continue
-            progress.info("Checking %s%s", step.spec.name, f" in {step.split}" if step.split else "")
-            try:
-                context = context or stack.enter_context(plan.context())
-                _run(plan, context, step, key)
-            except Exception as error:
-                plan.store.results.put_fault(key, on_error(error))
+def run_steps(plan: Plan, steps: Sequence[Step], on_error: OnError, shared: SharedContext) -> None:
+    """Run the steps of one table that can run and have no stored result. A step's crash is its fault alone."""
+    context = None
+    for step in steps:
+        if step.is_off(plan.contract) or plan.inherited_fault(step):
+            continue
+        if plan.store.results.has(key := plan.key(step)):
+            continue
+        progress.info("Checking %s%s", step.spec.name, f" in {step.split}" if step.split else "")
+        try:
+            context = context or shared.for_table(plan)
+            _run(plan, context, step, key)
+        except Exception as error:
+            plan.store.results.put_fault(key, on_error(error))
+            # The step may have left the database broken, or a table half made.
+            shared.close()
+            context = None
+    shared.end_table()
 
 
 def _run(plan: Plan, context: CheckContext, step: Step, key: str) -> None:

@@ -49,6 +49,8 @@ class Split:
     name: str
     record: SplitRecord
     folder: Path
+    held_in: str | None = None
+    """A table of the context's database that holds the stored rows, and is quicker to read than their files."""
 
     @property
     def position(self) -> int:
@@ -73,8 +75,10 @@ class Split:
 
     def batch_rows(self) -> int:
         """How many rows make a batch of a few megabytes."""
-        size = sum(path.stat().st_size for path in self.folder.glob(f"{ROWS}-*"))
-        return max(16, min(100_000, _BATCH_BYTES * self.record.rows // max(size, 1)))
+        return max(16, min(100_000, _BATCH_BYTES * self.record.rows // max(self.stored_bytes(), 1)))
+
+    def stored_bytes(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.glob(f"{ROWS}-*"))
 
     def reject_files(self) -> list[Path]:
         return sorted(self.folder.glob(f"{REJECTS}-*.parquet"))
@@ -103,7 +107,8 @@ class Split:
             columns = {name: columns[name] for name in only}
         columns |= more or {}
         # Spans that came in their own types are turned into text only for a caller who may read it.
-        rows = self.stored_rows() if more else stored_rows(self.record, self.folder)
+        rows = self.held_in or stored_rows(self.record, self.folder)
+        rows = self._with_spans_as_text(rows) if more else rows
         selected = ", ".join(f"{expression} as {identifier(name)}" for name, expression in columns.items())
         return f"select {selected} from {rows} as stored where {where}"
 
@@ -125,7 +130,9 @@ class Split:
 
     def stored_rows(self) -> str:
         """A table of the split as it is stored, with the user's column names and every cell as text."""
-        rows = stored_rows(self.record, self.folder)
+        return self._with_spans_as_text(stored_rows(self.record, self.folder))
+
+    def _with_spans_as_text(self, rows: str) -> str:
         if NATIVE_SPANS not in (self.record.typed or []):
             return rows
         column = identifier(self.record.stored_as[self.contract.roles()["spans"][0]])

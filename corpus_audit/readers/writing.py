@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from corpus_audit.store.database import THREADS
 
 ROWS, REJECTS = "rows", "rejects"
+ROWS_PER_GROUP = 16_384
 _BYTES_PER_FILE = 24 << 20
 
 
@@ -65,7 +66,7 @@ def write_rows(rows: pa.Table, path: Path) -> None:
         compression="none",
         use_dictionary=[name for name in rows.column_names if _repeats(rows[name])],
         write_statistics=["_row"],
-        row_group_size=16_384,
+        row_group_size=ROWS_PER_GROUP,
         store_schema=False,
     )
 

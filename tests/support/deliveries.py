@@ -6,6 +6,8 @@ import json
 import subprocess
 import sys
 import traceback
+from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
 import openpyxl
@@ -17,6 +19,7 @@ from corpus_audit.contract.loading import make_contract
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import steps_of
 from corpus_audit.engine.running import run_steps
+from corpus_audit.engine.shared_context import SharedContext
 from corpus_audit.engine.steps import pin_inputs, store_split
 from corpus_audit.engine.validation import check_selection, review
 from corpus_audit.errors import AuditError
@@ -134,7 +137,9 @@ class Workspace:
         history.note_pin(pin_key)
         for split in contract.splits:
             store_split(Plan(contract, pin_key, store), split, stored_fault)
-        run_steps(Plan(contract, pin_key, store), steps_of(contract, only), stored_fault)
+        with closing(SharedContext()) as shared:
+            for _, steps in groupby(steps_of(contract, only), key=lambda step: step.table):
+                run_steps(Plan(contract, pin_key, store), list(steps), stored_fault, shared)
         key, audit, _ = publish(Plan(contract, pin_key, store), only, logged=True)
         return Audited(api.AuditResult(key, contract, audit, store))
 

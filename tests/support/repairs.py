@@ -4,11 +4,13 @@ import csv
 import io
 import shutil
 import zipfile
+from contextlib import closing
 
 from corpus_audit import api
 from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.registry import steps_of
 from corpus_audit.engine.running import run_steps
+from corpus_audit.engine.shared_context import SharedContext
 from corpus_audit.engine.steps import pin_inputs, store_split
 from corpus_audit.repair.choosing import RepairOptions
 from corpus_audit.repair.copying import write_repaired
@@ -25,7 +27,8 @@ def planned(work, files, **settings):
     for split in contract.splits:
         store_split(Plan(contract, key, store), split, stored_fault)
     if contract.benchmarks:
-        run_steps(Plan(contract, key, store), steps_of(contract, ["contamination"]), stored_fault)
+        with closing(SharedContext()) as shared:
+            run_steps(Plan(contract, key, store), steps_of(contract, ["contamination"]), stored_fault, shared)
     return Plan(contract, key, store)
 
 

@@ -1,0 +1,35 @@
+"""One context for all the tables of a run, where the data is small enough to stay in memory between them."""
+
+from contextlib import ExitStack
+
+from corpus_audit.engine.context import CheckContext
+from corpus_audit.engine.plan import Plan
+
+MOST_SHARED_BYTES = 400 << 20
+"""Of stored rows: about 1.5 million tweets. Larger data gets a context for each table, to free memory."""
+
+
+class SharedContext:
+    """It saves only time: a table that runs in another process opens its own context, and gives the same results."""
+
+    def __init__(self) -> None:
+        self._stack = ExitStack()
+        self._open: tuple[object, CheckContext] | None = None
+
+    def for_table(self, plan: Plan) -> CheckContext:
+        """The context for a table's steps. From the second table on, the rows are held in memory."""
+        data = (plan.contract, plan.pin_key)
+        if self._open and self._open[0] == data:
+            self._open[1].hold_in_memory()
+        else:
+            self.close()
+            self._open = data, self._stack.enter_context(plan.context())
+        return self._open[1]
+
+    def end_table(self) -> None:
+        if self._open and sum(split.stored_bytes() for split in self._open[1].splits.values()) > MOST_SHARED_BYTES:
+            self.close()
+
+    def close(self) -> None:
+        self._open = None
+        self._stack.close()
