@@ -3,7 +3,8 @@
 import pytest
 from support.deliveries import texts
 
-from corpus_audit.engine import locating
+from corpus_audit.demo import demo_contracts
+from corpus_audit.engine import locating, shared_context
 from corpus_audit.engine.inputs import declared_inputs
 from corpus_audit.engine.plugins import installed_checks
 from corpus_audit.errors import ContractError
@@ -138,3 +139,15 @@ def test_a_scope_that_a_split_leaves_empty_hides_no_leak(work, per):
 def test_an_empty_split_is_said_to_have_no_rows(work):
     outcome = work.audit({"a.csv": "text\n"}, "readable").checks["readable", "a"]
     assert (outcome.status, outcome.message) == ("fail", "the split has no rows")
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("contract", demo_contracts(), ids=lambda path: path.stem)
+def test_tables_give_the_same_with_a_shared_context_as_with_their_own(work, monkeypatch, contract):
+    shared = work.audit_target(contract).result
+    findings = shared.findings
+    monkeypatch.setattr(shared_context, "MOST_SHARED_BYTES", 0)
+    monkeypatch.setenv("CORPUS_AUDIT_HOME", str(work.folder / "another store"))
+    alone = work.audit_target(contract).result
+    assert (shared.verdict, shared.report) == ("fail", alone.report)
+    assert findings.equals(alone.findings)
