@@ -41,7 +41,9 @@ def test_a_circular_judge_and_style_accuracy(work, keyword_model):
 @pytest.mark.system
 def test_the_command_ends_quietly_after_it_has_loaded_a_model(work, keyword_model):
     contract = work.contract(swaps("good", "bad"), classifiers={"j": {"model": keyword_model}}, **SWAP)
-    assert work.run("run", contract, "--only", "models").stderr.splitlines()[-1] == "Writing the report"
+    done = work.run("run", contract, "--only", "models")
+    assert "Report:" in done.stdout
+    assert "leaked" not in done.stderr
 
 
 def test_only_new_texts_are_classified_and_a_broken_run_resumes(work, keyword_model, monkeypatch):
