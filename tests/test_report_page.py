@@ -1,10 +1,10 @@
 """report.html, in a real browser."""
 
 import re
-from datetime import date
 
 import openpyxl
 import pytest
+from support.dates import with_today_named
 from support.deliveries import texts
 from support.marked_data import DATA_SETS
 from support.reports import AWKWARD, awkward_audit, csv_rows, reports
@@ -99,7 +99,7 @@ def test_ticked_findings_are_saved_as_waivers_that_the_next_audit_obeys(work, pa
         page.keyboard.press("Space")
     page.fill("#waiver-reason", 'معروف, "agreed"')
     lines = saved(page, "Save as waivers", work.folder / "waivers.csv")
-    assert {(line["reason"], line["date"]) for line in lines} == {('معروف, "agreed"', date.today().isoformat())}
+    assert {(line["reason"], with_today_named(line["date"])) for line in lines} == {('معروف, "agreed"', "today")}
     assert len(lines) == 4
 
     audit = work.audit({"a.csv": texts("same", "same", "other", "mended", y="xyxx")}, **settings)

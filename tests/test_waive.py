@@ -1,7 +1,6 @@
-import datetime
-
 import pytest
 from support.commands import invoke
+from support.dates import with_today_named
 from support.deliveries import texts
 
 from corpus_audit.engine.stored import open_audit
@@ -9,7 +8,6 @@ from corpus_audit.errors import ContractError
 from corpus_audit.review.waiving import checks_to_waive, waive
 
 FILES = {"train.csv": texts("a", "b", "c"), "test.csv": texts("a", "b", "d")}
-TODAY = datetime.date.today().isoformat()
 
 
 def audited(work, files=FILES):
@@ -25,8 +23,8 @@ def test_a_waiver_covers_todays_findings_and_no_new_one(work):
     first, second = audited(work).found("leakage", "finding")
     assert waived(work, [first], reason='=said "fine",\nقديم') == ([first], 0)
     assert waived(work, checks=["leakage"]) == ([second], 1)
-    lines = ["finding,reason,date", f'{first},"\'=said ""fine"", قديم",{TODAY}', f"{second},known,{TODAY}"]
-    assert (work.folder / "waivers.csv").read_text().splitlines() == lines
+    lines = ["finding,reason,date", f'{first},"\'=said ""fine"", قديم",today', f"{second},known,today"]
+    assert with_today_named((work.folder / "waivers.csv").read_text()).splitlines() == lines
     assert audited(work, FILES | {"test.csv": texts("d", "b", "a")}).status("leakage", "test") == "pass"
     later = audited(work, FILES | {"test.csv": texts("c", "b", "a")})
     assert (later.status("leakage", "test"), later.checks["leakage", "test"].count) == ("fail", 1)
@@ -34,10 +32,11 @@ def test_a_waiver_covers_todays_findings_and_no_new_one(work):
 
 def test_a_file_that_excel_saved_is_continued_in_its_own_form(work):
     first, second = audited(work).found("leakage", "finding")
-    old = f"\ufeffDate;Finding;Who;Reason\r\n2020-01-01;{first};me;old".encode()
-    (work.folder / "waivers.csv").write_bytes(old)
+    old = f"\ufeffDate;Finding;Who;Reason\r\n2020-01-01;{first};me;old"
+    (work.folder / "waivers.csv").write_bytes(old.encode())
     waived(work, checks=["leakage"], reason="a; b")
-    assert (work.folder / "waivers.csv").read_bytes() == old + f'\r\n{TODAY};{second};;"a; b"\r\n'.encode()
+    written = with_today_named((work.folder / "waivers.csv").read_bytes().decode())
+    assert written == old + f'\r\ntoday;{second};;"a; b"\r\n'
     assert audited(work).status("leakage", "test") == "pass"
 
 
