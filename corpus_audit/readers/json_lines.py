@@ -18,7 +18,7 @@ from corpus_audit.store.database import THREADS, pointer_to
 
 # DuckDB would print 1.10 as 1.1 and 1e3 as 1000.0, and take NaN, a data frame's missing value, for a word.
 _RESPELT_NUMBER = r"^(?:NaN|-?\d+\.\d+(?:e.*)?|-?\d+e.*)$"
-_MAY_BE_RESPELT = r'"\s*:\s*(?:NaN|-?\d+(?:\.\d*)?[eE]|-?\d+\.\d+0\s*[,}]|-?0\.0000|-?[\d.]{19})'
+_MAY_BE_RESPELT = r'"\s*:\s*(?:NaN|-?\d+(?:\.\d*)?[eE]|-?\d+\.\d+0\s*[,}]|-?0\.0000|-?[\d.]{17})'
 _STRING_OR_FRACTION = re.compile(r'"(?:[^"\\]++|\\.)*+"|(NaN)|(-?\d++(?=[.eE])[-+.\deE]*+)|\d++')
 _FEWEST_ROWS_PER_TASK = 256
 FAST_FROM_BYTES = 1 << 20

@@ -98,7 +98,7 @@ def as_text(pieces: pa.Array, damaged: bool) -> pa.Array:
     return pieces.view(pa.string())
 
 
-def pieces_of(data: bytes, offsets: Numbers) -> pa.Array:
+def pieces_of(data: bytes | memoryview, offsets: Numbers) -> pa.Array:
     """Return the bytes between each offset and the next, not copied."""
     buffers = [None, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)

@@ -24,6 +24,14 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def inlined_kernel[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that makes no array, so that calls between such kernels cost nothing.
+
+    Numba otherwise counts the references to each array at each call, which takes longer than a short function does.
+    """
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function))
+
+
 class Texts(NamedTuple):
     """Text `n` is `units[starts[n] : starts[n + 1]]`."""
 
