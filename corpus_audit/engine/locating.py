@@ -17,8 +17,10 @@ _STORED_COLUMNS = {
     "waived": "boolean",
 }
 _KEY_COLUMNS = ("split", "row_no")
-_PARTNER_COLUMNS = (*_KEY_COLUMNS, "file", "sheet", "unit", "line", "id", "text", "label")
-_OWN_COLUMNS = (*_PARTNER_COLUMNS, "reference", "output", "over_text", "dialect")
+_PLACE_COLUMNS = (*_KEY_COLUMNS, "file", "sheet", "unit", "line", "id")
+_OWN_COLUMNS = (*_PLACE_COLUMNS, "text", "label", "reference", "output", "over_text", "dialect")
+_OWN_KEYS = "select split, row_no from found"
+_OWN_AND_PARTNER_KEYS = f"{_OWN_KEYS} union all select partner_split, partner_row_no from found"
 # An id is the check's name and a hash of the split, the row's content and what is at fault in it. Findings that are
 # alike in all these are numbered, so that a waiver for two copies of a row does not cover a third.
 _IDS = """
@@ -43,14 +45,14 @@ def first_findings(context: CheckContext, check: str, path: Path, count: int) ->
     numbers = {name: [row_no for split, row_no in named if split == name and row_no is not None] for name, _ in named}
     wanted = {name: ", ".join(map(str, own)) for name, own in numbers.items() if own}
     return f"""
-        with found as materialized ({found}), own as materialized ({_rows(context, wanted.get, _OWN_COLUMNS, True)})
+        with found as materialized ({found}), own as materialized ({_rows(context, wanted.get, _OWN_COLUMNS)})
         {_located(context, "found", f"({_IDS})", "own", "own")}
     """
 
 
 def store_finding_ids(context: CheckContext, files: FindingFiles, table: str) -> None:
     """Make a temporary table of each finding's id, check, split, waiver and number, in order. It holds no texts."""
-    _find_own_rows(context, files, _KEY_COLUMNS)
+    _find_own_rows(context, files, _KEY_COLUMNS, _OWN_KEYS)
     context.database.execute(
         f"""
         create or replace temp table {table} as
@@ -63,22 +65,20 @@ def store_finding_ids(context: CheckContext, files: FindingFiles, table: str) ->
 
 def store_located_findings(context: CheckContext, files: FindingFiles, table: str) -> None:
     """Make a temporary table of the findings, in order, with the id, place and texts of each and of its partner."""
-    _find_own_rows(context, files, _OWN_COLUMNS)
-    partners = _rows(context, _numbers_in("partner_split", "partner_row_no"), _PARTNER_COLUMNS, False)
-    context.database.execute(f"create or replace temp table partners as {partners}")
+    _find_own_rows(context, files, _OWN_COLUMNS, _OWN_AND_PARTNER_KEYS)
     context.database.execute(f"create or replace temp table ids as {_IDS}")
     # Joining and sorting a million findings with their texts at once would pass DuckDB's memory limit.
     [(count,)] = context.fetch("select count(*) from found")
     for start in range(0, max(count, 1), FINDINGS_AT_ONCE):
         some = f"(from found where rowid >= {start} and rowid < {start + FINDINGS_AT_ONCE})"
-        own, partners, ids = "own", "partners", "ids"
+        own = partners = "own"
         if count > FINDINGS_AT_ONCE:
             own = f"(from own semi join {some} using (split, row_no))"
             partner_keys = f"(select partner_split as split, partner_row_no as row_no from {some})"
-            partners = f"(from partners semi join {partner_keys} using (split, row_no))"
+            partners = f"(from own semi join {partner_keys} using (split, row_no))"
         write = f"insert into {table}" if start else f"create or replace temp table {table} as"
-        context.database.execute(f"{write} {_located(context, some, ids, own, partners)}")
-    context.database.execute("drop table found; drop table own; drop table partners; drop table ids")
+        context.database.execute(f"{write} {_located(context, some, 'ids', own, partners)}")
+    context.database.execute("drop table found; drop table own; drop table ids")
 
 
 def _stored(files: FindingFiles) -> str:
@@ -94,25 +94,18 @@ def _stored(files: FindingFiles) -> str:
     return f"from ({written if files else ''} (select {no_rows} limit 0))"
 
 
-def _find_own_rows(context: CheckContext, files: FindingFiles, columns: Sequence[str]) -> None:
-    """Make the tables `found`, of the findings, and `own`, of these columns and the identity of their rows."""
+def _find_own_rows(context: CheckContext, files: FindingFiles, columns: Sequence[str], keys: str) -> None:
+    """Make the tables `found`, of the findings, and `own`, of the rows whose split and number `keys` selects."""
     context.database.execute(f"create or replace temp table found as {_stored(files)}")
-    rows = _rows(context, _numbers_in("split", "row_no"), columns, True)
+    rows = _rows(context, lambda name: f"select row_no from ({keys}) where split = {literal(name)}", columns)
     context.database.execute(f"create or replace temp table own as {rows}")
 
 
-def _numbers_in(split_column: str, row_column: str) -> Callable[[str], str]:
-    return lambda name: f"select {row_column} from found where {split_column} = {literal(name)}"
-
-
-def _rows(
-    context: CheckContext, numbers: Callable[[str], str | None], columns: Sequence[str], with_identity: bool
-) -> str:
-    """A query for some rows. `numbers` gives SQL for the row numbers that are wanted of a split, if any are."""
+def _rows(context: CheckContext, numbers: Callable[[str], str | None], columns: Sequence[str]) -> str:
+    """A query for these columns and the identity of some rows. `numbers` gives SQL for those of a split, if any."""
 
     def of_split(split: Split, wanted: str) -> str:
-        more = {"identity": split.identity()} if with_identity else None
-        return split.role_query(more, f"_row in ({wanted})", columns)
+        return split.role_query({"identity": split.identity()}, f"_row in ({wanted})", columns)
 
     queries = [of_split(split, wanted) for name, split in context.splits.items() if (wanted := numbers(name))]
     nulls = [f"null::{'bigint' if name in ('row_no', 'line') else 'varchar'} as {name}" for name in columns]

@@ -1,7 +1,7 @@
 """Write rows to Parquet while the next ones are being read."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from types import TracebackType
@@ -15,6 +15,9 @@ from corpus_audit.store.database import THREADS
 ROWS, REJECTS = "rows", "rejects"
 ROWS_PER_GROUP = 16_384
 _BYTES_PER_FILE = 24 << 20
+_SAMPLED_ROWS = 1000
+_COUNTERS = ("_row", "_record", "_line")
+"""Columns that rise in small steps. Only the steps are stored."""
 
 
 class ParquetFolder:
@@ -64,16 +67,25 @@ def write_rows(rows: pa.Table, path: Path) -> None:
         path,
         # Even LZ4 adds a fifth to the time of reading a file.
         compression="none",
-        use_dictionary=[name for name in rows.column_names if _repeats(rows[name])],
+        use_dictionary=[path for path, cells in _leaves(rows[:_SAMPLED_ROWS]) if _repeats(cells)],
+        column_encoding={name: "DELTA_BINARY_PACKED" for name in _COUNTERS if name in rows.column_names},
         write_statistics=["_row"],
         row_group_size=ROWS_PER_GROUP,
         store_schema=False,
     )
 
 
-def _repeats(column: pa.ChunkedArray) -> bool:
-    """Whether a column has few values. DuckDB then works on each value once, not on each row."""
-    if pa.types.is_nested(column.type):
-        return False
-    sample = column[:1000]
-    return len(sample.unique()) * 4 <= len(sample)
+def _leaves(rows: pa.Table) -> Iterator[tuple[str, pa.Array]]:
+    """Each plain column but the counters, and each member of a list of objects, with its path in a Parquet file."""
+    for name, column in zip(rows.column_names, rows.columns, strict=True):
+        cells = column.combine_chunks()
+        if pa.types.is_list(cells.type) and pa.types.is_struct(cells.type.value_type):
+            for member, values in zip(cells.type.value_type.names, cells.flatten().flatten(), strict=True):
+                yield f"{name}.list.element.{member}", values
+        elif name not in _COUNTERS:
+            yield name, cells
+
+
+def _repeats(cells: pa.Array) -> bool:
+    """Whether a column has few values. It then takes little room, and DuckDB works on each value once."""
+    return not pa.types.is_nested(cells.type) and len(cells.unique()) * 4 <= len(cells)

@@ -2,7 +2,9 @@
 
 import hashlib
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import BinaryIO
 
 from corpus_audit.errors import AuditError, UnreadableError
 from corpus_audit.store.home import Store
@@ -10,6 +12,7 @@ from corpus_audit.store.keys import digest
 from corpus_audit.store.records import PinnedFile
 
 _WORTH_KEEPING, _COARSEST_TICK_S = 1 << 18, 2
+_PIECE_BYTES = 1 << 20
 
 
 def stamp(path: Path) -> str:
@@ -29,8 +32,7 @@ def pin_file(path: Path, name: str, store: Store | None = None) -> PinnedFile:
         return PinnedFile.model_validate_json(known.read_bytes())
     try:
         with path.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-            pinned = PinnedFile(path=str(path), sha256=sha256, size=file.tell(), stamp=before)
+            pinned = PinnedFile(path=str(path), sha256=_sha256(file), size=file.tell(), stamp=before)
     except PermissionError:
         raise UnreadableError(f"{name} may not be read. Check its permissions.") from None
     confirm_unchanged(pinned, name)
@@ -38,6 +40,14 @@ def pin_file(path: Path, name: str, store: Store | None = None) -> PinnedFile:
     if store and known and pinned.size >= _WORTH_KEEPING and path.stat().st_ctime < started - _COARSEST_TICK_S:
         store.scratch.write(known, pinned.model_dump_json())
     return pinned
+
+
+def _sha256(file: BinaryIO) -> str:
+    """Reading a piece takes about as long as hashing it, so a second thread hashes while the next one is read."""
+    hashed = hashlib.sha256(file.read(_PIECE_BYTES))
+    with ThreadPoolExecutor(1) as pool:
+        list(pool.map(hashed.update, iter(lambda: file.read(_PIECE_BYTES), b""), buffersize=4))
+    return hashed.hexdigest()
 
 
 def confirm_unchanged(pinned: PinnedFile, name: str) -> None:
