@@ -6,6 +6,7 @@ from support.deliveries import texts
 from corpus_audit.demo import demo_contracts
 from corpus_audit.engine import locating, shared_context
 from corpus_audit.engine.inputs import declared_inputs
+from corpus_audit.engine.plan import Plan
 from corpus_audit.engine.plugins import installed_checks
 from corpus_audit.errors import ContractError
 from corpus_audit.report.publishing import side_of
@@ -139,6 +140,15 @@ def test_a_scope_that_a_split_leaves_empty_hides_no_leak(work, per):
 def test_an_empty_split_is_said_to_have_no_rows(work):
     outcome = work.audit({"a.csv": "text\n"}, "readable").checks["readable", "a"]
     assert (outcome.status, outcome.message) == ("fail", "the split has no rows")
+
+
+def test_a_mistake_in_the_contract_costs_the_later_steps_nothing(work, monkeypatch):
+    opened, open_context = [], Plan.context
+    monkeypatch.setattr(Plan, "context", lambda plan: opened.append(plan) or open_context(plan))
+    settings = {"columns": {"text": "text", "id": "id"}, "checks": {"unique_ids": {"per": ["absent"]}}}
+    audit = work.audit({"a.csv": texts("same", "same", id="12")}, "unique_ids,unique_text", **settings)
+    assert (audit.status("unique_ids", "a"), audit.status("unique_text", "a")) == ("error", "fail")
+    assert len(opened) == 1
 
 
 @pytest.mark.system

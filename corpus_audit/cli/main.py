@@ -81,6 +81,6 @@ def main() -> None:
         complain(str(error) if isinstance(error, AuditError) else storage_problem(error) or crash)
         sys.exit(2)
     finally:
-        # Else every object is walked once more on the way out. Triton, which torch loads, would report them as leaks.
-        if "triton" not in sys.modules:
+        # Else every object is walked once more on the way out. Libraries that torch loads would report them as leaks.
+        if "torch" not in sys.modules:
             gc.freeze()

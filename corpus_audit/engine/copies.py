@@ -46,11 +46,12 @@ def copies(context: CheckContext, level: Literal["normalized", "folded"]) -> str
     prints += [f"fingerprint({key_expression(context, column)}) as {column}" for column in others]
     if level == "folded":
         prints.append(_SIGNS)
+    if context.contract.columns.choices:
+        prints.append("hash(list_transform(choices, lambda choice: normalized(choice))) as choice_order")
     return context.shared_table(
         f"{level}_copies",
         f"""
         select seq, position, {", ".join([*prints, *_scope_columns(context)])},
-               hash(list_transform(choices, lambda choice: normalized(choice))) as choice_order,
                hash(list_filter(turns, lambda turn: lower(turn.speaker) in ('system', 'developer'))) as system_prompt
         from (from rows semi join {recurring} on code = text_hash offset 0) where not blank(text)
         """,

@@ -10,6 +10,7 @@ from corpus_audit.engine.registry import Step
 from corpus_audit.engine.shared_context import SharedContext
 from corpus_audit.engine.specs import CheckSpec, Measured, SkipError
 from corpus_audit.engine.steps import OnError
+from corpus_audit.errors import ContractError
 from corpus_audit.progress import progress
 from corpus_audit.store.results import Absent, ClaimResult, Figure, ReportTable, Result, Unaudited
 
@@ -28,9 +29,10 @@ def run_steps(plan: Plan, steps: Sequence[Step], on_error: OnError, shared: Shar
             _run(plan, context, step, key)
         except Exception as error:
             plan.store.results.put_fault(key, on_error(error))
-            # The step may have left the database broken, or a table half made.
-            shared.close()
-            context = None
+            # Any other error may have left the database broken, or a table half made.
+            if not isinstance(error, ContractError):
+                shared.close()
+                context = None
     shared.end_table()
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+from corpus_audit.contract.schema import Contract
 from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.plan import Plan
 
@@ -14,22 +15,23 @@ class SharedContext:
 
     def __init__(self) -> None:
         self._stack = ExitStack()
-        self._open: tuple[object, CheckContext] | None = None
+        self._context: CheckContext | None = None
+        self._opened_for: tuple[Contract, str] | None = None
+        """The contract and the key of the pin."""
 
     def for_table(self, plan: Plan) -> CheckContext:
         """The context for a table's steps. From the second table on, the rows are held in memory."""
-        data = (plan.contract, plan.pin_key)
-        if self._open and self._open[0] == data:
-            self._open[1].hold_in_memory()
+        if self._context and self._opened_for == (plan.contract, plan.pin_key):
+            self._context.hold_in_memory()
         else:
             self.close()
-            self._open = data, self._stack.enter_context(plan.context())
-        return self._open[1]
+            self._context, self._opened_for = self._stack.enter_context(plan.context()), (plan.contract, plan.pin_key)
+        return self._context
 
     def end_table(self) -> None:
-        if self._open and sum(split.stored_bytes() for split in self._open[1].splits.values()) > MOST_SHARED_BYTES:
+        if self._context and sum(split.stored_bytes() for split in self._context.splits.values()) > MOST_SHARED_BYTES:
             self.close()
 
     def close(self) -> None:
-        self._open = None
+        self._context = self._opened_for = None
         self._stack.close()

@@ -15,13 +15,14 @@ Array = NDArray[Any]
 SPACES = np.array([chr(point).isspace() for point in range(0x3002)])
 """By code point. None past the last is whitespace."""
 _FEWEST_ROWS_PER_THREAD = 8
+_KERNEL_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 _PAYLOAD = np.repeat(np.array([0x7F, 0x3F, 0x1F, 0x0F, 0x07], np.uint8), [128, 64, 32, 16, 16])
 """By a byte of UTF-8, its bits that belong to the code point."""
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compiled once, and kept on disk. A kernel calls only those of its own file, since the cache watches no other."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(F, numba.njit(**_KERNEL_OPTIONS)(function))
 
 
 def inlined_kernel[F: Callable[..., Any]](function: F) -> F:
@@ -29,7 +30,7 @@ def inlined_kernel[F: Callable[..., Any]](function: F) -> F:
 
     Numba otherwise counts the references to each array at each call, which takes longer than a short function does.
     """
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function))
+    return cast(F, numba.njit(**_KERNEL_OPTIONS | {"forceinline": True, "_nrt": False})(function))
 
 
 class Texts(NamedTuple):

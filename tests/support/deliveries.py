@@ -75,6 +75,21 @@ def stored_fault(error):
     return Fault.of(error)
 
 
+def stored_inputs(contract, store):
+    """Pin a contract's inputs and store its splits. Return the key of the pin."""
+    pin = pin_inputs(contract, store, stored_fault)
+    store.pins.put(pin_key := digest(pin), pin)
+    for split in contract.splits:
+        store_split(Plan(contract, pin_key, store), split, stored_fault)
+    return pin_key
+
+
+def run_checks(contract, pin_key, store, only):
+    with closing(SharedContext()) as shared:
+        for _, steps in groupby(steps_of(contract, only), key=lambda step: step.table):
+            run_steps(Plan(contract, pin_key, store), list(steps), stored_fault, shared)
+
+
 class Audited:
     def __init__(self, result):
         self.result, self.verdict = result, result.verdict
@@ -132,14 +147,9 @@ class Workspace:
         check_selection(contract, only)
         history = store.history(contract.name)
         history.remember(contract)
-        pin = pin_inputs(contract, store, stored_fault)
-        store.pins.put(pin_key := digest(pin), pin)
+        pin_key = stored_inputs(contract, store)
         history.note_pin(pin_key)
-        for split in contract.splits:
-            store_split(Plan(contract, pin_key, store), split, stored_fault)
-        with closing(SharedContext()) as shared:
-            for _, steps in groupby(steps_of(contract, only), key=lambda step: step.table):
-                run_steps(Plan(contract, pin_key, store), list(steps), stored_fault, shared)
+        run_checks(contract, pin_key, store, only)
         key, audit, _ = publish(Plan(contract, pin_key, store), only, logged=True)
         return Audited(api.AuditResult(key, contract, audit, store))
 

@@ -4,31 +4,21 @@ import csv
 import io
 import shutil
 import zipfile
-from contextlib import closing
 
 from corpus_audit import api
 from corpus_audit.engine.plan import Plan
-from corpus_audit.engine.registry import steps_of
-from corpus_audit.engine.running import run_steps
-from corpus_audit.engine.shared_context import SharedContext
-from corpus_audit.engine.steps import pin_inputs, store_split
 from corpus_audit.repair.choosing import RepairOptions
 from corpus_audit.repair.copying import write_repaired
 from corpus_audit.repair.log import LOG_FILE
-from corpus_audit.store.keys import digest
-from support.deliveries import stored_fault
+from support.deliveries import run_checks, stored_inputs
 
 
 def planned(work, files, **settings):
     """A plan whose splits are in the store, and on which `contamination` has run if the contract calls for it."""
     contract, store = api.resolve(work.contract(files, **settings), work.store), work.store
-    pin = pin_inputs(contract, store, stored_fault)
-    store.pins.put(key := digest(pin), pin)
-    for split in contract.splits:
-        store_split(Plan(contract, key, store), split, stored_fault)
+    key = stored_inputs(contract, store)
     if contract.benchmarks:
-        with closing(SharedContext()) as shared:
-            run_steps(Plan(contract, key, store), steps_of(contract, ["contamination"]), stored_fault, shared)
+        run_checks(contract, key, store, ["contamination"])
     return Plan(contract, key, store)
 
 
