@@ -93,6 +93,26 @@ def test_junk_warns_and_then_fails(work, bad, count, status):
     assert (audit.status("junk_text", "train"), audit.checks["junk_text", "train"].count) == (status, count)
 
 
+def test_the_earlier_turns_of_chosen_and_rejected_conversations_are_read(work):
+    def said(question="And how far is it?", early="It is in the north.", last="An hour by train."):
+        turns = [("user", "Where is Irbid?"), ("assistant", early), ("user", question), ("assistant", last)]
+        return [{"role": role, "content": content} for role, content in turns]
+
+    pairs = [
+        (said(), said(last="Far.")),
+        (said(early="[insert answer here]"), said()),
+        (said(), said(early="[insert answer here]")),
+        (said(question="And how f\ufffdr is it?"), said()),
+        (said(), said(question="Write to layla@example.com")),
+    ]
+    rows = [{"text": "Where is Irbid?", "good": good, "bad": bad} for good, bad in pairs]
+    columns = {"text": "text", "chosen": "good", "rejected": "bad"}
+    audit = work.audit({"a.jsonl": rows}, "junk_text,text_hygiene,personal_data", columns=columns)
+    assert audit.found("junk_text", "line", "value") == [(2, "[insert answer here]")]
+    assert audit.found("text_hygiene", "line", "value") == [(4, "And how f\ufffdr is it?")]
+    assert audit.found("personal_data", "line") == [5]
+
+
 def test_turns_and_chosen_answers_are_read_but_a_rejected_one_may_be_junk(work):
     def row(early="It is in the north.", chosen="Take the morning train.", rejected="Walk there.", system="Be brief."):
         said = [("system", system), ("user", "Where is it?"), ("assistant", early), ("user", "How do I go?")]

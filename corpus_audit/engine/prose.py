@@ -8,6 +8,8 @@ from corpus_audit.readers.typed.turns import ASIDE, ASKING
 
 _TEXT_ROLES = ("text", "reference", "output", "chosen", "rejected")
 _MARKED_IN = {"text_0": "text", "reference_0": "reference", "output": "output"}
+_SPEAKER = "lower(coalesce(turn.speaker, ''))"
+_IS_REPLY = f"not list_contains({[*ASKING, *ASIDE]}, {_SPEAKER})"
 
 
 class ProseColumn(NamedTuple):
@@ -16,7 +18,7 @@ class ProseColumn(NamedTuple):
     name: str
     """The user's name for the column."""
     role: str
-    """A role of the contract; or `reply` for an assistant's turns, or `aside` for a system's or a tool's."""
+    """A role of the contract; or `reply` for an assistant's turns, or `aside` for turns that are no answer."""
     cell: str
     """SQL over the split's view."""
 
@@ -44,12 +46,13 @@ def prose_columns(split: Split) -> Iterator[ProseColumn]:
     if listed := [name for _, name in present("reference") if shapes.get(name) == "list"]:
         yield ProseColumn(listed[0], "reference", "unnest(answers[2:])")
     if chats := [name for role in ("text", "reference") for _, name in present(role) if shapes.get(name) == "chat"]:
-        speaker = "lower(coalesce(turn.speaker, ''))"
-        yield ProseColumn(chats[0], "reply", _turns(f"not list_contains({[*ASKING, *ASIDE]}, {speaker})"))
-        yield ProseColumn(chats[0], "aside", _turns(f"list_contains({list(ASIDE)}, {speaker})"))
+        yield ProseColumn(chats[0], "reply", turn_contents("turns", _IS_REPLY))
+        yield ProseColumn(chats[0], "aside", turn_contents("turns", f"list_contains({list(ASIDE)}, {_SPEAKER})"))
     for role in ("output", "chosen", "rejected"):
         for _, name in present(role):
             yield ProseColumn(name, role, role)
+            if f"{role}_turns" in (split.record.typed or []) and name not in chats:
+                yield from _earlier_turns(name, role)
     choices = present("choices")
     for index, name in choices:
         yield ProseColumn(name, "choices", "unnest(choices)" if len(roles["choices"]) == 1 else f"choices[{index + 1}]")
@@ -57,5 +60,13 @@ def prose_columns(split: Split) -> Iterator[ProseColumn]:
         yield ProseColumn(roles["over"][0], "over", "over_text")
 
 
-def _turns(condition: str) -> str:
-    return f"unnest(list_transform(list_filter(turns, lambda turn: {condition}), lambda turn: turn.content))"
+def turn_contents(turns: str, condition: str = "true") -> str:
+    """Return SQL for a row for the text of each `turn` of a list that meets the condition."""
+    return f"unnest(list_transform(list_filter({turns}, lambda turn: {condition}), lambda turn: turn.content))"
+
+
+def _earlier_turns(name: str, role: str) -> Iterator[ProseColumn]:
+    """Yield the turns that lead up to a chosen or rejected answer. The assistant's are held to its standard."""
+    earlier = f"{role}_turns[:-2]"
+    yield ProseColumn(name, role, turn_contents(earlier, _IS_REPLY))
+    yield ProseColumn(name, "aside", turn_contents(earlier, f"not ({_IS_REPLY})"))

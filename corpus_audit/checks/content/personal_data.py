@@ -7,7 +7,7 @@ import pyarrow as pa
 from corpus_audit.checks.content import GROUP
 from corpus_audit.checks.content.marking import Mark, first_of_each_row, marked_cells
 from corpus_audit.engine.context import CheckContext, Query
-from corpus_audit.engine.prose import ProseColumn, prose_columns
+from corpus_audit.engine.prose import ProseColumn, prose_columns, turn_contents
 from corpus_audit.engine.specs import check
 from corpus_audit.engine.splits import Split
 from corpus_audit.store.database import literal
@@ -34,20 +34,13 @@ def personal_data(context: CheckContext, split: Split) -> Query:
 
 
 def _further_columns(split: Split) -> Iterator[ProseColumn]:
-    """Yield the texts that are neither input nor answer: the turns that come before an answer."""
-    roles, typed = split.contract.roles(), split.record.typed or []
-    for role in ("chosen", "rejected"):
-        if f"{role}_turns" in typed:
-            yield ProseColumn(roles[role][0], role, _contents(f"{role}_turns"))
-    if "turns" in typed:
+    """Yield all the turns of a conversation that is not the text, since its questions are then no text either."""
+    if "turns" in (split.record.typed or []):
+        roles = split.contract.roles()
         columns = [name for role in ("text", "reference", "output") for name in roles.get(role, [])]
         chat = next(name for name in columns if split.record.shapes.get(name) == "chat")
         if chat not in roles["text"]:
-            yield ProseColumn(chat, "turns", _contents("turns"))
-
-
-def _contents(turns: str) -> str:
-    return f"unnest(list_transform({turns}, lambda turn: turn.content))"
+            yield ProseColumn(chat, "turns", turn_contents("turns"))
 
 
 def _marks(batch: pa.RecordBatch, column: ProseColumn) -> Iterator[Mark]:
