@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus_audit.readers import json_blocks, json_lines
+from corpus_audit.readers import json_blocks, json_lines, splits, writing
 from corpus_audit.readers.typed import columns
 from corpus_audit.text.folding import folded
 from corpus_audit.text.text_hash import text_hashes
@@ -66,6 +66,22 @@ def test_sound_lines_take_the_fast_way(work, monkeypatch):
     flat = json.dumps({"text": "a", "id": 7, "ok": False})
     cells, lines, _ = work.read("a.jsonl", f"{flat}\r\n{flat}\r\n")
     assert (cells, lines) == ([{"text": "a", "id": "7", "ok": "false"}] * 2, [1, 2])
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "a.csv"])
+def test_the_copy_of_doubtful_rows_hides_no_finding(work, monkeypatch, name):
+    """The first file has few rows whose spans miss, and gets a copy of them. The second has many, and gets none."""
+
+    def rows(count, every):
+        spans = [[{"start": int(n % every == 0), "end": 4, "text": "word"}] for n in range(count)]
+        return [{"text": f"word {n}", "s": json.dumps(s) if name.endswith("csv") else s} for n, s in enumerate(spans)]
+
+    monkeypatch.setattr(splits, "_BYTES_TYPED_AT_ONCE", 1)
+    monkeypatch.setattr(writing, "_BYTES_PER_FILE", 1)
+    files = {name: rows(20_000, 1000), f"more-{name}": rows(20_000, 5)}
+    audit = work.audit(files, "span_offsets", splits={"all": list(files)}, spans={"column": "s"})
+    assert len(list(work.store.home.glob("splits/*/doubtful-*"))) == 1
+    assert audit.found("span_offsets", "text") == [f"word {n}" for step in (1000, 5) for n in range(0, 20_000, step)]
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("أإآٱىةـًّΣςİǅﻻﷺẞᾼ각\u200f ."), max_size=12))

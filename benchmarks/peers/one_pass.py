@@ -1,6 +1,6 @@
 """The least that an audit of these files must do, as a bound on our own time. Prints how many ids and texts recur.
 
-It hashes each file, keeps its rows, hashes ids and texts with our kernel, screens the spans and counts the labels.
+It hashes each file, keeps its rows, hashes ids and texts with our kernels, screens the spans and counts the labels.
 It has no Dagster, no line numbers and no findings, and does not confirm that texts with one hash are equal.
 """
 
@@ -17,11 +17,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-import pyarrow.json
 import pyarrow.parquet as pq
 
 from corpus_audit.contract.spans import Spans
+from corpus_audit.readers.json_blocks import parsed_block
 from corpus_audit.readers.parallel import in_order
+from corpus_audit.readers.streams import Block
 from corpus_audit.readers.typed.span_arrays import native_spans, spans_hold
 from corpus_audit.text.text_hash import text_hashes
 
@@ -50,9 +51,7 @@ def of_block(block: bytes, suffix: str, store: Path) -> Hashes:
         converting = pyarrow.csv.ConvertOptions(column_types=CELLS, check_utf8=False)
         table = pyarrow.csv.read_csv(pa.BufferReader(block), reading, convert_options=converting)
     else:
-        reading = pyarrow.json.ReadOptions(use_threads=False, block_size=1 << 18)
-        parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(CELLS | {"spans": SPANS}))
-        table = pyarrow.json.read_json(pa.BufferReader(block), reading, parsing)
+        table = parsed_block(Block(block, damaged=False), pa.schema(CELLS | {"spans": SPANS}))
     table = table.combine_chunks()
     with pa.ipc.new_file(store / uuid.uuid4().hex, table.schema) as writer:
         writer.write(table)

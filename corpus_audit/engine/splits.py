@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpus_audit.contract.columns import Shape
@@ -13,7 +13,7 @@ from corpus_audit.readers.batches import fold_header
 from corpus_audit.readers.naming import TYPED
 from corpus_audit.readers.typed.columns import NATIVE_SPANS
 from corpus_audit.readers.typed.spans import typed_spans_of
-from corpus_audit.readers.writing import REJECTS, ROWS
+from corpus_audit.readers.writing import REJECTS, ROWS, SPANS_HOLD, doubtful_file
 from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import SplitRecord
 
@@ -36,9 +36,13 @@ def scope_column(name: str, roles: Collection[str]) -> str:
 def stored_rows(record: SplitRecord, folder: Path) -> str:
     """A split as it is stored, with the user's column names."""
     if record.rows:
-        return parquet(sorted(folder.glob(f"{ROWS}-*.parquet")))
+        return parquet(_row_files(folder))
     own = "0::bigint as _row, 0::bigint as _part, 0::bigint as _record, '' as _file, 0::bigint as _line"
     return f"(select {own} limit 0)"
+
+
+def _row_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"{ROWS}-*.parquet"))
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Split:
     record: SplitRecord
     folder: Path
     held_in: str | None = None
-    """A table of the context's database that holds the stored rows, and is quicker to read than their files."""
+    """A table that holds the stored rows, and is quicker to read than their files."""
 
     @property
     def position(self) -> int:
@@ -78,7 +82,7 @@ class Split:
         return max(16, min(100_000, _BATCH_BYTES * self.record.rows // max(self.stored_bytes(), 1)))
 
     def stored_bytes(self) -> int:
-        return sum(path.stat().st_size for path in self.folder.glob(f"{ROWS}-*"))
+        return sum(path.stat().st_size for path in _row_files(self.folder))
 
     def reject_files(self) -> list[Path]:
         return sorted(self.folder.glob(f"{REJECTS}-*.parquet"))
@@ -111,6 +115,14 @@ class Split:
         rows = self._with_spans_as_text(rows) if more else rows
         selected = ", ".join(f"{expression} as {identifier(name)}" for name, expression in columns.items())
         return f"select {selected} from {rows} as stored where {where}"
+
+    def doubtful_rows(self) -> str:
+        """A table of the view's rows whose spans may miss their text. Most are read from their own small files."""
+        if not self.record.rows:
+            return self.view
+        files = [doubtful_file(path) if doubtful_file(path).exists() else path for path in _row_files(self.folder)]
+        narrowed = self if self.held_in else replace(self, held_in=parquet(files))
+        return f"({narrowed.role_query(where=f'not {SPANS_HOLD}')})"
 
     def identity(self) -> str:
         """SQL over `stored` for a hash of a row's content, which does not change with its place or its format.
@@ -207,7 +219,6 @@ class Split:
             "score_cell": self._first("score"),
             "spans": self._spans(),
             "span_count": self._screen("span_count", "integer") if self.contract.spans else "0",
-            "spans_hold": self._screen("spans_hold", "boolean") if self.contract.spans else "true",
             "spans_cell": self._first("spans"),
         }
 

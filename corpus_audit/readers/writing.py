@@ -8,14 +8,18 @@ from types import TracebackType
 from typing import Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from corpus_audit.readers.naming import TYPED
 from corpus_audit.store.database import THREADS
 
 ROWS, REJECTS = "rows", "rejects"
+SPANS_HOLD = f"{TYPED}spans_hold"
 ROWS_PER_GROUP = 16_384
 _BYTES_PER_FILE = 24 << 20
 _SAMPLED_ROWS = 1000
+_MOST_DOUBTFUL = 0.1
 _COUNTERS = ("_row", "_record", "_line")
 """Columns that rise in small steps. Only the steps are stored."""
 
@@ -52,13 +56,25 @@ class ParquetFolder:
         rows = pa.concat_tables(self._waiting, promote_options="default")
         self._wait(THREADS - 1)
         path = self._folder / f"{self._stem}-{self._files:06}.parquet"
-        self._writing.append(self._pool.submit(lambda: write_rows(self._finish(rows), path)))
+        self._writing.append(self._pool.submit(self._write, rows, path))
         self._waiting, self._bytes, self._files = [], 0, self._files + 1
+
+    def _write(self, rows: pa.Table, path: Path) -> None:
+        write_rows(rows := self._finish(rows), path)
+        if SPANS_HOLD in rows.column_names and len(rows) >= ROWS_PER_GROUP:
+            doubtful = rows.filter(pc.invert(rows[SPANS_HOLD]))
+            if len(doubtful) <= _MOST_DOUBTFUL * len(rows):
+                write_rows(doubtful, doubtful_file(path))
 
     def _wait(self, most: int) -> None:
         """Wait until no more than this many files are being written."""
         while len(self._writing) > most:
             self._writing.popleft().result()
+
+
+def doubtful_file(rows_file: Path) -> Path:
+    """A copy of those rows of a large file whose spans may miss their text. It is written only where they are few."""
+    return rows_file.with_name(f"doubtful-{rows_file.name}")
 
 
 def write_rows(rows: pa.Table, path: Path) -> None:

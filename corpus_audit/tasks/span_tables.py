@@ -31,7 +31,7 @@ def missed_spans(context: CheckContext, split: Split) -> str:
         f"""
         select *, offsets_hold({span}) as sound from (
             select * replace (coalesce(span_text, utf16_piece(over_text, span_start, span_end)) as span_text)
-            from ({each_span(context, split, "not spans_hold")})
+            from ({each_span(context, split, split.doubtful_rows())})
         )
         """,
     )
@@ -78,8 +78,11 @@ def all_spans(context: CheckContext, split: Split) -> str:
     return _table(context, split, "spans", f"select {columns} from ({each_span(context, split)})")
 
 
-def each_span(context: CheckContext, split: Split, where: str = "true") -> str:
-    """A query with a row for each span of these rows. A cell that cannot be read gives one row, with `unread` set."""
+def each_span(context: CheckContext, split: Split, rows: str | None = None) -> str:
+    """A query with a row for each span of the split, or of these of its rows.
+
+    A cell that cannot be read gives one row, with `unread` set.
+    """
     if not (context.contract.spans and split.has("spans") and split.has("over")):
         raise SkipError("the split has no spans" if split.has("over") else "the split lacks the text of the spans")
     if shape := split.shape("over"):
@@ -92,7 +95,7 @@ def each_span(context: CheckContext, split: Split, where: str = "true") -> str:
         with padded as (
             select seq, over_text, case when spans is null then spans_cell end as unread,
                    coalesce(spans, [null]) as list
-            from {split.view} where {where}
+            from {rows or split.view}
         ),
         each_span as (
             select * exclude (list), unnest(range(len(list))) as span_no, unnest(list) as span from padded
