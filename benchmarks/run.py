@@ -6,6 +6,7 @@ import sys
 import traceback
 from pathlib import Path
 
+from generate import delivery
 from timing import CORPUS_AUDIT, timed
 
 import corpus_audit
@@ -20,6 +21,7 @@ def main() -> None:
     # An installed package has its bytecode, as the peers do, and compiles its kernels once, on first use.
     compileall.compile_dir(Path(corpus_audit.__file__).parent, quiet=1)
     timed([CORPUS_AUDIT, "demo"])
+    timed([CORPUS_AUDIT, "run", delivery(10_000) / "contract.yaml"])
     failed = []
     for name in sys.argv[1:] or ALL:
         print(f"{name}:", flush=True)

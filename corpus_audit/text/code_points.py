@@ -30,7 +30,8 @@ def inlined_kernel[F: Callable[..., Any]](function: F) -> F:
 
     Numba otherwise counts the references to each array at each call, which takes longer than a short function does.
     """
-    return cast(F, numba.njit(**_KERNEL_OPTIONS | {"forceinline": True, "_nrt": False})(function))
+    options: dict[str, Any] = _KERNEL_OPTIONS | {"forceinline": True, "_nrt": False}
+    return cast(F, numba.njit(**options)(function))
 
 
 class Texts(NamedTuple):
