@@ -113,6 +113,14 @@ def test_the_earlier_turns_of_chosen_and_rejected_conversations_are_read(work):
     assert audit.found("personal_data", "line") == [5]
 
 
+def test_a_chosen_conversation_is_read_whole_when_it_is_also_the_reference(work):
+    chat = [{"role": "user", "content": "Where is Irbid?"}]
+    good = [{"role": "user", "content": "Write to layla@example.com"}, {"role": "assistant", "content": "I will."}]
+    columns = {"text": "chat", "reference": "good", "chosen": "good", "rejected": "bad"}
+    audit = work.audit({"a.jsonl": [{"chat": chat, "good": good, "bad": "No."}]}, "personal_data", columns=columns)
+    assert audit.found("personal_data", "line") == [1]
+
+
 def test_turns_and_chosen_answers_are_read_but_a_rejected_one_may_be_junk(work):
     def row(early="It is in the north.", chosen="Take the morning train.", rejected="Walk there.", system="Be brief."):
         said = [("system", system), ("user", "Where is it?"), ("assistant", early), ("user", "How do I go?")]

@@ -51,7 +51,8 @@ def prose_columns(split: Split) -> Iterator[ProseColumn]:
     for role in ("output", "chosen", "rejected"):
         for _, name in present(role):
             yield ProseColumn(name, role, role)
-            if f"{role}_turns" in (split.record.typed or []) and name not in chats:
+            # `turns` holds only the first of the chats.
+            if f"{role}_turns" in (split.record.typed or []) and name not in chats[:1]:
                 yield from _earlier_turns(name, role)
     choices = present("choices")
     for index, name in choices:
