@@ -10,10 +10,11 @@ from corpus_audit.contract.names import tagged_name
 from corpus_audit.contract.schema import Contract
 from corpus_audit.contract.spans import INLINE_COLUMN
 from corpus_audit.readers.batches import fold_header
+from corpus_audit.readers.doubtful import SPANS_HOLD, files_with_doubtful_rows
 from corpus_audit.readers.naming import TYPED
 from corpus_audit.readers.typed.columns import NATIVE_SPANS
 from corpus_audit.readers.typed.spans import typed_spans_of
-from corpus_audit.readers.writing import REJECTS, ROWS, SPANS_HOLD, doubtful_file
+from corpus_audit.readers.writing import REJECTS, row_files
 from corpus_audit.store.database import identifier, literal, parquet
 from corpus_audit.store.records import SplitRecord
 
@@ -36,13 +37,9 @@ def scope_column(name: str, roles: Collection[str]) -> str:
 def stored_rows(record: SplitRecord, folder: Path) -> str:
     """A split as it is stored, with the user's column names."""
     if record.rows:
-        return parquet(_row_files(folder))
+        return parquet(row_files(folder))
     own = "0::bigint as _row, 0::bigint as _part, 0::bigint as _record, '' as _file, 0::bigint as _line"
     return f"(select {own} limit 0)"
-
-
-def _row_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob(f"{ROWS}-*.parquet"))
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,7 @@ class Split:
         return max(16, min(100_000, _BATCH_BYTES * self.record.rows // max(self.stored_bytes(), 1)))
 
     def stored_bytes(self) -> int:
-        return sum(path.stat().st_size for path in _row_files(self.folder))
+        return sum(path.stat().st_size for path in row_files(self.folder))
 
     def reject_files(self) -> list[Path]:
         return sorted(self.folder.glob(f"{REJECTS}-*.parquet"))
@@ -120,8 +117,7 @@ class Split:
         """A table of the view's rows whose spans may miss their text. Most are read from their own small files."""
         if not self.record.rows:
             return self.view
-        files = [doubtful_file(path) if doubtful_file(path).exists() else path for path in _row_files(self.folder)]
-        narrowed = self if self.held_in else replace(self, held_in=parquet(files))
+        narrowed = self if self.held_in else replace(self, held_in=parquet(files_with_doubtful_rows(self.folder)))
         return f"({narrowed.role_query(where=f'not {SPANS_HOLD}')})"
 
     def identity(self) -> str:

@@ -17,7 +17,7 @@ from corpus_audit.contract.spans import INLINE_COLUMN
 from corpus_audit.contract.taxonomy import NO_ERRORS
 from corpus_audit.readers.naming import TYPED
 from corpus_audit.readers.typed.columns import RowParser, Typing
-from corpus_audit.readers.writing import ROWS, write_rows
+from corpus_audit.readers.writing import row_files, write_rows
 from corpus_audit.store.database import THREADS, Connection, identifier, parquet
 from corpus_audit.store.records import SplitRecord
 
@@ -37,7 +37,7 @@ def merge_lines(
 
     A row is the first of its lines that is no attention check, and has the spans of them all.
     """
-    paths = sorted(folder.glob(f"{ROWS}-*"))
+    paths = row_files(folder)
     merger = _Merger(contract, record, typing, database)
     with ThreadPoolExecutor(THREADS) as pool:
         spans, end_spaces = zip(*pool.map(merger.find_spans, paths), strict=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from corpus_audit.readers.typed.columns import RowParser, Typing
-from corpus_audit.readers.writing import ROWS, write_rows
+from corpus_audit.readers.writing import row_files, write_rows
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
 from corpus_audit.store.keys import READING_LAYERS, code_digest, digest
@@ -30,6 +30,6 @@ def _add_types(record: SplitRecord, source: Path, target: Path, typing: Typing, 
     mapped = (column for columns in typing.roles.values() for column in columns)
     stored_as = {column: column for column in mapped if column in record.columns} | record.stored_as
     parser = RowParser(typing, stored_as, database)
-    for path in sorted(source.glob(f"{ROWS}-*")):
+    for path in row_files(source):
         write_rows(parser.screened(parser.typed(pq.ParquetFile(path).read())), target / path.name)
     return record.model_copy(update={"typed": sorted(parser.names), "stored_as": stored_as})

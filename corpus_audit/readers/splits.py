@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 from corpus_audit.errors import AuditError, UnreadableError, listed
 from corpus_audit.progress import progress
 from corpus_audit.readers.batches import Batch, Request, fold_header
+from corpus_audit.readers.doubtful import write_doubtful_rows
 from corpus_audit.readers.formats import read_batches
 from corpus_audit.readers.inline_spans import merge_lines
 from corpus_audit.readers.naming import OWN_COLUMNS
 from corpus_audit.readers.shaping import Shaper, prefixes
 from corpus_audit.readers.split_inputs import SplitInputs
 from corpus_audit.readers.typed.columns import RowParser
-from corpus_audit.readers.writing import REJECTS, ROWS, ParquetFolder
+from corpus_audit.readers.writing import REJECTS, ROWS, ParquetFolder, write_rows
 from corpus_audit.sources.cells import as_cell
 from corpus_audit.store.database import Connection, connect
 from corpus_audit.store.home import Store
@@ -68,8 +69,8 @@ class _Reading:
         # Lines that are yet to be merged get their types afterwards.
         is_typed = inputs.typing and not inputs.inline
         self._parser = RowParser(inputs.typing, self._names.stored_as, database) if inputs.typing and is_typed else None
-        self.rows = ParquetFolder(folder, ROWS, self._parser.screened if self._parser else lambda rows: rows)
-        self.rejects = ParquetFolder(folder, REJECTS)
+        self.rows = ParquetFolder(folder, ROWS, self._write_file)
+        self.rejects = ParquetFolder(folder, REJECTS, write_rows)
         self._files: list[FileRecord] = []
         self._preview: list[dict[str, object]] = []
         self._columns: dict[str, None] = {}
@@ -133,6 +134,13 @@ class _Reading:
                 for row in self._preview
             ],
         )
+
+    def _write_file(self, rows: pa.Table, path: Path) -> None:
+        """This runs on the thread that writes, and so the rows are screened here."""
+        if self._parser:
+            rows = self._parser.screened(rows)
+        write_rows(rows, path)
+        write_doubtful_rows(rows, path)
 
     def _with_native_column(self, request: Request) -> Request:
         """The spans may come in their own types, unless one of the part's settings has to read them as JSON."""

@@ -8,18 +8,14 @@ from types import TracebackType
 from typing import Self
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from corpus_audit.readers.naming import TYPED
 from corpus_audit.store.database import THREADS
 
 ROWS, REJECTS = "rows", "rejects"
-SPANS_HOLD = f"{TYPED}spans_hold"
 ROWS_PER_GROUP = 16_384
 _BYTES_PER_FILE = 24 << 20
 _SAMPLED_ROWS = 1000
-_MOST_DOUBTFUL = 0.1
 _COUNTERS = ("_row", "_record", "_line")
 """Columns that rise in small steps. Only the steps are stored."""
 
@@ -27,9 +23,9 @@ _COUNTERS = ("_row", "_record", "_line")
 class ParquetFolder:
     """Numbered files, so that a later one may have columns that an earlier one lacks."""
 
-    def __init__(self, folder: Path, stem: str, finish: Callable[[pa.Table], pa.Table] = lambda rows: rows) -> None:
-        """`finish` adds the columns that can be computed on the thread that writes."""
-        self._folder, self._stem, self._finish = folder, stem, finish
+    def __init__(self, folder: Path, stem: str, write: Callable[[pa.Table, Path], None]) -> None:
+        """`write` makes each file, on another thread."""
+        self._folder, self._stem, self._write = folder, stem, write
         self._pool = ThreadPoolExecutor(THREADS)
         self._writing: deque[Future[None]] = deque()
         self._waiting: list[pa.Table] = []
@@ -59,22 +55,15 @@ class ParquetFolder:
         self._writing.append(self._pool.submit(self._write, rows, path))
         self._waiting, self._bytes, self._files = [], 0, self._files + 1
 
-    def _write(self, rows: pa.Table, path: Path) -> None:
-        write_rows(rows := self._finish(rows), path)
-        if SPANS_HOLD in rows.column_names and len(rows) >= ROWS_PER_GROUP:
-            doubtful = rows.filter(pc.invert(rows[SPANS_HOLD]))
-            if len(doubtful) <= _MOST_DOUBTFUL * len(rows):
-                write_rows(doubtful, doubtful_file(path))
-
     def _wait(self, most: int) -> None:
         """Wait until no more than this many files are being written."""
         while len(self._writing) > most:
             self._writing.popleft().result()
 
 
-def doubtful_file(rows_file: Path) -> Path:
-    """A copy of those rows of a large file whose spans may miss their text. It is written only where they are few."""
-    return rows_file.with_name(f"doubtful-{rows_file.name}")
+def row_files(folder: Path) -> list[Path]:
+    """A split's files of rows, in order."""
+    return sorted(folder.glob(f"{ROWS}-*.parquet"))
 
 
 def write_rows(rows: pa.Table, path: Path) -> None:
@@ -83,7 +72,7 @@ def write_rows(rows: pa.Table, path: Path) -> None:
         path,
         # Even LZ4 adds a fifth to the time of reading a file.
         compression="none",
-        use_dictionary=[path for path, cells in _leaves(rows[:_SAMPLED_ROWS]) if _repeats(cells)],
+        use_dictionary=[leaf for leaf, cells in _leaves(rows[:_SAMPLED_ROWS]) if _repeats(cells)],
         column_encoding={name: "DELTA_BINARY_PACKED" for name in _COUNTERS if name in rows.column_names},
         write_statistics=["_row"],
         row_group_size=ROWS_PER_GROUP,
