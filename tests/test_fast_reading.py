@@ -1,6 +1,7 @@
 """The fast ways of reading give what the careful ones give."""
 
 import json
+from itertools import pairwise
 
 import pyarrow as pa
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from corpus_audit.readers import json_blocks, json_lines, splits, writing
 from corpus_audit.readers.typed import columns
+from corpus_audit.text.code_points import code_points
 from corpus_audit.text.folding import folded
 from corpus_audit.text.text_hash import text_hashes
 
@@ -88,6 +90,15 @@ def test_the_copy_of_doubtful_rows_hides_no_finding(work, monkeypatch, name):
 def test_a_text_has_the_hash_of_its_folded_form(text):
     texts = pa.array([text])
     assert text_hashes([texts]) == text_hashes([folded(texts)]) == text_hashes([texts], compiled=False)
+
+
+@given(st.lists(st.none() | st.text(st.characters(exclude_categories=["Cs"]), max_size=6), min_size=2, max_size=6))
+def test_a_slice_of_texts_is_decoded_and_hashed_as_python_does_it(texts):
+    sliced = pa.array(texts, pa.string())[1:]
+    points = code_points(sliced)
+    decoded = ["".join(map(chr, points.units[start:end])) for start, end in pairwise(points.starts)]
+    assert decoded == [text or "" for text in texts[1:]]
+    assert list(text_hashes([sliced])) == list(text_hashes([sliced], compiled=False))
 
 
 def test_texts_with_other_letters_have_other_hashes():

@@ -16,12 +16,14 @@ SPACES = np.array([chr(point).isspace() for point in range(0x3002)])
 """By code point. None past the last is whitespace."""
 _FEWEST_ROWS_PER_THREAD = 8
 _KERNEL_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
-_PAYLOAD = np.repeat(np.array([0x7F, 0x3F, 0x1F, 0x0F, 0x07], np.uint8), [128, 64, 32, 16, 16])
-"""By a byte of UTF-8, its bits that belong to the code point."""
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
-    """Compiled once, and kept on disk. A kernel calls only those of its own file, since the cache watches no other."""
+    """Compiled once, and kept on disk.
+
+    The cache watches only a kernel's own file. So a kernel calls none of another file, but for `point_at`, which
+    UTF-8 fixes for good.
+    """
     return cast(F, numba.njit(**_KERNEL_OPTIONS)(function))
 
 
@@ -67,16 +69,30 @@ def in_threads[T](work: Callable[[int, int], T], rows: int) -> list[T]:
         return list(pool.map(work, bounds, bounds[1:]))
 
 
+@inlined_kernel
+def point_at(content: Array, at: int) -> tuple[int, int]:
+    """The code point that starts at this offset of valid UTF-8, and the offset of the next."""
+    # An unsigned index spares Numba a test for counting from the end.
+    lead = content[np.uint64(at)]
+    if lead < 0x80:
+        return lead, at + 1
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | content[np.uint64(at + 1)] & 0x3F, at + 2
+    length = 3 if lead < 0xF0 else 4
+    point = lead & (0x7F >> length)
+    for offset in range(at + 1, at + length):
+        point = point << 6 | content[np.uint64(offset)] & 0x3F
+    return point, at + length
+
+
 @kernel
 def _decoded(content: Array, offsets: Array) -> tuple[Array, Array]:
-    """Each byte is one step with no branch, since a processor cannot foresee where a space follows an Arabic letter."""
-    points, starts = np.empty(len(content) + 1, np.int32), np.zeros(len(offsets), np.int64)
-    count, point = np.uint64(0), np.uint32(0)
+    points, starts = np.empty(len(content), np.int32), np.zeros(len(offsets), np.int64)
+    at = count = 0
     for text in range(len(offsets) - 1):
-        for byte in content[offsets[text] : offsets[text + 1]]:
-            continues = byte & 0xC0 == 0x80
-            point = np.uint32((point << 6) * continues | byte & _PAYLOAD[byte])
-            count += np.uint64(not continues)
-            points[count] = point
+        end = offsets[text + 1]
+        while at < end:
+            points[np.uint64(count)], at = point_at(content, at)
+            count += 1
         starts[text + 1] = count
-    return points[1 : np.int64(count) + 1], starts
+    return points[:count], starts
