@@ -65,10 +65,11 @@ def recurring_hashes(context: CheckContext, name: str, hashes: str) -> str:
     """
     if not context.has_table(name):
         [codes] = context.database.execute(hashes).fetchnumpy().values()
-        ordered = np.sort(np.asarray(codes))
-        repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+        ordered = np.asarray(codes)
+        ordered.sort()
+        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
         context.database.register("repeated_codes", pa.table({"code": repeated}))
-    return context.shared_table(name, "from repeated_codes")
+    return context.shared_table(name, "select distinct code from repeated_codes")
 
 
 def similarity_index(context: CheckContext) -> SimilarityIndex:

@@ -16,7 +16,7 @@ ROWS, REJECTS = "rows", "rejects"
 ROWS_PER_GROUP = 16_384
 _BYTES_PER_FILE = 24 << 20
 _SAMPLED_ROWS = 1000
-_COUNTERS = ("_row", "_record", "_line")
+_COUNTERS = ("_row", "_record", "_line", "_part")
 """Columns that rise in small steps. Only the steps are stored."""
 
 
@@ -76,6 +76,7 @@ def write_rows(rows: pa.Table, path: Path) -> None:
         column_encoding={name: "DELTA_BINARY_PACKED" for name in _COUNTERS if name in rows.column_names},
         write_statistics=["_row"],
         row_group_size=ROWS_PER_GROUP,
+        write_batch_size=ROWS_PER_GROUP,
         store_schema=False,
     )
 

@@ -19,7 +19,10 @@ _MACROS = rf"""
         array_to_string(list_transform(string_split(left(text, 32001), ''), lambda letter:
             if(regexp_matches(letter, '{_CONTROL}'), printf('\x%02x', unicode(letter)), letter)), '')
         else text end;
-    create or replace macro inert(text) as if(regexp_matches(text, '^\s*[=+@-]|^\t'), '''' || text, text);
+    -- All these signs come before the letters, so most texts are spared the regular expression.
+    create or replace macro inert(text) as case when text >= 'A' then text
+        when regexp_matches(text, '^\s*[=+@-]|^\t') then '''' || text
+        else text end;
 """
 
 

@@ -27,7 +27,8 @@ _RUNS = f"[{SPACE}]{{2,}}|[{_ODD_SPACE}]"
 _MACROS = rf"""
     create or replace macro blank(text) as
         -- Most cells are settled by their first character, with no regular expression.
-        case when (text >= '!' and text < chr(133)) or (text >= chr(161) and text < chr(5760)) then false
+        case when unicode(text) between 33 and 132 then false
+             when unicode(text) between 161 and 5759 then false
              else coalesce(regexp_full_match(text, '[{SPACE}]*'), true) end;
     create or replace macro filled(text) as case when not blank(text) then text end;
     -- DuckDB's nfc_normalize cuts a text off at its first NUL.

@@ -24,13 +24,14 @@ from corpus_audit.store.results import Figure
 def dialect_tags(context: CheckContext, split: Split) -> Query:
     """Every row has a dialect tag, in a blind split too, and it is one of `dialects` where the contract lists them."""
     column = context.contract.roles()["dialect"][0]
+    is_allowed = "list_contains($allowed::varchar[], value)" if context.contract.dialects else "value is not null"
     return query(
         f"""
         select seq, value, {ALLOWED_SPELLING} as suggestion,
                case when lacking then $no_column when value is null then 'the dialect tag is blank'
                     else 'the tag is not in `dialects`' || {SPELLING_HINT} end as reason
         from (select seq, dialect as value, {split.lacks(column)} as lacking from {split.view})
-        where value is null or (len($allowed::varchar[]) > 0 and not list_contains($allowed::varchar[], value))
+        where not coalesce({is_allowed}, false)
         """,
         allowed=list(context.contract.dialects),
         no_column=f"the file has no column '{column}'",

@@ -30,16 +30,17 @@ def labels(context: CheckContext, split: Split) -> Query:
         raise SkipError("the contract lists no `labels`")
     if not split.has("label"):
         raise SkipError("the split has no label column")
-    unknown = "list_filter(labels, lambda one: not list_contains($allowed, one))[1]"
-    if not split.has_label_lists:
-        unknown = "case when not list_contains($allowed, label) then label end"
+    unknown, is_unknown = "label", "not list_contains($allowed, label)"
+    if split.has_label_lists:
+        unknown = "list_filter(labels, lambda one: not list_contains($allowed, one))[1]"
+        is_unknown = "value is not null"
     if split.shape("label") == "flags":
         allowed = list(_names_by_position(context))
     return query(
         f"""
         select seq, value, {ALLOWED_SPELLING} as suggestion,
                'the label is not in `labels`' || {SPELLING_HINT} as reason
-        from (select seq, {unknown} as value from {split.view} where not blind) where value is not null
+        from (select seq, {unknown} as value from {split.view} where not blind and {is_unknown})
         """,
         allowed=allowed,
     )
