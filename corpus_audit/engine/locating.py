@@ -105,7 +105,7 @@ def _rows(context: CheckContext, numbers: Callable[[str], str | None], columns: 
     """A query for these columns and the identity of some rows. `numbers` gives SQL for those of a split, if any."""
 
     def of_split(split: Split, wanted: str) -> str:
-        return split.role_query({"identity": split.identity()}, f"_row in ({wanted})", columns)
+        return split.narrowed_to(wanted).role_query({"identity": split.identity()}, only=columns)
 
     queries = [of_split(split, wanted) for name, split in context.splits.items() if (wanted := numbers(name))]
     nulls = [f"null::{'bigint' if name in ('row_no', 'line') else 'varchar'} as {name}" for name in columns]

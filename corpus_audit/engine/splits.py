@@ -113,6 +113,15 @@ class Split:
         selected = ", ".join(f"{expression} as {identifier(name)}" for name, expression in columns.items())
         return f"select {selected} from {rows} as stored where {where}"
 
+    def narrowed_to(self, numbers: str) -> Split:
+        """The split, for `role_query`, with only the rows whose numbers this SQL gives.
+
+        They are gathered first. Straight from a scan, `to_json` would also convert the lists of the rows in between.
+        """
+        rows = self.held_in or stored_rows(self.record, self.folder)
+        picked = f"(with picked as materialized (from {rows} where _row in ({numbers})) from picked)"
+        return replace(self, held_in=picked)
+
     def doubtful_rows(self) -> str:
         """A table of the view's rows whose spans may miss their text. Most are read from their own small files."""
         if not self.record.rows:
