@@ -11,15 +11,25 @@ ROWS = 10_000_000
 TARGETS = {"jsonl": 2, "parquet": 1, "csv": 1}
 
 
+def read_through(files: list[Path]) -> None:
+    """Bring files into the system's cache. Else the first runner would read them from disk, and the others not."""
+    for path in files:
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
+
+
 def against_polars() -> None:
     for suffix, target in TARGETS.items():
         contract = integrity_delivery(ROWS, suffix)
+        files = [contract.with_name(f"{split}.{suffix}") for split in ("train", "test")]
         peers = {name: validator("polars_validators", contract, name) for name in ("pointblank", "pandera")}
+        read_through(files)
         timings = compare([contract, "--only", ONLY], peers, rounds=1)
         ours, fastest = timings["ours"], min(peers, key=lambda name: timings[name].seconds)
         report_speed(f"integrity checks, 10M rows of {suffix}, against {fastest}", ours, timings[fastest], target)
         report("its memory", f"{ours.gigabytes:.2f} GB", "1.5 GB", ours.gigabytes <= 1.5)
-        bound = timed(peer("one_pass", *(contract.with_name(f"{split}.{suffix}") for split in ("train", "test"))))
+        bound = timed(peer("one_pass", *files))
         print(f"       one pass, with no Dagster and no findings: {bound}", flush=True)
 
 
