@@ -16,8 +16,6 @@ ROWS, REJECTS = "rows", "rejects"
 ROWS_PER_GROUP = 16_384
 _BYTES_PER_FILE = 24 << 20
 _SAMPLED_ROWS = 1000
-_COUNTERS = ("_row", "_record", "_line", "_part")
-"""Columns that rise in small steps. Only the steps are stored."""
 
 
 class ParquetFolder:
@@ -67,13 +65,16 @@ def row_files(folder: Path) -> list[Path]:
 
 
 def write_rows(rows: pa.Table, path: Path) -> None:
+    leaves = dict(_leaves(rows[:_SAMPLED_ROWS]))
+    # Row numbers, counts and offsets move in small steps, which are quick to write and take little room.
+    numbers = [leaf for leaf, cells in leaves.items() if pa.types.is_signed_integer(cells.type)]
     pq.write_table(
         rows,
         path,
         # Even LZ4 adds a fifth to the time of reading a file.
         compression="none",
-        use_dictionary=[leaf for leaf, cells in _leaves(rows[:_SAMPLED_ROWS]) if _repeats(cells)],
-        column_encoding={name: "DELTA_BINARY_PACKED" for name in _COUNTERS if name in rows.column_names},
+        use_dictionary=[leaf for leaf, cells in leaves.items() if leaf not in numbers and _repeats(cells)],
+        column_encoding=dict.fromkeys(numbers, "DELTA_BINARY_PACKED"),
         write_statistics=["_row"],
         row_group_size=ROWS_PER_GROUP,
         write_batch_size=ROWS_PER_GROUP,
@@ -82,13 +83,13 @@ def write_rows(rows: pa.Table, path: Path) -> None:
 
 
 def _leaves(rows: pa.Table) -> Iterator[tuple[str, pa.Array]]:
-    """Each plain column but the counters, and each member of a list of objects, with its path in a Parquet file."""
+    """Each plain column, and each member of a list of objects, with its path in a Parquet file."""
     for name, column in zip(rows.column_names, rows.columns, strict=True):
         cells = column.combine_chunks()
         if pa.types.is_list(cells.type) and pa.types.is_struct(cells.type.value_type):
             for member, values in zip(cells.type.value_type.names, cells.flatten().flatten(), strict=True):
                 yield f"{name}.list.element.{member}", values
-        elif name not in _COUNTERS:
+        else:
             yield name, cells
 
 
