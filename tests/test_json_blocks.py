@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.requests import request_for
 
@@ -37,7 +37,7 @@ def as_row(line):
     """By Python's parser, with a number or boolean at the top as it is written."""
     pairs = json.loads(line, object_pairs_hook=list)
     assert len(dict(pairs)) == len(pairs)
-    row, as_written = json.loads(line), json.loads(line, parse_int=str, parse_float=str)
+    row, as_written = json.loads(line), json.loads(line, parse_int=lambda digits: str(int(digits)), parse_float=str)
     cells = {key: json.dumps(value) if isinstance(value, bool) else value for key, value in as_written.items()}
     return dict.fromkeys(WITH_SPANS.names) | cells | {"spans": row.get("spans")}
 
@@ -86,12 +86,11 @@ def test_lines_that_leave_out_most_columns_take_no_more_room_than_their_block():
 
 
 @settings(max_examples=30)
-@given(st.lists(NUMBERS | st.sampled_from(["-0.0", "9.000000000000001", "true"]), min_size=1, max_size=3))
+@given(st.lists(NUMBERS | st.sampled_from(["-0", "-0.0", "9.000000000000001", "true"]), min_size=1, max_size=3))
 def test_both_ways_keep_a_number_as_it_is_written(work, numbers):
-    assume("-0" not in numbers)  # DuckDB drops this one sign.
     lines = [f'{{"text": {number}}}' for number in numbers]
     with request_for(work, "a.jsonl", "") as request:
         careful = parse_objects(request, lines_of("\n".join(lines).encode()), np.arange(len(lines)), damaged=False)
-    expected = [{"text": number} for number in numbers]
+    expected = [{"text": "0" if number == "-0" else number} for number in numbers]
     assert fast_rows(lines, careful.cells.schema) == expected
     assert careful.cells.to_pylist() == expected

@@ -177,6 +177,8 @@ def _scalar(data: Array, at: int, content: Array, size: int) -> tuple[int, int]:
         end = _past_word(data, at, _FALSE)
     else:
         end = _past_number(data, at)
+        if end == at + 2 and data[at] == _MINUS and data[at + 1] == _ZERO:
+            at += 1  # DuckDB reads the whole number -0 as 0, as Python does.
     for offset in range(end - at):
         content[np.uint64(size + offset)] = data[np.uint64(at + offset)]
     return end, size + end - at
