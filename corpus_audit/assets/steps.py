@@ -64,7 +64,7 @@ def table(run: AuditRun, name: str, upstream: Sequence[Step]) -> Materialized:
     if undone := missing_tables(plan, upstream):
         raise missing([run.keys.tables[other] for other in undone])
     own = [step for step in steps_of(run.contract, run.only) if step.table == name]
-    run_steps(plan, own, run.fault_of, run.shared_context)
+    run_steps(plan, own, run.fault_of, run.shared_context, is_whole_audit=not run.only)
     checks = [outcome_of(plan, step) for step in own if isinstance(step.spec, CheckSpec)]
     outcomes = list(map(plan.outcome, own))
     figures = [figure for result in outcomes if isinstance(result, Result) for figure in result.figures]

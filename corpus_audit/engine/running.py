@@ -15,7 +15,9 @@ from corpus_audit.progress import progress
 from corpus_audit.store.results import Absent, ClaimResult, Figure, ReportTable, Result, Unaudited
 
 
-def run_steps(plan: Plan, steps: Sequence[Step], on_error: OnError, shared: SharedContext) -> None:
+def run_steps(
+    plan: Plan, steps: Sequence[Step], on_error: OnError, shared: SharedContext, is_whole_audit: bool
+) -> None:
     """Run the steps of one table that can run and have no stored result. A step's crash is its fault alone."""
     context = None
     for step in steps:
@@ -25,7 +27,7 @@ def run_steps(plan: Plan, steps: Sequence[Step], on_error: OnError, shared: Shar
             continue
         progress.info("Checking %s%s", step.spec.name, f" in {step.split}" if step.split else "")
         try:
-            context = context or shared.for_table(plan)
+            context = context or shared.for_table(plan, is_whole_audit)
             _run(plan, context, step, key)
         except Exception as error:
             plan.store.results.put_fault(key, on_error(error))

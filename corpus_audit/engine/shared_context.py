@@ -19,13 +19,16 @@ class SharedContext:
         self._opened_for: tuple[Contract, str] | None = None
         """The contract and the key of the pin."""
 
-    def for_table(self, plan: Plan) -> CheckContext:
-        """The context for a table's steps. From the second table on, the rows are held in memory."""
-        if self._context and self._opened_for == (plan.contract, plan.pin_key):
-            self._context.hold_in_memory()
-        else:
+    def for_table(self, plan: Plan, is_whole_audit: bool) -> CheckContext:
+        """The context for a table's steps.
+
+        From the second table on, a whole audit holds the rows in memory. A few checks read the files sooner.
+        """
+        if not self._context or self._opened_for != (plan.contract, plan.pin_key):
             self.close()
             self._context, self._opened_for = self._stack.enter_context(plan.context()), (plan.contract, plan.pin_key)
+        elif is_whole_audit:
+            self._context.hold_in_memory()
         return self._context
 
     def end_table(self) -> None:

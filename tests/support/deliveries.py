@@ -87,7 +87,7 @@ def stored_inputs(contract, store):
 def run_checks(contract, pin_key, store, only):
     with closing(SharedContext()) as shared:
         for _, steps in groupby(steps_of(contract, only), key=lambda step: step.table):
-            run_steps(Plan(contract, pin_key, store), list(steps), stored_fault, shared)
+            run_steps(Plan(contract, pin_key, store), list(steps), stored_fault, shared, is_whole_audit=not only)
 
 
 class Audited:
