@@ -3,6 +3,8 @@
 import pytest
 from support.deliveries import texts, workbook
 
+from corpus_audit.report.wording import not_checked
+
 DIVIDED = {split: {"files": "all.csv", "where": {"split": split}} for split in ("train", "test")}
 HEADER = ["id", "text", "label"]
 JOINED = {"id": "id", "text": "text", "label": "label"}
@@ -91,3 +93,4 @@ def test_a_file_of_no_known_kind_is_stray_and_every_other_is_named(work):
     audit = work.audit(files, splits={"train": "a.csv"}, checks=checks, only="stray_files")
     assert audit.found("stray_files", "file") == ["a.orig", "linked", "test.pl"]
     assert set(unaudited(audit)) == {*others, "linked", "clips/*.wav (11 files)"}
+    assert not_checked(audit.result.report)[0].startswith("18 files (")

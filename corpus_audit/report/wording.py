@@ -119,7 +119,8 @@ def not_checked(audit: Audit, escape: Escape = one_line) -> list[str]:
     unread = dict.fromkeys(escape(check.split) for check in audit.checks if check.split and check.split not in read)
     phrases = _listed("unread split", list(unread))
     for kind in ("file", "sheet", "column"):
-        phrases += _listed(kind, [escape(piece.name) for piece in audit.unaudited if piece.kind == kind])
+        pieces = [piece for piece in audit.unaudited if piece.kind == kind]
+        phrases += _listed(kind, [escape(piece.name) for piece in pieces], [piece.count for piece in pieces])
     if rows := [f"{escape(each.name)}: {escape(each.reason)}" for each in audit.unaudited if each.kind == "rows"]:
         phrases.append(f"some rows ({_some(rows)})")
     if not unread:
@@ -130,9 +131,10 @@ def not_checked(audit: Audit, escape: Escape = one_line) -> list[str]:
     return phrases or ["nothing was left out"]
 
 
-def _listed(thing: str, names: list[str]) -> list[str]:
-    """One phrase that counts and names these things, or none if there are none."""
-    return [f"{counted(len(names), thing)} ({_some(names)})"] if names else []
+def _listed(thing: str, names: list[str], counts: list[int] | None = None) -> list[str]:
+    """One phrase that counts and names these things, or none if there are none. A name stands for its count of them."""
+    counts = counts or [1] * len(names)
+    return [f"{counted(sum(counts), thing)} ({_some(names, more=sum(counts[_MAX_NAMES:]))})"] if names else []
 
 
 def _checks_with(audit: Audit, status: Status, escape: Escape) -> list[str]:
@@ -147,6 +149,7 @@ def _checks_with(audit: Audit, status: Status, escape: Escape) -> list[str]:
     return names
 
 
-def _some(names: list[str], separator: str = ", ") -> str:
+def _some(names: list[str], separator: str = ", ", more: int = 0) -> str:
+    """The first names. `more` is how many things the others stand for, if that is not one each."""
     shown = separator.join(names[:_MAX_NAMES])
-    return f"{shown} and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else shown
+    return f"{shown} and {more or len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else shown

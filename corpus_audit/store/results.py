@@ -122,6 +122,8 @@ class Unaudited(Record):
     kind: Literal["file", "sheet", "rows", "column"]
     name: str
     reason: str
+    count: int = 1
+    """How many files the name stands for, where it is a pattern."""
 
 
 class Result(Record):

@@ -55,8 +55,10 @@ def unaudited_files(context: CheckContext) -> Iterator[Unaudited]:
         path = PurePosixPath(name)
         alike[str(path.with_name(f"*{path.suffix}")), reason].append(name)
     for (pattern, reason), names in alike.items():
-        for name in names if len(names) <= _MAX_NAMED else [f"{pattern} ({len(names):,} files)"]:
-            yield Unaudited(kind="file", name=name, reason=reason)
+        if len(names) > _MAX_NAMED:
+            yield Unaudited(kind="file", name=f"{pattern} ({len(names):,} files)", reason=reason, count=len(names))
+        else:
+            yield from (Unaudited(kind="file", name=name, reason=reason) for name in names)
 
 
 def _unread_files(context: CheckContext) -> dict[str, str]:
