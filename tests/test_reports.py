@@ -27,6 +27,13 @@ def test_every_audit_lists_its_findings_for_the_owner(work):
     assert listed(texts("one", "two", id="ab")) == []
 
 
+def test_a_finding_on_a_reference_keeps_its_source_beside_it(work):
+    rows = [{"en": "The door is open.", "ar": "البا\x07ب مفتوح."}, {"en": "It \x07rains.", "ar": "إنها تمطر."}]
+    audit = work.audit({"a.csv": rows}, only="text_hygiene", columns={"text": "en", "reference": "ar"})
+    listed = [(row["marked_in"], row["text"], row["input"]) for row in csv_rows(reports(audit)["findings.csv"])]
+    assert listed == [("reference", "البا\\x07ب مفتوح.", "The door is open."), ("text", "It \\x07rains.", "")]
+
+
 def test_findings_are_new_open_or_waived_in_every_report(work):
     first = work.audit({"a.csv": texts("old", "old", "known", "known")})
     assert "New" not in reports(first, "first")["summary.md"].read_text()

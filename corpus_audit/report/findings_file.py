@@ -13,8 +13,8 @@ from corpus_audit.store.spreadsheets import write_csv
 FINDINGS_CSV = "findings.csv"
 _CSV_COLUMNS = """
     finding, check_name as "check", state, split, file, sheet, line, id, dialect, label, reason, value, suggestion,
-    text, reference, marked_in, span_start, span_end, partner_split, partner_file, partner_sheet, partner_line,
-    partner_id, partner_label, partner_text, private
+    text, nullif(input, text) as input, reference, marked_in, span_start, span_end, partner_split, partner_file,
+    partner_sheet, partner_line, partner_id, partner_label, partner_text, private
 """
 
 
