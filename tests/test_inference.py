@@ -295,6 +295,21 @@ def test_an_id_that_only_one_split_has_is_not_owed_by_the_others(work):
     assert infer(work, {"train.csv": labelled("a", id="1233")}).columns.id == ["id"]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "classes"),
+    [
+        ("猫が窓のそばで{}時間も静かに眠っている", ["含意", "矛盾"]),
+        ("那只猫在窗户旁边安静地睡了{}个小时", ["房地产新闻", "体育"]),
+        ("แมวนอนอยู่ข้างหน้าต่าง{}ชั่วโมง", ["บวก", "ลบ"]),
+    ],
+)
+def test_sentences_with_no_spaces_that_recur_are_no_classes(work, sentence, classes):
+    first, second = ([sentence.format(n // 3 + start) for n in range(60)] for start in (0, 100))
+    table = rows(data=[""] * 60, sentence_A_x=first, sentence_B_x=second[1:] + second[:1], kind=classes * 30)
+    columns = infer(work, {"a.csv": table}).columns
+    assert (columns.text, columns.label) == (["sentence_A_x", "sentence_B_x"], "kind")
+
+
 def test_a_rater_whose_rows_fill_the_sample(work):
     first = rows(text=sentences("a", 30_000), label=["x"] * 30_000, rater=["amal"] * 30_000)
     assert infer(work, {"a.csv": [*first, first[0] | {"rater": "omar"}]}).columns.rater == "rater"

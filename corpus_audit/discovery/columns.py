@@ -12,9 +12,11 @@ from corpus_audit.discovery import vocabulary
 from corpus_audit.readers.shapes import shape_of
 from corpus_audit.readers.typed.lists import parse_cell
 from corpus_audit.sources.cells import as_cell
+from corpus_audit.text.letters import UNSPACED_LETTER
 
 EXAMINED = 100
 """How many cells of a column are looked at closely."""
+_LETTERS_PER_WORD = 3
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?\s*")
 _LETTER = re.compile(r"[^\W\d_]|\?\? \?\?")
 """A letter, or the question marks that are left of words that were saved in the wrong encoding."""
@@ -63,7 +65,7 @@ class Column:
     @cached_property
     def words(self) -> float:
         """The mean count of words in a filled cell, counting no more than 50 in each."""
-        return sum(len(cell.split(maxsplit=49)) for cell in self.examined) / max(len(self.examined), 1)
+        return sum(map(_word_count, self.examined)) / max(len(self.examined), 1)
 
     @cached_property
     def nested(self) -> list[Any]:
@@ -149,6 +151,12 @@ def as_list(cell: str | None) -> list[Any]:
     """The list in a cell; an empty one if it holds anything else."""
     value = parse_cell(cell) if cell else None
     return list(value) if isinstance(value, list | tuple) else []
+
+
+def _word_count(cell: str) -> int:
+    """Up to 50. In a script with no spaces, a few letters count as a word."""
+    unspaced = len(UNSPACED_LETTER.findall(cell, 0, 50 * _LETTERS_PER_WORD))
+    return max(len(cell.split(maxsplit=49)), unspaced // _LETTERS_PER_WORD)
 
 
 def _spread(cells: list[str]) -> list[str]:

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from corpus_audit.text.folding import folded
+from corpus_audit.text.letters import UNSPACED_LETTER
 from corpus_audit.text.translation_faults import Fault
 
 _ARABIC = re.compile("[ء-ي]")
 _WORD = re.compile(r"[^\W_]+(?:[\u064b-\u0652]+[^\W_]*)*")
 _ARABIC_PREFIXES = re.compile("^[وف]?(?:[بك]?ال|لل|[بل])?")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 
 
 class Glossary:
@@ -71,7 +71,7 @@ def _fold(texts: list[str]) -> list[str]:
 
 def _units(text: str) -> list[str]:
     """The words of a folded text, or its characters where the script has no spaces."""
-    return _UNSPACED.sub(r" \g<0> ", text).split()
+    return UNSPACED_LETTER.sub(r" \g<0> ", text).split()
 
 
 def _bare_forms(word: str) -> list[str]:
@@ -96,7 +96,7 @@ def _inflected(term: str) -> str:
 
 def _place(text: str, words: list[str]) -> tuple[int, int]:
     """Where these folded words stand in a text as it was written, or the whole text if that cannot be told."""
-    if (start := text.find("".join(words))) >= 0 and _UNSPACED.match(words[0]):
+    if (start := text.find("".join(words))) >= 0 and UNSPACED_LETTER.match(words[0]):
         return start, start + len("".join(words))
     written = list(_WORD.finditer(text))
     plain = _fold([word[0] for word in written])
