@@ -73,6 +73,16 @@ def test_near_copies_across_splits_are_called_leakage(work):
     assert "Leakage, counting near copies of an earlier split's texts: 1 row of test (50.0%)." in summary
 
 
+def test_a_question_with_other_choices_is_not_called_leakage(work):
+    question = "أي مدينة من المدن التالية تقع على ساحل البحر الأبيض المتوسط في شمال أفريقيا"
+    train = [{"text": question, "a": "تونس", "b": "فاس"}]
+    test = [{"text": question, "a": "وهران", "b": "أسوان"}, {"text": f"{question} اليوم", "a": "فاس", "b": "تونس"}]
+    columns = {"text": "text", "choices": ["a", "b"]}
+    audit = work.audit({"train.csv": train, "test.csv": test}, only="leakage,similar_text", columns=columns)
+    assert audit.found("similar_text", "line") == [3]
+    assert "an earlier split's texts: 1 row of test (50.0%)." in reports(audit)["summary.md"].read_text()
+
+
 def test_a_broken_rule_does_not_hide_the_verdict_on_the_data(work):
     audit = work.audit({"a.csv": texts("a", "a")}, only="unique_text,rules", rules={"mine": "select nope from rows"})
     assert audit.verdict == "error"

@@ -33,11 +33,13 @@ def _near_leakage(audit: Audit, escaped: Escape) -> str | None:
     """The leakage of each split in which near copies add to what the check `leakage` has flagged."""
     flagged = {check.split: (check.count or 0) + check.waived for check in audit.checks if check.name == "leakage"}
     sizes = {split.name: split.rows for split in audit.splits}
+    # Where rows are also compared by their choices or by `per`, a text alone does not leak.
+    name = "leakage.near_input" if audit.slices("leakage.near_input") else "leakage.near"
     splits = [
         f"{counted(int(figure.value), 'row')} of {escaped(figure.split)} "
         f"({percent(100 * figure.value / sizes[figure.split])})"
         for figure in audit.figures
-        if figure.name == "leakage.near" and figure.split and figure.slice is None
+        if figure.name == name and figure.split and figure.slice is None
         if figure.value > flagged.get(figure.split, 0)
     ]
     return f"Leakage, counting near copies of an earlier split's texts: {', '.join(splits[:8])}." if splits else None

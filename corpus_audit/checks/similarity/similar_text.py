@@ -56,7 +56,7 @@ def similar_text(context: CheckContext, split: Split) -> Query:
     )
 
 
-@measure(group=GROUP, scope="with_earlier", parent_check="similar_text", costly=True)
+@measure(group=GROUP, scope="with_earlier", parent_check="similar_text", costly=True, uses=("checks.leakage",))
 def similar_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
     """Yield the figures of the rows that repeat, and that leak, once folded and as near copies."""
     index = similarity_index(context)
@@ -68,7 +68,11 @@ def similar_copies(context: CheckContext, split: Split) -> Iterator[Figure]:
     yield Figure(name="duplicates.near", split=split.name, value=count)
     if split.position:
         yield from leakage_figures(context, split, "folded", leaks(index.copies, split, ["folded"]))
-        pairs = f"""(
-            select seq, partner_position as position from {index.near([])} near where partner_position < near.position
-        )"""
-        yield from leaked_pair_figures(context, split, "near", pairs)
+        yield from leaked_pair_figures(context, split, "near", _across_splits(index.near([])))
+        if scope := leak_scope(context):
+            yield from leaked_pair_figures(context, split, "near_input", _across_splits(index.near(scope)))
+
+
+def _across_splits(near: str) -> str:
+    """Return a table of the near pairs whose partner is in an earlier split, with that split's position."""
+    return f"(select seq, partner_position as position from {near} near where partner_position < near.position)"
