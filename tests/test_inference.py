@@ -310,6 +310,12 @@ def test_sentences_with_no_spaces_that_recur_are_no_classes(work, sentence, clas
     assert (columns.text, columns.label) == (["sentence_A_x", "sentence_B_x"], "kind")
 
 
+def test_a_text_may_recur_for_each_target_that_is_an_object(work):
+    targets = [{"mention": noun, "pronoun": "it"} for noun in ("box", "cup")] * 4
+    table = rows(text=sorted(sentences("a") * 2), target=targets, label=["true", "false"] * 4)
+    assert settings_of(infer(work, {"a.jsonl": table}))["unique_text"] == {"per": ["target"]}
+
+
 def test_a_rater_whose_rows_fill_the_sample(work):
     first = rows(text=sentences("a", 30_000), label=["x"] * 30_000, rater=["amal"] * 30_000)
     assert infer(work, {"a.csv": [*first, first[0] | {"rater": "omar"}]}).columns.rater == "rater"

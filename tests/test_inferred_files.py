@@ -121,6 +121,12 @@ def test_what_is_not_the_data_is_left_out_and_named(work, name, content):
     assert any(f"Left out {name}" in note for note in contract.notes)
 
 
+@pytest.mark.parametrize(("other", "kept"), [("test_public", []), ("test_gold", []), ("test_2", ["test.csv"])])
+def test_a_test_file_without_answers_is_left_out_only_if_the_others_name_explains_it(work, other, kept):
+    files = {"train.csv": labelled("a"), "test.csv": texts(*sentences("b")), f"{other}.csv": labelled("c")}
+    assert files_by_split(infer(work, files))["test"] == [*kept, f"{other}.csv"]
+
+
 def test_versions_in_folders_and_an_excerpt_are_left_out(work):
     files = {
         f"{version}/{split}.csv": labelled(version + split) for version in ("v1", "v2") for split in ("dev", "test")

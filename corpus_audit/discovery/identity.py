@@ -91,7 +91,9 @@ class _Identity:
         self._key += roles.of("output")
         whole_input = ["unique_text", "leakage", "label_conflicts"]
         if roles.answers:
-            for column in self._free(vocabulary.SUBJECT_OF_ROW):
+            # A subject may be an object, as the two spans of a coreference question are.
+            objects = [c for c in self._first.named(vocabulary.SUBJECT_OF_ROW) if c.keys and not roles.is_used(c.name)]
+            for column in [*self._free(vocabulary.SUBJECT_OF_ROW), *objects]:
                 least = 0.1 if column.plain_name in ("topic", "category") else 0
                 if self._tells_apart(self._key, column.name, least, least_explained=0.3):
                     self._compare_within(column.name, column.name, whole_input)

@@ -20,6 +20,7 @@ _VERSION_WORDS = {
     *("small", "mini", "tiny", "sample", "subset", "copy", "final", "new", "aug", "balanced", "imbalanced"),
 }
 _UNLABELLED_WORDS = {"unlabeled", "unlabelled", "blind", "raw", "unannotated", "unsupervised", "nolabel", "input"}
+_LABELLED_WORDS = {"public", "labeled", "labelled", "annotated", "gold"}
 _REPEATED = "the same texts are in another file of the split"
 _MOSTLY = 0.8
 _MANY = 0.5
@@ -178,6 +179,5 @@ def _is_another_kind(table: Table, other: Table) -> bool:
     has_other_columns = not other.has(list(table.peek.columns))
     further_words = {word for word in table.name.differing(other.name) if not word.isdigit()}
     is_derived = bool(further_words) and not other.name.differing(table.name)
-    return (
-        has_other_columns or is_derived or table.format == "txt" or bool(_UNLABELLED_WORDS.intersection(table.name.key))
-    )
+    is_named_so = _UNLABELLED_WORDS.intersection(table.name.key) or _LABELLED_WORDS & other.name.differing(table.name)
+    return has_other_columns or is_derived or table.format == "txt" or bool(is_named_so)
