@@ -225,6 +225,14 @@ def test_label_signal(work, train, test, status, splits):
     assert (found.status("label_signal"), found.found("label_signal", "split")) == (status, splits)
 
 
+@pytest.mark.parametrize(("per", "status"), [("dialect", "warn"), ("target", "skipped")])
+def test_a_label_that_depends_on_a_further_column_need_not_show_in_the_text(work, per, status):
+    rows = [row | {"dialect": "gulf", "target": "room"} for row in reviews(220, 0, shuffled=True)]
+    columns, checks = {"text": "text", "label": "y", "dialect": "dialect"}, {"label_conflicts": {"per": [per]}}
+    found = work.audit({"a.csv": rows}, "label_signal", columns=columns, checks=checks)
+    assert found.status("label_signal") == status
+
+
 def test_choices_are_compared_without_their_own_marks(work):
     options = [
         ["A)12", "B)7", "C)12"],

@@ -45,7 +45,7 @@ class _Signal(NamedTuple):
         "a label that is a class",
         lambda contract, split: any(kind.name == "classes" for kind in kinds_of(contract.roles())),
     ),
-    uses=("labels",),
+    uses=("labels", "checks.label_conflicts"),
 )
 def label_signal(context: CheckContext) -> Query:
     """In 200 rows or more, texts with the same label share more character n-grams than they would with the labels
@@ -68,6 +68,11 @@ def label_signal(context: CheckContext) -> Query:
         raise SkipError(f"it needs {FEWEST_ROWS} different texts, in two classes or more of {_FEWEST_OF_A_CLASS} rows")
     if pooled.is_absent and len(context.contract.columns.text) > 1:
         raise SkipError("the wording does not predict the labels, but they may lie in how a row's texts relate")
+    subjects = [
+        name for name in context.contract.settings("label_conflicts").per if name not in context.contract.roles()
+    ]
+    if pooled.is_absent and subjects:
+        raise SkipError(f"the wording does not predict the labels, but they also depend on '{subjects[0]}'")
     if pooled.is_absent:
         findings = [{"private": False, "reason": f"in a sample of {pooled.rows:,} rows, {_UNPREDICTED}"}]
     else:
