@@ -13,6 +13,10 @@ from corpus_audit.contract.task_kinds import TASK_KINDS
 from corpus_audit.tasks.kinds import task_of
 
 LABELS = {"text": "text", "label": "y"}
+SEVERAL_REFERENCES = {
+    "columns": {"text": "text", "reference": "ref"},
+    "checks": {"unique_text": {"per": ["reference"]}},
+}
 
 
 def scored(work, files, sent, name="team.jsonl", **settings):
@@ -137,17 +141,28 @@ def test_several_references_as_rows_or_as_a_list_are_scored_together(work):
     sources, guesses = ["the inn is by the river", "cheap food here"], ["the inn is near the river", "cheap food"]
     references = [["an inn by the river bank", "food here is cheap"], ["the inn is near a river", None]]
     rows = texts(*sources, sources[0], ref=[*references[0], references[1][0]])
-    settings = {"columns": {"text": "text", "reference": "ref"}, "checks": {"unique_text": {"per": ["reference"]}}}
     expected = [sacrebleu.corpus_bleu(each, references).score for each in (sources, guesses)]
     for files, sent in (
         ({"a.csv": rows}, guesses),
         ({"a.csv": rows}, [*guesses, guesses[0]]),
         ({"a.jsonl": texts(*sources, ref=list(map(list, zip(*references, strict=True))))}, guesses),
     ):
-        found = scored(work, files, [{"guess": guess} for guess in sent], **settings)
+        found = scored(work, files, [{"guess": guess} for guess in sent], **SEVERAL_REFERENCES)
         assert values(found, "a", "copy.bleu", "team.bleu") == pytest.approx(expected)
-    refused = scored(work, {"a.csv": rows}, [{"guess": guess} for guess in "xyz"], **settings)
+    refused = scored(work, {"a.csv": rows}, [{"guess": guess} for guess in "xyz"], **SEVERAL_REFERENCES)
     assert "1 row is unlike the prediction for an earlier row" in refused.result.problems[0]
+
+
+def test_rows_with_no_text_are_not_references_of_one_another(work):
+    sources, references = ["a quiet room", "", " "], ["a quiet small room", "yes", "the breakfast was cold again"]
+    found = work.audit({"a.csv": texts(*sources, ref=references)}, "floors", **SEVERAL_REFERENCES)
+    assert found.figure("copy.chrf", "a") == pytest.approx(sacrebleu.corpus_chrf(sources, [references]).score)
+
+
+def test_a_text_with_thousands_of_references_fits_in_little_memory(work, monkeypatch):
+    monkeypatch.setenv("CORPUS_AUDIT_MEMORY", "150MB")
+    rows = texts(*["reply 77"] * 6000, ref=[f"reply {number}" for number in range(6000)])
+    assert work.audit({"a.csv": rows}, "floors", **SEVERAL_REFERENCES).figure("copy.chrf", "a") == 100
 
 
 @pytest.mark.parametrize(

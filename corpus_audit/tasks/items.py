@@ -4,6 +4,8 @@ from corpus_audit.engine.context import CheckContext
 from corpus_audit.engine.copies import text_key
 from corpus_audit.engine.splits import Split, scope_column
 
+_HAS_NO_INPUT = "blank(text) and blank(output) and blank(chosen) and coalesce(len(choices), 0) = 0"
+
 
 def referenced_items(context: CheckContext, split: Split) -> str | None:
     """Return a table of each row's seq and item, if the contract lets a text recur with another reference.
@@ -41,10 +43,12 @@ def _input_columns(context: CheckContext, *answers: str) -> list[str]:
 
 
 def _items(context: CheckContext, split: Split, name: str, columns: list[str]) -> str:
+    """A row with no input is an item of its own, unless its id is among the columns."""
+    is_alone = f"{_HAS_NO_INPUT} and id_key is null" if "id_key" in columns else _HAS_NO_INPUT
     return context.shared_table(
         f"{name}_items_{split.position}",
         f"""
-        select seq, min(seq) over (partition by key) as item
-        from (select seq, hash(blind, {", ".join(columns)}) as key from {split.view})
+        select seq, if(is_alone, seq, min(seq) over (partition by key)) as item
+        from (select seq, hash(blind, {", ".join(columns)}) as key, {is_alone} as is_alone from {split.view})
         """,
     )

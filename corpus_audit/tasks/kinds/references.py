@@ -48,10 +48,11 @@ class References(Task):
             where item in (select item from {items} where item < seq) group by item
             """,
         )
+        # An item's answers are joined to its first row alone, since a copy for each of its rows may not fit in memory.
         return f"""
             select own.* replace (coalesce(together.answers, own.answers) as answers)
-            from ({rows}) own join {items} using (seq) left join {together} together using (item)
-            where own.seq = coalesce(together.first, own.seq)
+            from ({rows}) own left join {together} together on together.first = own.seq
+            where own.seq not in (select seq from {items} join {together} using (item) where seq <> first)
         """
 
     def prediction(self, pairs: str) -> Prediction:
