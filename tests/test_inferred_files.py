@@ -43,6 +43,8 @@ def row_counts(work, folder):
             "train-taskA.csv train-taskB.csv test-taskA.csv test-taskB.csv",
             {"train": ["train-taskA.csv"], "test": ["test-taskA.csv"]},
         ),
+        ("trn.csv devel.csv tst.csv", {"train": ["trn.csv"], "devel": ["devel.csv"], "test": ["tst.csv"]}),
+        ("tst_train.csv tst_dev.csv", {"train": ["tst_train.csv"], "dev": ["tst_dev.csv"]}),
         ("tune.csv test.csv", {"tune": ["tune.csv"], "test": ["test.csv"]}),
         ("fine_tune.csv test.csv", {"train": ["fine_tune.csv"], "test": ["test.csv"]}),
         ("train.csv train.jsonl dev.tsv", {"train": ["train.jsonl"], "dev": ["dev.tsv"]}),
@@ -125,6 +127,21 @@ def test_what_is_not_the_data_is_left_out_and_named(work, name, content):
 def test_a_test_file_without_answers_is_left_out_only_if_the_others_name_explains_it(work, other, kept):
     files = {"train.csv": labelled("a"), "test.csv": texts(*sentences("b")), f"{other}.csv": labelled("c")}
     assert files_by_split(infer(work, files))["test"] == [*kept, f"{other}.csv"]
+
+
+def test_one_language_pair_is_audited_where_each_has_its_own_fields(work):
+    def pairs(tag, *codes):
+        return [{"translation": {code: f"{text} in {code}" for code in codes}} for text in sentences(tag)]
+
+    folders = {"en-ha": ("en", "ha"), "en-sw": ("en", "sw"), "fr-wo": ("fr", "wo")}
+    files = {
+        f"{folder}/{split}.jsonl": pairs(f"{folder} {split}", *codes)
+        for folder, codes in folders.items()
+        for split in ("train", "test")
+    }
+    contract = infer(work, files)
+    assert files_by_split(contract) == {"train": ["en-ha/train.jsonl"], "test": ["en-ha/test.jsonl"]}
+    assert any("'en-sw', 'fr-wo'" in note for note in contract.notes)
 
 
 def test_versions_in_folders_and_an_excerpt_are_left_out(work):

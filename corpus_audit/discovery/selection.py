@@ -91,7 +91,7 @@ def tables_with(main: Table, tables: Sequence[Table], omissions: Omissions) -> l
         if _is_beside_the_data(table, main):
             omissions.add(table, NOT_THE_DATA)
             continue
-        if _is_another_document(table, main) or _is_another_subtask(table, main):
+        if any(test(table, main) for test in (_is_another_document, _is_another_subtask, _is_another_language_pair)):
             omissions.add_other_set(table)
             continue
         renamed = renamed_like(table, main) if _may_be_renamed(table, main) else table
@@ -131,6 +131,15 @@ def _is_another_subtask(table: Table, main: Table) -> bool:
     """Whether two names give different letters of a shared task. Numbers may as well count batches of work."""
     own, other = table.name.subtask, main.name.subtask
     return bool(own and other and own != other and own.isalpha() and other.isalpha())
+
+
+def _is_another_language_pair(table: Table, main: Table) -> bool:
+    """Whether the main table's reference is a field, such as `translation.ha`, and this one has other fields there."""
+    if _is_owed(table, main):
+        return False
+    outer, _, key = "".join(main.roles.of("reference")[:1]).rpartition(".")
+    own, others = table.peek.get(outer), main.peek.get(outer)
+    return bool(own and others and key not in own.keys and set(own.keys) - set(others.keys))
 
 
 def _may_be_renamed(table: Table, main: Table) -> bool:

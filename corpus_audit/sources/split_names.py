@@ -3,11 +3,18 @@
 import re
 
 _KINDS = {
-    "train": ("train", "training"),
-    "development": ("dev", "val", "valid", "validation", "development", "trial", "tune"),
-    "test": ("test", "testing", "eval", "evaluation"),
+    "train": ("train", "training", "trn"),
+    "development": ("dev", "val", "valid", "validation", "devel", "development", "trial", "tune"),
+    "test": ("test", "testing", "tst", "eval", "evaluation"),
 }
-_SPELLINGS = {"training": "train", "testing": "test", "eval": "test", "evaluation": "test"}
+_SPELLINGS = {
+    "training": "train",
+    "trn": "train",
+    "testing": "test",
+    "tst": "test",
+    "eval": "test",
+    "evaluation": "test",
+}
 _OTHERS = ("devtest", "holdout", "heldout", "unsupervised", "testa", "testb")
 _KNOWN = {*_OTHERS, *(word for words in _KINDS.values() for word in words)}
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -24,7 +31,7 @@ def split_in(name: str) -> str | None:
     """The split that a file or folder name speaks of; None if it speaks of several, as train_and_dev does."""
     found = [known for word in _WORDS.findall(name) if (known := split_word(word))]
     # In `dev_eval.csv` and `trial_train.csv`, the other word names the split.
-    found = [word for word in found if word not in ("eval", "evaluation", "trial", "tune")] or found
+    found = [word for word in found if word not in ("eval", "evaluation", "trial", "tune", "tst")] or found
     # Data for fine-tuning is no tuning split.
     if re.search("fine|instruct", name, re.IGNORECASE):
         found = [word for word in found if word != "tune"]
