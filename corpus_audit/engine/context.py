@@ -68,7 +68,8 @@ class CheckContext:
         self._whole_pin = pin
         self.resources = ExitStack()
         """What is to be closed with the context."""
-        # Each query would otherwise parse the footer of every file again. No step writes over a file that it has read.
+        # Each query would otherwise parse the footer of every file again. DuckDB notices a file that is replaced,
+        # as one of findings is when its waivers are marked.
         database.execute("set parquet_metadata_cache = true")
         add_text_keys(database)
         self._create_views()
