@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from corpus_audit.discovery import languages
+from corpus_audit.discovery import languages, vocabulary
 from corpus_audit.discovery.file_names import FileName
 from corpus_audit.discovery.folders import folders_with
 from corpus_audit.discovery.omissions import NOT_THE_DATA, Omissions
@@ -72,7 +72,7 @@ def main_table(tables: Sequence[Table], sampler: Sampler, given: Given) -> Table
             (1, split_order(table.split or "") == 0),
             (1, bool(table.split) and len(splits[table.name.key]) > 1),
             (0.5, table.name.folder[-1:] in (("default",), ("all",))),
-            (1.5, bool({"annotated", "labeled", "labelled"}.intersection(table.name.key))),
+            (1.5, bool(vocabulary.LABELLED_WORDS.intersection(table.name.key))),
             (0.5, "full" in table.name.key),
             (-1.5, bool({"tok", "tokenized", "bpe", "lc"}.intersection(table.name.key))),
             (-5, table.name.is_side_file),
@@ -135,11 +135,10 @@ def _is_another_subtask(table: Table, main: Table) -> bool:
 
 def _is_another_language_pair(table: Table, main: Table) -> bool:
     """Whether the main table's reference is a field, such as `translation.ha`, and this one has other fields there."""
-    if _is_owed(table, main):
-        return False
     outer, _, key = "".join(main.roles.of("reference")[:1]).rpartition(".")
     own, others = table.peek.get(outer), main.peek.get(outer)
-    return bool(own and others and key not in own.keys and set(own.keys) - set(others.keys))
+    has_other_fields = own and others and key not in own.keys and set(own.keys) - set(others.keys)
+    return bool(has_other_fields) and not _is_owed(table, main)
 
 
 def _may_be_renamed(table: Table, main: Table) -> bool:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
+from corpus_audit.discovery import vocabulary
 from corpus_audit.discovery.languages import is_arabic
 from corpus_audit.discovery.omissions import Omissions
 from corpus_audit.discovery.sampling import Sampler
@@ -20,7 +21,7 @@ _VERSION_WORDS = {
     *("small", "mini", "tiny", "sample", "subset", "copy", "final", "new", "aug", "balanced", "imbalanced"),
 }
 _UNLABELLED_WORDS = {"unlabeled", "unlabelled", "blind", "raw", "unannotated", "unsupervised", "nolabel", "input"}
-_LABELLED_WORDS = {"public", "labeled", "labelled", "annotated", "gold"}
+_ANSWERED_WORDS = {*vocabulary.LABELLED_WORDS, "public", "gold"}
 _REPEATED = "the same texts are in another file of the split"
 _MOSTLY = 0.8
 _MANY = 0.5
@@ -179,5 +180,5 @@ def _is_another_kind(table: Table, other: Table) -> bool:
     has_other_columns = not other.has(list(table.peek.columns))
     further_words = {word for word in table.name.differing(other.name) if not word.isdigit()}
     is_derived = bool(further_words) and not other.name.differing(table.name)
-    is_named_so = _UNLABELLED_WORDS.intersection(table.name.key) or _LABELLED_WORDS & other.name.differing(table.name)
+    is_named_so = _UNLABELLED_WORDS.intersection(table.name.key) or _ANSWERED_WORDS & other.name.differing(table.name)
     return has_other_columns or is_derived or table.format == "txt" or bool(is_named_so)

@@ -15,6 +15,8 @@ def words_of(name: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", plain(name)))
 
 
+LABELLED_WORDS = {"annotated", "labeled", "labelled"}
+"""In a file's name, they say that it has the answers."""
 UNNAMED = "column_"
 """How the names that are given to the columns of a file with no header begin."""
 TEXT = (
